@@ -1,0 +1,1 @@
+"""What a person sees: the window and the command line. No mathematics lives here."""

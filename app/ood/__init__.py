@@ -1,0 +1,1 @@
+"""The Out of distribution tab."""

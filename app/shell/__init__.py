@@ -1,0 +1,1 @@
+"""The window around the tabs: start-up, menus and the status bar."""

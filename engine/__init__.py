@@ -1,0 +1,1 @@
+"""What is computed. Everything here works from a notebook, without a window."""

@@ -1,0 +1,57 @@
+"""Owns the lanes, and sets the interpreter up so that threads and Qt get along."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QDeadlineTimer, QObject, QTimer
+
+from noisescope.engine.jobs.lane import Lane
+
+# At Python's default of 5 ms, a Python loop on a worker slows a repaint fifty-fold.
+_SWITCH_INTERVAL_SECONDS = 0.0005
+_COLLECTION_INTERVAL_MS = 500
+
+
+class JobRunner(QObject):
+    """Hands out lanes. Call `shut_down` before the process ends."""
+
+
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._lanes: list[Lane] = []
+        sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+        # A collection on a worker would destroy Qt objects on the wrong thread and crash.
+        gc.disable()
+        self._collector = QTimer(self, interval=_COLLECTION_INTERVAL_MS)
+        self._collector.timeout.connect(_collect_garbage)
+        self._collector.start()
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.busy for lane in self._lanes)
+
+    def new_lane(self) -> Lane:
+        """A lane of its own for one purpose, so that it never waits for other work."""
+        lane = Lane(self)
+        self._lanes.append(lane)
+        return lane
+
+    def discard_all(self) -> None:
+        for lane in self._lanes:
+            lane.discard()
+
+    def shut_down(self, patience_ms: int) -> bool:
+        """Cancel everything and wait. False if some job is stuck in a call that cannot stop."""
+        self._collector.stop()
+        self.discard_all()
+        deadline = QDeadlineTimer(patience_ms)
+        return all(lane.wait(deadline) for lane in self._lanes)
+
+
+def _collect_garbage() -> None:
+    """Do what the automatic collector would have done by now: the oldest generation due."""
+    counts, thresholds = gc.get_count(), gc.get_threshold()
+    due = [generation for generation in range(3) if counts[generation] > thresholds[generation]]
+    if 0 in due:
+        gc.collect(max(due))

@@ -1,0 +1,5 @@
+"""Files that ship with the application."""
+
+from pathlib import Path
+
+OOD_EXAMPLE = Path(__file__).parent / "ood_example"
