@@ -1,0 +1,81 @@
+"""Columns of text as names. `007` and `7` differ, and `NA` is a name like any other."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from noisescope.engine.arrays import Ints
+
+MISSING = -1
+
+_INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\ufeff\u00ad\u200e\u200f"))
+_WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0")
+_FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
+_DIGITS = re.compile(r"(\d+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A column as positions in a list of names, or MISSING."""
+
+    names: tuple[str, ...]
+    codes: Ints
+
+    def recode(self, names: Sequence[str], spelling: dict[str, str] | None = None) -> Ints:
+        """The codes as positions in another list, after respelling; MISSING where it lacks one."""
+        position = {name: index for index, name in enumerate(names)}
+        respelled = ((spelling or {}).get(name, name) for name in self.names)
+        lookup = [position.get(name, MISSING) for name in respelled]
+        return np.array([*lookup, MISSING], dtype=np.int64)[self.codes]
+
+    def take(self, rows: Ints) -> "Coded":
+        return Coded(self.names, self.codes[rows])
+
+    def used(self) -> list[str]:
+        counts = np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
+        return [self.names[index] for index in np.flatnonzero(counts)]
+
+
+def tidy_name(text: str) -> str:
+    """A name without the differences that nobody can see."""
+    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+
+
+def read_names(*columns: pl.Series) -> list[Coded]:
+    """Code columns that draw on one pool of names, such as the left and the right item.
+
+    Ids that passed through floats ("11.0") become whole again, unless the pool has true decimals
+    such as "1.5" beside them.
+    """
+    pool = pl.Categorical(pl.Categories.random())
+    frame = pl.DataFrame([column.alias(str(index)) for index, column in enumerate(columns)])
+    coded = frame.cast(pool)
+    raw = list(pool.categories.to_series())
+    names = [tidy_name(name or "") for name in raw]
+    if not any(_FRACTION.fullmatch(name) for name in names):
+        names = [whole[1] if (whole := _WHOLE.fullmatch(name)) else name for name in names]
+    distinct = tuple(in_natural_order(filter(None, names)))
+    physical = (column.to_physical().cast(pl.Int64).fill_null(MISSING) for column in coded)
+    return [Coded(distinct, Coded(tuple(names), p.to_numpy()).recode(distinct)) for p in physical]
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """Distinct names, with "Essay 9" before "Essay 10"."""
+
+    def key(name: str) -> tuple[str, str]:
+        return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.casefold()), name
+
+    return sorted(set(names), key=key)
+
+
+def case_variants(names: Iterable[str]) -> list[tuple[str, ...]]:
+    """Groups of names that differ only in capitals."""
+    groups = defaultdict(list)
+    for name in names:
+        groups[name.casefold()].append(name)
+    return [tuple(group) for group in groups.values() if len(group) > 1]

@@ -1,0 +1,115 @@
+"""A column of text as numbers, in either decimal convention, never by a silent guess."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.phrases import quoted
+from noisescope.engine.tables.table import Question, Table
+
+
+def _spelling(decimal: str, group: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}"  # Also India's 1,00,000.
+    return rf"^[-+]?(({grouped}|\d+)({decimal}\d*)?|{decimal}\d+)([eE][-+]?\d+)?$"
+
+
+_SPELLINGS = {"point": _spelling(r"\.", "[, ']"), "comma": _spelling(",", "[. ']")}
+_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_SYMBOL = "[$€£¥₹%]"
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: Floats  # NaN where a cell holds no finite number.
+    notes: tuple[str, ...] = ()
+    are_dates: bool = False  # The values count days since 1970-01-01.
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    cells = _tidy(pl.Series(table.sample(column), dtype=pl.String))
+    fits = cells.str.contains(_SPELLINGS["point"]) | cells.str.contains(_SPELLINGS["comma"])
+    return 2 * int(fits.sum()) >= len(cells) > 0
+
+
+def read_numbers(table: Table, column: str) -> Numbers:
+    """Raises Question where "1,234" or "1.234" could mean either of two numbers."""
+    raw = table.text(column)
+    plain = raw.cast(pl.Float64, strict=False)
+    may_group_by_points = table.separator == ";" or table.options.decimal == "comma"
+    if plain.null_count() == raw.null_count() and not may_group_by_points:
+        return Numbers(_finite(plain))
+
+    cells = _tidy(raw)
+    mark, notes = _decimal_mark(table, column, cells)
+    notes += _symbol_notes(column, raw)
+    digits = cells.str.replace_all("[, ']" if mark == "point" else "[. ']", "").str.replace(
+        ",", "."
+    )
+    values = digits.cast(pl.Float64, strict=False)
+    spelled_so = cells.str.contains(_SPELLINGS[mark]).fill_null(False).to_numpy()
+    return Numbers(np.where(spelled_so, _finite(values), np.nan), notes)
+
+
+def _finite(values: pl.Series) -> Floats:
+    array = values.fill_null(np.nan).to_numpy()
+    return np.where(np.isfinite(array), array, np.nan)
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    """Plain digits, signs and spaces, without a currency or per cent sign."""
+    # Only spaces and full-width forms are folded: NFKC would also turn 10² into 102.
+    folded = {chr(code): chr(code - 0xFEE0) for code in range(0xFF0B, 0xFF1A)}
+    folded |= {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "’": "'"}
+    cells = cells.str.replace_many(folded).str.strip_chars()
+    return cells.str.replace(rf"^([-+]?){_SYMBOL} ?| ?{_SYMBOL}$", "${1}")
+
+
+def _evidence(cells: pl.Series) -> dict[str, str]:
+    """For each decimal mark, a cell that only it can explain."""
+    fits = {mark: cells.str.contains(spelling) for mark, spelling in _SPELLINGS.items()}
+    only = {"point": fits["point"] & ~fits["comma"], "comma": fits["comma"] & ~fits["point"]}
+    return {mark: cells.filter(rows)[0] for mark, rows in only.items() if rows.any()}
+
+
+def _decimal_mark(table: Table, column: str, cells: pl.Series) -> tuple[str, tuple[str, ...]]:
+    if table.options.decimal:
+        return table.options.decimal, ()
+    flags = "--decimal point or --decimal comma"
+    evidence = _evidence(cells)
+    if len(evidence) == 2:
+        raise Question(
+            f"{table.name}: column {quoted(column)} mixes decimal points ({evidence['point']}) "
+            f"with decimal commas ({evidence['comma']}). Which is the decimal mark?",
+            flags,
+        )
+    doubtful = cells.str.contains(_EITHER_WAY).fill_null(False)
+    if not evidence and doubtful.any():
+        others = [other for other in table.columns if holds_numbers(table, other)]
+        evidence = _evidence(_tidy(pl.Series([c for o in others for c in table.sample(o)])))
+    if len(evidence) == 1:
+        return next(iter(evidence)), ()
+    if not doubtful.any():
+        return "point", ()
+
+    index = int(doubtful.arg_true()[0])
+    cell = cells[index]
+    if "." in cell and table.separator != ";":
+        return "point", ()
+    whole = re.sub("[.,]", "", cell)
+    if table.separator == ",":
+        return "point", (f"In column {quoted(column)}, {cell} was read as {whole}.",)
+    raise Question(
+        f"{table.name}: {cell} in row {table.rows[index]} of column {quoted(column)} could be "
+        f"{whole}, or a number with three decimals. Which is the decimal mark?",
+        flags,
+    )
+
+
+def _symbol_notes(column: str, raw: pl.Series) -> tuple[str, ...]:
+    symbols = sorted(raw.str.extract(_SYMBOL, 0).drop_nulls().unique())
+    if not symbols:
+        return ()
+    return (f"In column {quoted(column)}, the sign {' and '.join(symbols)} was ignored.",)

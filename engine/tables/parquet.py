@@ -1,0 +1,36 @@
+"""Parquet files, to a grid."""
+
+import io
+
+import polars as pl
+
+from noisescope.engine.tables import limits
+from noisescope.engine.tables.source import damaged
+from noisescope.engine.tables.table import Grid
+
+PARQUET = b"PAR1"
+
+
+def read_parquet(data: bytes, name: str) -> Grid:
+    try:
+        limits.check_rows(name, pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item())
+        frame = pl.read_parquet(io.BytesIO(data))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise damaged(name, "a Parquet file") from error
+    limits.check_bytes(name, int(frame.estimated_size()))
+    return Grid(pl.DataFrame([text for column in frame for text in _as_text(column)]), named=True)
+
+
+def _as_text(column: pl.Series) -> list[pl.Series]:
+    """A column as text. A struct gives one column per field; lists and blobs give none."""
+    if column.dtype == pl.Struct:
+        fields = (field.alias(f"{column.name}.{field.name}") for field in column.struct.unnest())
+        return [text for field in fields for text in _as_text(field)]
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return []
+    values = column.alias("values")
+    if values.dtype == pl.Duration:
+        values = values.dt.total_microseconds() / 1e6
+    if values.dtype.is_float():  # An id column with one gap is stored as floats.
+        values = values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return [values.cast(pl.String).alias(column.name)]

@@ -1,0 +1,103 @@
+"""Excel and OpenDocument workbooks, to a grid."""
+
+import io
+import re
+import zipfile
+import zlib
+
+import fastexcel
+import polars as pl
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.tables import limits
+from noisescope.engine.tables.source import damaged
+from noisescope.engine.tables.table import Grid, column_key
+
+ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+
+
+def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[str]) -> Grid:
+    """The wanted sheet; else the first that has expected column names; else the first table."""
+    book = _open(data, name)
+    sheets = book.sheet_names
+    try:
+        sheet = _pick(book, expected) if wanted is None else _find(sheets, wanted, name)
+        cells = _cells(book, sheet)
+    except fastexcel.FastExcelError as error:
+        raise damaged(name, "a spreadsheet") from error
+    notes = []
+    if wanted is None and len(sheets) > 1:
+        others = listed([quoted(other) for other in sheets if other != sheet])
+        notes.append(f"Read the sheet {quoted(sheet)}. The workbook also has {others}.")
+    return Grid(cells, sheets=tuple(sheets), sheet=sheet, notes=tuple(notes))
+
+
+def _open(data: bytes, name: str) -> fastexcel.ExcelReader:
+    if data.startswith(COMPOUND_FILE) and _ENCRYPTED in data:
+        raise InputError(f"{name} is protected by a password. Save a copy without one.")
+    try:
+        if data.startswith(ZIP):
+            _check_archive(data, name)
+        return fastexcel.read_excel(data)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ValueError) as error:
+        raise damaged(name, "a spreadsheet") from error
+
+
+def _check_archive(data: bytes, name: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            raise InputError(
+                f"{name} is a zip archive or a document, not a spreadsheet. "
+                "If the tables are inside it, unpack it first."
+            )
+        limits.check_bytes(name, sum(part.file_size for part in archive.infolist()))
+        for part in archive.infolist():
+            if part.filename.startswith("xl/worksheets/sheet"):
+                with archive.open(part) as file:
+                    corner = _DIMENSION.search(file.read(4096))
+                if corner:
+                    letters = enumerate(reversed(corner[1]))
+                    columns = sum((letter - ord("@")) * 26**place for place, letter in letters)
+                    limits.check_area(name, int(corner[2]), columns, part.file_size)
+
+
+def _find(sheets: list[str], wanted: str, name: str) -> str:
+    for sheet in sorted(sheets, key=lambda sheet: sheet != wanted):
+        if sheet.strip().casefold() == wanted.strip().casefold():
+            return sheet
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    names = listed([quoted(sheet) for sheet in sheets], most=20)
+    raise InputError(f"{name} has no sheet {quoted(wanted)}. Its sheets are {names}.")
+
+
+def _pick(book: fastexcel.ExcelReader, expected: frozenset[str]) -> str:
+    def promise(sheet: str) -> tuple[bool, bool, bool]:
+        top = book.load_sheet(sheet, header_row=None, n_rows=30, dtypes="string")
+        rows = [[cell for cell in row if cell] for row in top.to_polars().rows()]
+        named = any(len(expected.intersection(map(column_key, row))) > 1 for row in rows)
+        is_table = sum(len(row) > 1 for row in rows) > 1
+        return is_table, top.visible == "visible", named
+
+    sheets = book.sheet_names
+    return sheets[0] if len(sheets) == 1 else max(sheets, key=promise)
+
+
+def _cells(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
+    """Every cell as text.
+
+    fastexcel rounds a number to nine decimals when it makes text of it, so 1e-12 becomes "0".
+    Wherever that lost something, the text is made again from the number.
+    """
+    texts = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+    numbers = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number) & number.is_finite()
+        exact = number.cast(pl.String).zip_with(rounded.fill_null(False), text)
+        columns.append(exact.alias(f"column_{len(columns)}"))
+    return pl.DataFrame(columns)

@@ -1,0 +1,62 @@
+"""Get the bytes of a file or a paste, unpacked."""
+
+import gzip
+import io
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.progress import Progress
+from noisescope.engine.tables import limits
+
+_GZIP = b"\x1f\x8b"
+_BLOCK = 8 * 2**20
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Text from the clipboard, standing in for a file."""
+
+    text: str = field(repr=False)
+    name: str = "Pasted table"
+
+
+Source = Path | Pasted
+
+
+def read_bytes(source: Source, progress: Progress) -> bytes:
+    if isinstance(source, Pasted):
+        return source.text.encode(errors="replace")
+    try:
+        limits.check_bytes(source.name, source.stat().st_size)
+        with source.open("rb") as file:
+            data = file.read() if source.is_file() else _drain(file, source.name, progress)
+    except OSError as error:
+        raise unreadable(source, error) from error
+    return _unpack(data, source.name, progress) if data.startswith(_GZIP) else data
+
+
+def damaged(name: str, kind: str) -> InputError:
+    return InputError(
+        f"{name} is cut short or damaged: it starts like {kind} but cannot be read to its end. "
+        "Download or export it again."
+    )
+
+
+def _unpack(data: bytes, name: str, progress: Progress) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            return _drain(file, name, progress)
+    except (EOFError, OSError, zlib.error) as error:
+        raise damaged(name, "a gzip archive") from error
+
+
+def _drain(stream: io.BufferedIOBase, name: str, progress: Progress) -> bytes:
+    """Read a stream whose length is not known beforehand."""
+    whole = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        progress.check()
+        whole.write(block)
+        limits.check_bytes(name, whole.tell())
+    return whole.getvalue()

@@ -1,0 +1,150 @@
+"""Cut a grid down to its table: name the columns, drop what is not data, and say what went."""
+
+import re
+import unicodedata
+
+import numpy as np
+import polars as pl
+
+from noisescope.engine.arrays import Ints, Mask
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import quoted, row_list
+from noisescope.engine.tables.header import TOP_ROWS, Heading, Row, find_heading, is_numeric
+from noisescope.engine.tables.table import Grid, Table, TableOptions
+
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totaal|totale|somme|average|mean):?", re.IGNORECASE
+)
+
+
+def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str]) -> Table:
+    cells = grid.cells.rename({old: str(place) for place, old in enumerate(grid.cells.columns)})
+    keep = ~_blank_rows(cells)
+    if not keep.any():
+        raise InputError(f"{name} is empty.")
+    numbers = np.arange(cells.height) + 1
+    notes = list(grid.notes)
+
+    def leave_out(rows: Mask | Ints | slice, reason: str) -> None:
+        gone = numbers[rows][keep[rows]]
+        keep[rows] = False
+        if len(gone):
+            notes.append(f"Skipped {row_list(gone)}: {reason}.")
+
+    titles: Row | None = tuple(grid.cells.columns)
+    if not grid.named:
+        start = int(keep.argmax())
+        heading = _heading(cells, start, name, options, expected)
+        titles = None
+        if heading.header is not None:
+            keep[heading.header] = False
+            titles = _row(cells, heading.header)
+            leave_out(_repeats_of(cells, heading.header), "a repeat of the header")
+        leave_out(slice(heading.data), "a title or units, not data")
+        leave_out(_totals(cells, keep), "a total")
+        if grid.widths:
+            titles = _align(cells, grid, heading, titles, keep, name)
+    if not keep.any():
+        raise InputError(f"{name} has a header, but no rows below it.")
+
+    body = cells.filter(pl.Series(keep))
+    return Table(
+        name,
+        _name_columns(body, titles),
+        numbers[keep],
+        has_header=titles is not None,
+        separator=grid.separator,
+        sheets=grid.sheets,
+        sheet=grid.sheet,
+        options=options,
+        notes=tuple(notes),
+    )
+
+
+def _row(cells: pl.DataFrame, index: int) -> Row:
+    return tuple((cell or "").strip() for cell in cells.row(index))
+
+
+def _blank_rows(cells: pl.DataFrame) -> Mask:
+    """Each column looks only at the rows that were blank so far, which are soon few."""
+    blank = np.ones(cells.height, dtype=bool)
+    for column in cells:
+        suspects = column if blank.all() else column.filter(pl.Series(blank))
+        blank[blank] = (suspects.str.strip_chars() == "").fill_null(True).to_numpy()
+        if not blank.any():
+            break
+    return blank
+
+
+def _heading(
+    cells: pl.DataFrame, start: int, name: str, options: TableOptions, expected: frozenset[str]
+) -> Heading:
+    if options.header_row == 0:
+        return Heading(None, 0)
+    if options.header_row is not None:
+        if not 0 < options.header_row <= cells.height:
+            raise InputError(f"{name} has no row {options.header_row} to take as the header.")
+        return Heading(options.header_row - 1, options.header_row)
+    rows = [_row(cells, index) for index in range(start, min(cells.height, start + TOP_ROWS))]
+    found = find_heading(rows, expected)
+    return Heading(None if found.header is None else start + found.header, start + found.data)
+
+
+def _repeats_of(cells: pl.DataFrame, header: int) -> Ints:
+    """Where files were joined end to end, their headers recur."""
+    rows = np.arange(cells.height)
+    for column in cells:
+        suspects = column if len(rows) == cells.height else column.gather(rows)
+        rows = rows[suspects.eq_missing(column[header]).to_numpy()]
+    return rows
+
+
+def _totals(cells: pl.DataFrame, keep: Mask) -> Ints:
+    """Closing rows labelled "Total" that hold nothing else but numbers."""
+    found = []
+    for index in np.flatnonzero(keep)[:-4:-1]:
+        words = [cell for cell in _row(cells, int(index)) if cell and not is_numeric(cell)]
+        if len(words) != 1 or not _TOTAL.fullmatch(words[0]):
+            break
+        if sum(int((column == words[0]).sum()) for column in cells[1:]) > 1:
+            break  # It recurs, so it is somebody's name.
+        found.append(index)
+    return np.array(found[::-1], dtype=np.int64)
+
+
+def _align(
+    cells: pl.DataFrame, grid: Grid, heading: Heading, titles: Row | None, keep: Mask, name: str
+) -> Row | None:
+    """Check that a text file's values stand under the right titles, and return those."""
+    widths = [width for width in grid.widths[heading.data :] if width > 1]
+    usual = max(set(widths), key=widths.count, default=cells.width)
+    named = usual
+    if titles is not None and heading.header is not None and heading.header < len(grid.widths):
+        named = grid.widths[heading.header]
+        last_is_filled = named < cells.width and cells[str(named)].null_count() < len(widths)
+        if set(widths) == {named + 1} and last_is_filled and grid.separator != ",":
+            return ("", *titles[:-1])  # R writes no title above its row names.
+    overlong = np.flatnonzero(keep & ~_blank_rows(cells[:, named:])) if named < cells.width else []
+    if len(overlong):
+        row = int(overlong[0])
+        text = (grid.separator or ",").join(filter(None, cells.row(row)))
+        raise InputError(
+            f"{name}: row {row + 1} has more values than the table's {named} columns "
+            f"({quoted(text)}). A value that holds the separator needs quotation marks around it."
+        )
+    return titles
+
+
+def _name_columns(body: pl.DataFrame, titles: Row | None) -> pl.DataFrame:
+    """Drop columns that have neither title nor values, and make the titles distinct."""
+    columns: dict[str, pl.Series] = {}
+    for place, column in enumerate(body):
+        title = " ".join(unicodedata.normalize("NFC", titles[place]).split()) if titles else ""
+        if title or column.null_count() < len(column):
+            title = stem = title or f"Column {len(columns) + 1}"
+            copy = 1
+            while title in columns:
+                copy += 1
+                title = f"{stem} ({copy})"
+            columns[title] = column
+    return pl.DataFrame(columns)
