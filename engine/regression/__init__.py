@@ -1,0 +1,9 @@
+"""Polynomial fits under robust losses.
+
+table -> Points -> Problem (sorted, standardised, on a stable basis) -> one Fit per loss
+"""
+
+from noisescope.engine.regression.fit import Fit, Fits, Settings, fit_losses
+from noisescope.engine.regression.points import Points, read_points
+
+__all__ = ["Fit", "Fits", "Points", "Settings", "fit_losses", "read_points"]

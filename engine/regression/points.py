@@ -1,0 +1,128 @@
+"""Points to fit, and how to get them from a table."""
+
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.tables import Source, Table, TableOptions, column_key, read_table
+from noisescope.engine.tables.dates import holds_dates, read_dates
+from noisescope.engine.tables.numbers import Numbers, holds_numbers, read_numbers
+from noisescope.engine.tables.tally import Tally
+
+HEADER_NAMES = frozenset({"x", "y"})
+_ROW_LABELS = {"", "id", "index", "row", "rownames", "unnamed0", "column1", "no", "nr"}
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    x: Floats
+    y: Floats
+    x_label: str = "x"
+    y_label: str = "y"
+    x_is_date: bool = False  # x counts days since 1970-01-01.
+    notes: tuple[str, ...] = ()
+    tally: Tally | None = None
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def moved(self, index: int, x: float, y: float) -> "Points":
+        """With one point somewhere else. The index one past the last adds a point."""
+        xs, ys = (np.resize(each, max(len(self), index + 1)) for each in (self.x, self.y))
+        xs[index], ys[index] = x, y
+        return replace(self, x=xs, y=ys)
+
+    def without(self, index: int) -> "Points":
+        return replace(self, x=np.delete(self.x, index), y=np.delete(self.y, index))
+
+
+def example_points() -> Points:
+    """Generated: thirty points about the line y = 2 + 0.8x, and two outliers."""
+    rng = np.random.default_rng(3)
+    x = np.linspace(0.5, 9.5, 30) + rng.normal(0, 0.08, 30)
+    y = 2 + 0.8 * x + rng.normal(0, 0.5, 30)
+    return Points(np.append(x, [8.3, 9.1]), np.append(y, [1.6, 0.9]))
+
+
+def open_table(
+    source: Source | str | os.PathLike[str], options: TableOptions | None, progress: Progress
+) -> Table:
+    return read_table(source, options, expected=HEADER_NAMES, progress=progress)
+
+
+def read_points(
+    source: Source | str | os.PathLike[str],
+    x: str | None = None,
+    y: str | None = None,
+    options: TableOptions | None = None,
+    progress: Progress = UNWATCHED,
+) -> Points:
+    """Columns are given by name or by position from 1. Raises Question where the window would ask."""
+    return points_in(open_table(source, options, progress), x, y)
+
+
+def plottable_columns(table: Table) -> list[str]:
+    return [c for c in table.columns if holds_numbers(table, c) or holds_dates(table, c)]
+
+
+def points_in(table: Table, x: str | None = None, y: str | None = None) -> Points:
+    notes = list(table.notes)
+    x, y = (table.find(name) if name else None for name in (x, y))
+    if x is None or y is None:
+        x, y = choose_columns(table, x, y)
+        if len(plottable_columns(table)) > 2:
+            notes.append(f"Took {quoted(x)} as x and {quoted(y)} as y.")
+    xs, ys = _values(table, x), _values(table, y)
+    tally = Tally.of(table.rows)
+    for column, numbers in ((x, xs), (y, ys)):
+        kind = "date" if numbers.are_dates else "number"
+        tally = tally.without(np.isnan(numbers.values), f"has|have no {kind} in {quoted(column)}")
+        notes += numbers.notes
+    if not tally.used:
+        raise InputError(f"{table.name} has no row with both x and y: {tally}")
+    named = tuple(f"{table.name}: {note}" for note in (str(tally), *notes))
+    return Points(xs.values[tally.kept], ys.values[tally.kept], x, y, xs.are_dates, named, tally)
+
+
+def choose_columns(table: Table, x: str | None = None, y: str | None = None) -> tuple[str, str]:
+    """Those called x and y; else dates or the first numbers as x, and the next numbers as y."""
+    free = [column for column in plottable_columns(table) if column not in (x, y)]
+    needed = (x is None) + (y is None)
+    if len(free) < needed:
+        has = f"only {quoted(free[0])} does" if free else "none does"
+        columns = listed([quoted(column) for column in table.columns])
+        raise InputError(f"{table.name} needs two columns of numbers. Of {columns}, {has}.")
+    if len(free) > needed and _is_row_label(table, free[0]):
+        free = free[1:]
+
+    def called(key: str) -> str | None:
+        return next((column for column in free if column_key(column) == key), None)
+
+    x, y = x or called("x"), y or called("y")
+    dated = [column for column in free if column != y and not holds_numbers(table, column)]
+    x = x or next(column for column in (*dated, *free) if column != y)
+    partner = called(column_key(x).replace("x", "y", 1)) if column_key(x).startswith("x") else None
+    return x, y or partner or next(
+        column for column in sorted(free, key=dated.__contains__) if column != x
+    )
+
+
+def _is_row_label(table: Table, column: str) -> bool:
+    """Row numbers, as R and pandas write them before the data."""
+    counting = table.text(column).head(3).str.strip_chars().to_list()
+    return (
+        table.has_header
+        and column_key(column) in _ROW_LABELS
+        and counting in (["0", "1", "2"], ["1", "2", "3"])
+    )
+
+
+def _values(table: Table, column: str) -> Numbers:
+    if not holds_numbers(table, column) and holds_dates(table, column):
+        return read_dates(table, column)
+    return read_numbers(table, column)
