@@ -1,0 +1,23 @@
+"""Rankings from pairwise votes, and an audit of the judges who cast them.
+
+files -> Votes -> Contests -> Fit -> Standings and Grades, together an Audit -> findings
+"""
+
+from noisescope.engine.ranking.audit import Audit, audit_votes
+from noisescope.engine.ranking.files.load import read_votes
+from noisescope.engine.ranking.files.reading import Reading
+from noisescope.engine.ranking.known import read_known
+from noisescope.engine.ranking.settings import Settings
+from noisescope.engine.ranking.verdicts import Verdict
+from noisescope.engine.ranking.votes import Votes
+
+__all__ = [
+    "Audit",
+    "Reading",
+    "Settings",
+    "Verdict",
+    "Votes",
+    "audit_votes",
+    "read_known",
+    "read_votes",
+]

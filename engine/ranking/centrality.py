@@ -1,0 +1,36 @@
+"""Rank Centrality (Negahban, Oh and Shah, 2017): a random walk that drifts towards winners."""
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.contests import Contests
+
+SMOOTHING = (
+    0.1  # Wins lent to each side of each compared pair, so that the walk reaches every item.
+)
+_TOLERANCE = 1e-9
+
+
+def rank_centrality(
+    contests: Contests, smoothing: float, steps: int, progress: Progress
+) -> tuple[Floats, bool]:
+    """The logarithm of the walk's stationary distribution, and whether the walk settled."""
+    met = (contests.beats + contests.beats.T).tocoo()
+    if met.nnz == 0:
+        return np.zeros(contests.n_items), True
+    inflow = met.copy()
+    inflow.data = (contests.beats[met.row, met.col] + smoothing) / (met.data + 2 * smoothing)
+    inflow = inflow.tocsr()
+    outflow = inflow.sum(axis=0)
+    alone = outflow == 0
+
+    mass = np.ones(contests.n_items)
+    settled = False
+    for _ in range(steps):
+        progress.check()
+        balanced = np.where(alone, mass, inflow @ mass / np.where(alone, 1, outflow))
+        if settled := bool(np.abs(balanced / mass - 1).max() < _TOLERANCE):
+            break
+        mass = 0.3 * mass + 0.7 * balanced  # A full step would oscillate on a bipartite graph.
+    return contests.centred(np.log(mass)), settled

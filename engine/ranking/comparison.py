@@ -1,0 +1,88 @@
+"""Compare the models: by how well each predicts votes it has not seen, and against a truth."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats, Ints, dot
+from noisescope.engine.errors import InputError
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking.contests import Contests
+from noisescope.engine.ranking.fit import fit_model
+from noisescope.engine.ranking.known import Known
+from noisescope.engine.ranking.models import MODELS, Model
+from noisescope.engine.ranking.settings import Settings
+from noisescope.engine.ranking.votes import Votes
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    model: Model
+    log_loss: float | None  # A coin scores ln 2 = 0.693.
+    tau: float | None
+    converged: bool
+
+
+def kendall_tau(scores: Floats, votes: Votes, known: Known | None) -> float | None:
+    """τ-b over the items whose true score is known; None where it is not defined."""
+    from scipy.stats import kendalltau  # Slow to import, and rarely needed.
+
+    truth = (known or Known("")).scores_of(votes.items)
+    both = np.isfinite(truth)
+    if both.sum() < 2 or not (np.ptp(truth[both]) and np.ptp(scores[both].round(6))):
+        return None
+    return float(kendalltau(scores[both].round(6), truth[both]).statistic)
+
+
+def held_out_log_loss(votes: Votes, settings: Settings, progress: Progress = UNWATCHED) -> float:
+    """Five-fold, with ties dropped from both fitting and scoring."""
+    votes = votes.take(votes.decisive)
+    if votes.count.sum() < 2 * FOLDS:
+        raise InputError(f"Comparing models takes at least {2 * FOLDS} votes that are not ties.")
+    shares = _fold_counts(votes)
+    loss = 0.0
+    for held in shares:
+        training = replace(votes, count=votes.count - held)
+        fit = fit_model(Contests.of(training.take(training.count > 0)), settings, progress=progress)
+        gaps = fit.scores[votes.left] - fit.scores[votes.right]
+        chance = fit.model.link.chance(gaps, fit.quality[votes.judge])
+        loss -= dot(
+            held, np.log(np.maximum(np.where(votes.outcome == 1, chance, 1 - chance), 1e-12))
+        )
+    return loss / float(votes.count.sum())
+
+
+def _fold_counts(votes: Votes) -> Floats:
+    """Folds × votes: how much of each vote's count each fold holds. Row order plays no part."""
+    winner = np.where(votes.outcome == 1, votes.left, votes.right)
+    loser = votes.left + votes.right - winner
+    order: Ints = np.lexsort((votes.count, loser, winner, votes.judge))
+    whole = np.ceil(votes.count[order]).astype(np.int64)
+    drawn = np.random.default_rng(0).multinomial(whole, np.full(FOLDS, 1 / FOLDS)).T
+    counts = np.empty(drawn.shape)
+    counts[:, order] = drawn * (votes.count[order] / whole)
+    return counts
+
+
+def compare_models(
+    votes: Votes,
+    settings: Settings | None = None,
+    known: Known | None = None,
+    *,
+    held_out: bool = True,
+    progress: Progress = UNWATCHED,
+) -> list[ModelScore]:
+    settings = settings or Settings()
+    contests = Contests.of(votes.take(votes.decisive) if settings.ties == "drop" else votes)
+    scores = []
+    for done, model in enumerate(MODELS.values()):
+        progress.report(f"Trying {model.label}", done / len(MODELS))
+        trial = replace(settings, model=model.key)
+        fit = fit_model(contests, trial, progress=progress)
+        log_loss = held_out_log_loss(votes, trial, progress) if held_out else None
+        scores.append(
+            ModelScore(model, log_loss, kendall_tau(fit.scores, votes, known), fit.converged)
+        )
+    return scores

@@ -1,0 +1,115 @@
+"""Votes summed by judge and pair. Row order is gone from here on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from noisescope.engine.arrays import Floats, Ints, Mask
+from noisescope.engine.ranking.votes import Votes
+
+LARGEST_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Contests:
+    """One entry per judge and pair, sorted by judge. `wins` are those of `first` over `second`."""
+
+    n_items: int
+    n_judges: int
+    judge: Ints
+    first: Ints
+    second: Ints
+    wins: Floats
+    total: Floats
+
+    @classmethod
+    def of(cls, votes: Votes) -> "Contests":
+        """A tie counts as half a win for each side."""
+        n = len(votes.items)
+        first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
+        share = np.where(votes.left == first, votes.outcome, 1 - votes.outcome)
+        keys, entry = np.unique((votes.judge * n + first) * n + second, return_inverse=True)
+        judge, pair = np.divmod(keys, n * n)
+        wins, total = sums(entry, share * votes.count), sums(entry, votes.count)
+        return cls(n, len(votes.judges), judge, *np.divmod(pair, n), wins, total)
+
+    def __len__(self) -> int:
+        return len(self.judge)
+
+    def take(self, rows: Mask | slice) -> "Contests":
+        fields = ("judge", "first", "second", "wins", "total")
+        return replace(self, **{name: getattr(self, name)[rows] for name in fields})
+
+    def pooled(self) -> "Contests":
+        """As if one judge had cast every vote."""
+        met = self.matrix(self.total, np.zeros(len(self))).tocoo()
+        first, second = met.row.astype(np.int64), met.col.astype(np.int64)
+        wins = np.asarray(self.beats[first, second], dtype=np.float64)
+        return Contests(self.n_items, 1, np.zeros_like(first), first, second, wins, met.data)
+
+    def weighted(self, judge_weights: Floats) -> "Contests":
+        weights = judge_weights[self.judge]
+        return replace(self, wins=self.wins * weights, total=self.total * weights)
+
+    def per_judge(self, values: Floats) -> Floats:
+        return sums(self.judge, values, self.n_judges)
+
+    def per_item(self, values: Floats, second_sign: int = 1) -> Floats:
+        """Add each entry's value to its first item, and add it to or take it from its second."""
+        n = self.n_items
+        return sums(self.first, values, n) + second_sign * sums(self.second, values, n)
+
+    def gaps(self, scores: Floats) -> Floats:
+        return scores.take(self.first) - scores.take(self.second)
+
+    def matrix(self, forward: Floats, backward: Floats) -> sparse.csr_array:
+        """Items × items, summing `forward` at (first, second) and `backward` at (second, first)."""
+        shape = (self.n_items, self.n_items)
+        upper = sparse.csr_array((forward, (self.first, self.second)), shape=shape)
+        return upper + sparse.csr_array((backward, (self.second, self.first)), shape=shape)
+
+    @cached_property
+    def votes_cast(self) -> Floats:
+        return self.per_judge(self.total)
+
+    @cached_property
+    def beats(self) -> sparse.csr_array:
+        """How often the row's item beat the column's."""
+        return self.matrix(self.wins, self.total - self.wins)
+
+    @cached_property
+    def groups(self) -> Ints:
+        """Each item's connected group, numbered from the largest."""
+        _, labels = connected_components(self.beats, directed=False)
+        largest_first = np.argsort(-np.bincount(labels), kind="stable")
+        return np.asarray(np.argsort(largest_first)[labels])
+
+    @cached_property
+    def has_finite_maximum(self) -> bool:
+        """Ford's condition: within a group, every item leads to every other by a chain of wins."""
+        count, _ = connected_components(self.beats, connection="strong")
+        return bool(count == self.groups.max() + 1)
+
+    def centred(self, scores: Floats) -> Floats:
+        return scores - (sums(self.groups, scores) / np.bincount(self.groups))[self.groups]
+
+    def capping_weights(self) -> Floats:
+        """Weights that hold each judge to max(10%, 2/judges) of the weighted total.
+
+        Without them, one self-consistent judge who casts half the votes becomes the consensus.
+        """
+        cast = self.votes_cast
+        active = np.sort(cast[cast > 0])[::-1]
+        share = max(LARGEST_SHARE, 2 / max(1, len(active)))
+        for capped, largest in enumerate(active):
+            allowed = share * active[capped:].sum() / (1 - capped * share)
+            if largest <= allowed:
+                return np.minimum(1, allowed / np.maximum(cast, 1e-300))
+        return np.ones(self.n_judges)
+
+
+def sums(index: Ints, values: Floats, size: int = 0) -> Floats:
+    return np.bincount(index, values, size).astype(np.float64, copy=False)

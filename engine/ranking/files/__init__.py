@@ -1,0 +1,4 @@
+"""Tables to votes.
+
+Table -> Proposal (recognise) -> Reading, once sure or confirmed -> VoteFile -> Votes (merge)
+"""

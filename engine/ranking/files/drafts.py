@@ -1,0 +1,127 @@
+"""Open files, folders and pastes, as far as is possible without asking."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.phrases import listed
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking.files import vocabulary
+from noisescope.engine.ranking.files.reading import NotVotes, Proposal
+from noisescope.engine.ranking.files.recognise import recognise
+from noisescope.engine.ranking.files.vote_file import VoteFile, read_vote_file
+from noisescope.engine.tables import SUFFIXES, Question, Source, Table, TableOptions, read_table
+from noisescope.engine.tables.names import in_natural_order
+
+Proposer = Callable[[Table], Proposal]
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A table that a person must look at before its votes count."""
+
+    source: Source
+    table: Table
+    proposal: Proposal
+    question: Question
+    trial: VoteFile | None = None  # The votes as the proposal would read them.
+    in_folder: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    files: tuple[VoteFile, ...] = ()
+    drafts: tuple[Draft, ...] = ()
+    skipped: tuple[str, ...] = ()  # Why each file of a folder was passed over.
+
+
+def open_sources(
+    sources: Iterable[Source],
+    options: TableOptions | None = None,
+    propose: Proposer = recognise,
+    progress: Progress = UNWATCHED,
+) -> Opened:
+    """A bad file raises InputError if it was named, and is listed if it was only in a folder."""
+    found: list[VoteFile | Draft] = []
+    skipped: list[str] = []
+    for source in sources:
+        if isinstance(source, Path) and source.is_dir():
+            inside = list(_open_folder(source, options, propose, progress))
+            reasons = [each for each in inside if isinstance(each, str)]
+            if len(reasons) == len(inside):
+                why = " ".join(reasons[:3]) if reasons else "It is empty."
+                raise InputError(f"The folder {source.name} holds no votes. {why}")
+            found += [each for each in inside if not isinstance(each, str)]
+            skipped += reasons
+        else:
+            found.append(open_source(source, options, propose, progress))
+    files = tuple(each for each in found if isinstance(each, VoteFile))
+    return Opened(files, tuple(each for each in found if isinstance(each, Draft)), tuple(skipped))
+
+
+def open_table(source: Source, options: TableOptions | None, progress: Progress) -> Table:
+    return read_table(source, options, expected=vocabulary.HEADER_NAMES, progress=progress)
+
+
+def open_source(
+    source: Source, options: TableOptions | None, propose: Proposer, progress: Progress
+) -> VoteFile | Draft:
+    table = open_table(source, options, progress)
+    proposal = propose(table)
+    progress.check()
+    if proposal.doubt:
+        return _to_confirm(source, table, proposal)
+    try:
+        return read_vote_file(source, table, proposal.reading)
+    except Question as question:
+        return Draft(source, table, proposal, question)
+
+
+def _to_confirm(source: Source, table: Table, proposal: Proposal) -> Draft:
+    """Ask about a doubtful reading, reading a row back where that is possible."""
+    flags = "--winner and --loser, or --left, --right and --answer, and --judge (names or numbers)"
+    try:
+        trial = read_vote_file(source, table, proposal.reading)
+    except InputError:
+        columns = listed(table.columns, most=12)
+        question = Question(f"{table.name}: {proposal.doubt} Its columns are {columns}.", flags)
+        return Draft(source, table, proposal, question)
+    entry = int(trial.tally.kept.argmax())
+    question = Question(
+        f"{table.name}: {proposal.doubt} "
+        f"Row {trial.tally.rows[entry]} may mean: {trial.sentence(entry)} Is that right?",
+        f"--yes if it is; otherwise with {flags}",
+    )
+    return Draft(source, table, proposal, question, trial)
+
+
+def _open_folder(
+    folder: Path, options: TableOptions | None, propose: Proposer, progress: Progress
+) -> Iterator[VoteFile | Draft | str]:
+    """Each file's votes, its draft, or the reason for skipping it."""
+    for path in _files_in(folder):
+        if path.suffix.lower() not in SUFFIXES:
+            yield f"{path.name} is not a table."
+            continue
+        try:
+            opened = open_source(path, options, propose, progress)
+            if isinstance(opened, Draft) and opened.proposal.far_fetched:
+                raise NotVotes(f"{path.name} has no two columns of items that were compared.")
+        except InputError as error:
+            yield str(error)
+        else:
+            yield replace(opened, in_folder=True) if isinstance(opened, Draft) else opened
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Every file below a folder, except hidden ones and those that Office keeps while editing."""
+    try:
+        names = in_natural_order(path.name for path in folder.iterdir())
+    except OSError as error:
+        raise unreadable(folder, error) from error
+    for path in (folder / name for name in names if not name.startswith((".", "~$", "__MACOSX"))):
+        if not path.is_dir():
+            yield path
+        elif not path.is_symlink():
+            yield from _files_in(path)

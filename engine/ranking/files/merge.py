@@ -1,0 +1,117 @@
+"""Join the votes of several files under one set of names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.ranking.files.vote_file import VoteFile
+from noisescope.engine.ranking.votes import Votes
+from noisescope.engine.tables import SUFFIXES
+from noisescope.engine.tables.names import Coded, case_variants, in_natural_order
+
+
+def merge(
+    files: Sequence[VoteFile], *, merge_case: bool = False, skipped: Sequence[str] = ()
+) -> Votes:
+    """With `merge_case`, names that differ only in capitals take their commonest spelling."""
+    kept = [np.flatnonzero(file.tally.kept) for file in files]
+    labels = file_labels(files)
+    lefts = [file.left.take(rows) for file, rows in zip(files, kept, strict=True)]
+    rights = [file.right.take(rows) for file, rows in zip(files, kept, strict=True)]
+    voters = [
+        file.judge.take(rows) if file.judge else Coded((label,), np.zeros(len(rows), np.int64))
+        for file, rows, label in zip(files, kept, labels, strict=True)
+    ]
+    items, item_spelling, item_variants = _pool([*lefts, *rights], merge_case)
+    judges, judge_spelling, judge_variants = _pool(voters, merge_case)
+    variants = (*item_variants, *judge_variants)
+
+    votes = Votes(
+        items=items,
+        judges=judges,
+        left=np.concatenate([each.recode(items, item_spelling) for each in lefts]),
+        right=np.concatenate([each.recode(items, item_spelling) for each in rights]),
+        judge=np.concatenate([each.recode(judges, judge_spelling) for each in voters]),
+        outcome=np.concatenate([file.outcome[k] for file, k in zip(files, kept, strict=True)]),
+        count=np.concatenate([file.count[k] for file, k in zip(files, kept, strict=True)]),
+        file=np.repeat(np.arange(len(files)), [len(rows) for rows in kept]),
+        entry=np.concatenate(kept),
+        files=tuple(files),
+        case_variants=variants,
+    )
+    notes = [f"{file.name}: {note}" for file in files for note in (str(file.tally), *file.notes)]
+    notes += [f"Skipped a file: {reason}" for reason in skipped]
+    notes += _judge_notes(files) + _twin_notes(files, labels) + _case_notes(variants, merge_case)
+    same = votes.left == votes.right
+    if same.all():
+        raise InputError("Once capitals are ignored, every vote compares an item with itself.")
+    if same.any():
+        notes.append(f"Votes between two spellings of one item were left out: {same.sum():,}.")
+        votes = votes.take(~same)
+    return votes.with_notes(notes)
+
+
+def file_labels(files: Sequence[VoteFile]) -> list[str]:
+    """A distinct name for each file, as short as it can be: "ann", else "monday/ann.csv"."""
+    paths = [file.source if isinstance(file.source, Path) else Path(file.name) for file in files]
+    labels = []
+    for path in paths:
+        while path.suffix.lower() in SUFFIXES:
+            path = path.with_suffix("")
+        labels.append(path.name)
+    for depth in (1, 2, 3):
+        uses = Counter(labels)
+        labels = [
+            label if uses[label] == 1 else "/".join(path.parts[-depth:])
+            for label, path in zip(labels, paths, strict=True)
+        ]
+    uses = Counter(labels)
+    return [label if uses[label] == 1 else f"{label} ({n})" for n, label in enumerate(labels, 1)]
+
+
+def _pool(
+    columns: list[Coded], merge_case: bool
+) -> tuple[tuple[str, ...], dict[str, str], list[tuple[str, ...]]]:
+    """The names in use, how to respell some, and the groups that differ only in capitals."""
+    names = in_natural_order(name for column in columns for name in column.used())
+    variants = case_variants(names)
+    spelling: dict[str, str] = {}
+    if merge_case and variants:
+        counts = sum(np.bincount(each.recode(names), minlength=len(names)) for each in columns)
+        uses = dict(zip(names, np.asarray(counts), strict=True))
+        spelling = {name: max(group, key=uses.__getitem__) for group in variants for name in group}
+    return tuple(name for name in names if spelling.get(name, name) == name), spelling, variants
+
+
+def _judge_notes(files: Sequence[VoteFile]) -> list[str]:
+    unjudged = [file.name for file in files if file.judge is None]
+    if len(unjudged) > 1:
+        return [f"{listed(unjudged)} have no judge column, so each file counts as one judge."]
+    return [f"{name} has no judge column, so the file counts as one judge." for name in unjudged]
+
+
+def _twin_notes(files: Sequence[VoteFile], labels: list[str]) -> list[str]:
+    """Point out files that hold the same votes."""
+    if len(files) < 2:
+        return []
+    uses = Counter(file.name for file in files)
+    twins = defaultdict(list)
+    for file, label in zip(files, labels, strict=True):
+        twins[file.fingerprint].append(file.name if uses[file.name] == 1 else label)
+    return [
+        f"{listed(names)} hold the same votes. All were counted: remove any that is a copy."
+        for names in twins.values()
+        if len(names) > 1
+    ]
+
+
+def _case_notes(variants: Sequence[tuple[str, ...]], merged: bool) -> list[str]:
+    if not variants:
+        return []
+    examples = listed([" / ".join(map(quoted, group)) for group in variants], most=3)
+    action = "were merged" if merged else "were kept apart"
+    return [f"Names that differ only in capitals {action}: {examples}."]

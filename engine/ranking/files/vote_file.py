@@ -1,0 +1,180 @@
+"""One table's votes, with every row accounted for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from noisescope.engine.arrays import Floats, Ints, Mask
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import counted, listed, quoted, row_list
+from noisescope.engine.ranking.files import answers, vocabulary
+from noisescope.engine.ranking.files.entries import Entries, lay_out, survey_pairs
+from noisescope.engine.ranking.files.reading import Reading
+from noisescope.engine.tables import Question, Source, Table, column_key
+from noisescope.engine.tables.names import MISSING, Coded, read_names
+from noisescope.engine.tables.tally import Tally
+
+_OUTCOMES = np.array([1.0, 0.0, 0.5, *[np.nan] * 4])
+
+
+@dataclass(frozen=True, eq=False)
+class VoteFile:
+    """One value per entry, used or not; `tally.kept` says which are used."""
+
+    source: Source
+    table: Table
+    reading: Reading
+    left: Coded
+    right: Coded
+    judge: Coded | None
+    outcome: Floats  # 1 where left won, 0 where right won, ½ for a tie.
+    count: Floats
+    place: Ints  # The row of `table.frame`.
+    tally: Tally
+    notes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal for files with the same votes, whatever their order, sides or layout."""
+
+        def hashes(column: Coded) -> pl.Series:
+            return pl.Series(column.names, dtype=pl.String).hash().gather(column.codes[kept])
+
+        kept = self.tally.kept
+        judge = hashes(self.judge) if self.judge else 0
+        share = self.outcome[kept]
+        total = 0
+        for one, other, won in ((self.left, self.right, share), (self.right, self.left, 1 - share)):
+            ballots = {"a": hashes(one), "b": hashes(other), "by": judge, "won": won}
+            counts = (2 * self.count[kept]).astype(np.uint64)
+            total += int((pl.DataFrame(ballots).hash_rows().to_numpy() * counts).sum())
+        return total % 2**64
+
+    def sentence(self, entry: int) -> str:
+        """An entry read back, so that a person can check the reading."""
+        who = "Someone" if self.judge is None else self.judge.names[self.judge.codes[entry]]
+        who = f"Judge {who}" if who.isdecimal() else who
+        left, right = (side.names[side.codes[entry]] for side in (self.left, self.right))
+        times = "" if self.count[entry] == 1 else f", {self.count[entry]:,g} times"
+        if self.outcome[entry] == 0.5:
+            return f"{who} called {quoted(left)} and {quoted(right)} a tie{times}."
+        winner, loser = (left, right) if self.outcome[entry] == 1 else (right, left)
+        return f"{who} preferred {quoted(winner)} to {quoted(loser)}{times}."
+
+
+def interpret_answers(entries: Entries, reading: Reading) -> answers.Answers:
+    if entries.answer is None:
+        return answers.Answers(np.full(len(entries.place), answers.LEFT), {})
+    return answers.interpret(entries.answer, entries.first, entries.second, reading)
+
+
+def ask_about(table: Table, unknown: list[str]) -> Question:
+    """The question for answers whose meaning nothing in the file gives away."""
+    values = listed([quoted(answer, 24) for answer in unknown])
+    verb = "does the answer {} mean" if len(unknown) == 1 else "do the answers {} mean"
+    return Question(
+        f"{table.name}: what {verb.format(values)}? The file does not say.",
+        " ".join(f"--means '{answer[:24]}=…'" for answer in unknown[:4])
+        + ", with left, right, tie or skip in place of each …",
+    )
+
+
+def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
+    """Raises Question if some answer's meaning is not known."""
+    entries = lay_out(table, reading)
+    understood = interpret_answers(entries, reading)
+    verdicts = understood.verdicts
+    left, right = entries.first, entries.second
+    judge = _judges(table, reading, entries)
+
+    tally = Tally.of(table.rows[entries.place], entries.unit)
+    if reading.status and not reading.is_matrix:
+        withdrawn = _withdrawn(table, reading.status)[entries.place]
+        tally = tally.without(withdrawn, "was|were rejected or cancelled")
+    tally = tally.without((left.codes == MISSING) | (right.codes == MISSING), "lacks|lack an item")
+    tally = tally.without(left.codes == right.codes, "compares|compare an item with itself")
+    if entries.answer is not None:
+        unknown = np.flatnonzero(tally.kept & (verdicts == answers.UNKNOWN))
+        if len(unknown):
+            raise ask_about(table, entries.answer.take(unknown).used())
+        tally = tally.without(verdicts == answers.BLANK, "has|have no answer")
+        tally = tally.without(verdicts == answers.SKIP, "was|were skipped")
+        tally = tally.without(verdicts == answers.NEITHER, "names|name neither item as the winner")
+    if judge is not None:
+        tally = tally.without(judge.codes == MISSING, "names|name no judge")
+    count = np.ones(len(verdicts))
+    if entries.count is not None:
+        count = entries.count
+        tally = tally.without(np.isnan(count), "has|have no valid count")
+        tally = tally.without(count == 0, "has|have a count of 0")
+    if tally.used == 0:
+        raise InputError(f"{table.name} holds no usable votes: {tally}")
+
+    notes = (*table.notes, *_reading_notes(table, reading), *_repeats(table, entries, tally))
+    outcome = _OUTCOMES[verdicts]
+    return VoteFile(
+        source, table, reading, left, right, judge, outcome, count, entries.place, tally, notes
+    )
+
+
+def _judges(table: Table, reading: Reading, entries: Entries) -> Coded | None:
+    if reading.judge and not reading.is_matrix:
+        return read_names(table.text(reading.judge))[0].take(entries.place)
+    if reading.layout == "survey":
+        return Coded(tuple(f"Row {row} of {table.name}" for row in table.rows), entries.place)
+    return None
+
+
+def _withdrawn(table: Table, column: str) -> Mask:
+    status = read_names(table.text(column))[0]
+    is_flag = "status" not in column_key(column)
+    withdrawn = [
+        column_key(name) in vocabulary.WITHDRAWN or (is_flag and name.casefold() in vocabulary.YES)
+        for name in status.names
+    ]
+    return np.array([*withdrawn, False])[status.codes]
+
+
+def _reading_notes(table: Table, reading: Reading) -> list[str]:
+    """Say what a reader of the result could not otherwise tell about how the file was read."""
+    if reading.is_matrix:
+        winner, loser = ("row", "column") if reading.layout == "matrix" else ("column", "row")
+        return [f"Each cell was read as the number of times that its {winner} beat its {loser}."]
+    if reading.layout == "survey":
+        used = {*survey_pairs(table, reading.judge), *reading.columns}
+        others = [quoted(column) for column in table.columns if column not in used]
+        return [f"Columns not read as pairs: {listed(others)}."] if others else []
+    notes = []
+    if len(reading.first) > 1:
+        notes.append(
+            f"Each item is named by {listed([quoted(c) for c in reading.first])} together."
+        )
+    if reading.count:
+        notes.append(f"Each row counts as many times as {quoted(reading.count)} says.")
+    return notes
+
+
+def _repeats(table: Table, entries: Entries, tally: Tally) -> list[str]:
+    """Report rows that equal an earlier one in every column. They may well be real votes."""
+    if entries.unit != "rows":
+        return []
+    used = np.flatnonzero(tally.kept)
+    hashes = table.frame.hash_rows().to_numpy()[used]
+    # Sorting plain integers is several times faster than an argsort, so each hash gives up its low
+    # bits to carry its position.
+    bits = np.uint64(len(table).bit_length())
+    ordered = np.sort(hashes >> bits << bits | np.arange(len(used), dtype=np.uint64))
+    position = (ordered - (ordered >> bits << bits)).astype(np.int64)
+    alike = np.flatnonzero(ordered[1:] >> bits == ordered[:-1] >> bits)
+    alike = alike[hashes[position[alike]] == hashes[position[alike + 1]]]
+    rows = np.sort(tally.rows[used[position[alike + 1]]])
+    if not len(rows):
+        return []
+    verb = "repeats an earlier row and was" if len(rows) == 1 else "repeat earlier rows and were"
+    return [f"{counted(len(rows), 'row')} {verb} kept ({row_list(rows)})."]

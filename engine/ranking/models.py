@@ -1,0 +1,157 @@
+"""The ranking models. With S the logistic function, judge k prefers i to j with probability
+
+    btl            S(d)                        d = sᵢ − sⱼ
+    crowd-bt       ηₖ S(d) + (1 − ηₖ) S(−d)    Chen et al., WSDM 2013
+    gbtl-*         S(γₖ d)                     Jin et al., AAAI 2020
+
+The three GBTL models differ only in the parameter that the optimiser moves to get γ.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from noisescope.engine.arrays import Floats, dot
+
+Pullback = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Link:
+    """How a score gap and a judge's parameter q give a probability.
+
+    `loss(gap, q, wins, total)` returns −ln likelihood, and its derivatives by each gap and each q.
+    `slopes(gap, q)` returns the derivatives of the log-odds, for curvatures.
+    `penalty(q, spread)` returns −ln prior, and its first two derivatives by each q.
+    """
+
+    chance: Callable[[Floats, Floats], Floats]
+    loss: Callable[[Floats, Floats, Floats, Floats], tuple[float, Floats, Floats]]
+    slopes: Callable[[Floats, Floats], tuple[Floats, Floats]]
+    penalty: Callable[[Floats, float], tuple[float, Floats, Floats]]
+
+
+def _scaled_loss(
+    gap: Floats, gamma: Floats, wins: Floats, total: Floats
+) -> tuple[float, Floats, Floats]:
+    odds = gamma * gap
+    small = np.exp(-np.abs(odds))
+    loss = dot(total, np.log1p(small) + np.maximum(odds, 0)) - dot(wins, odds)
+    excess = total * (0.5 + np.copysign(1 / (1 + small) - 0.5, odds)) - wins
+    return loss, excess * gamma, excess * gap
+
+
+def _normal_penalty(gamma: Floats, spread: float) -> tuple[float, Floats, Floats]:
+    slope = (gamma - 1) / spread**2
+    return dot(slope, gamma - 1) / 2, slope, np.full_like(gamma, spread**-2)
+
+
+def _mixed_chance(gap: Floats, eta: Floats) -> Floats:
+    return np.clip(1 - eta + (2 * eta - 1) * np.asarray(expit(gap)), 1e-12, 1 - 1e-12)
+
+
+def _mixed_slopes(gap: Floats, eta: Floats) -> tuple[Floats, Floats]:
+    honest, chance = expit(gap), _mixed_chance(gap, eta)
+    variance = chance * (1 - chance)
+    return (2 * eta - 1) * honest * (1 - honest) / variance, (2 * honest - 1) / variance
+
+
+def _mixed_loss(
+    gap: Floats, eta: Floats, wins: Floats, total: Floats
+) -> tuple[float, Floats, Floats]:
+    chance = _mixed_chance(gap, eta)
+    loss = -dot(wins, np.log(chance)) - dot(total - wins, np.log1p(-chance))
+    by_gap, by_eta = _mixed_slopes(gap, eta)
+    excess = total * chance - wins
+    return loss, excess * by_gap, excess * by_eta
+
+
+def _beta_penalty(eta: Floats, spread: float) -> tuple[float, Floats, Floats]:
+    """Beta(3, 1): as if each judge had already cast two honest votes."""
+    return -2 * float(np.log(eta).sum()), -2 / eta, 2 / eta**2
+
+
+SCALED = Link(
+    lambda gap, gamma: np.asarray(expit(gamma * gap)),
+    _scaled_loss,
+    lambda gap, gamma: (gamma, gap),
+    _normal_penalty,
+)
+MIXED = Link(_mixed_chance, _mixed_loss, _mixed_slopes, _beta_penalty)
+
+
+def _fixed(theta: Floats, share: Floats) -> tuple[Floats, Pullback]:
+    return np.ones_like(theta), np.zeros_like
+
+
+def _direct(theta: Floats, share: Floats) -> tuple[Floats, Pullback]:
+    return theta, lambda gradient: gradient
+
+
+def _shifted(theta: Floats, share: Floats) -> tuple[Floats, Pullback]:
+    """γ itself, with its mean pinned to 1: only the products γ·s are determined."""
+    return 1 + theta - dot(share, theta), lambda gradient: gradient - share * gradient.sum()
+
+
+def _inverse(power: int) -> Callable[[Floats, Floats], tuple[Floats, Pullback]]:
+    """γ = 1/θ^power, divided by its mean size."""
+
+    def parameters(theta: Floats, share: Floats) -> tuple[Floats, Pullback]:
+        theta = np.where(np.abs(theta) < 1e-9, 1e-9, theta)
+        raw = theta**-power
+        mean = dot(share, np.abs(raw))
+        gamma = raw / mean
+
+        def pullback(gradient: Floats) -> Floats:
+            by_raw = (gradient - share * np.sign(raw) * dot(gradient, gamma)) / mean
+            return np.asarray(by_raw * -power * raw / theta)
+
+        return gamma, pullback
+
+    return parameters
+
+
+@dataclass(frozen=True)
+class Model:
+    """`parameters(θ, share)` turns the optimiser's θ into each judge's q, with the chain rule."""
+
+    key: str
+    label: str
+    summary: str
+    parameters: Callable[[Floats, Floats], tuple[Floats, Pullback]] = _fixed
+    link: Link = SCALED
+    start: float = 1.0
+    bounds: tuple[float, float] | None = None
+    is_spectral: bool = False
+    power: int = 0  # γ = 1/θ^power, where the optimiser does not move q itself.
+
+    @property
+    def weighs_judges(self) -> bool:
+        return self.parameters is not _fixed
+
+    @property
+    def reverses_judges(self) -> bool:
+        return self.weighs_judges and not self.power
+
+
+MODELS = {
+    model.key: model
+    for model in (
+        Model("gbtl", "GBTL", "Weighs judges, and turns reversed ones round", _shifted),
+        Model("gbtl-positive", "GBTL, β = ε²", "Reverses no judge", _inverse(2), power=2),
+        Model("gbtl-relaxed", "GBTL, relaxed β", "β cannot cross 0", _inverse(1), power=1),
+        Model(
+            "crowd-bt",
+            "Crowd-BT",
+            "Each judge flips some share of their votes",
+            _direct,
+            MIXED,
+            start=0.9,
+            bounds=(1e-6, 1.0),
+        ),
+        Model("btl", "BTL", "Every vote counts the same"),
+        Model("rank-centrality", "Rank Centrality", "A walk towards winners", is_spectral=True),
+    )
+}
