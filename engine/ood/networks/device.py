@@ -1,0 +1,20 @@
+"""Where a model runs: CUDA, else Apple's MPS, else the CPU."""
+
+import torch
+
+from noisescope.engine.errors import InputError
+
+
+def choose_device(wanted: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted == "auto":
+        return torch.device(next((name for name in present if present[name]), "cpu"))
+    if not present.get(wanted, True):
+        raise InputError(f"PyTorch finds no {wanted.upper()} device here. Choose auto or cpu.")
+    return torch.device(wanted)
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"CUDA ({torch.cuda.get_device_name(device)})"
+    return device.type.upper()

@@ -1,0 +1,70 @@
+"""Make the built-in example: train a small network on garments, and set test images aside.
+
+apt install dataset-fashion-mnist
+.venv/bin/python resources/ood_example/train.py
+"""
+
+import gzip
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.networks import small
+
+DATASET = Path("/usr/share/datasets/fashion-mnist")
+GARMENTS = {0: "T-shirt", 1: "Trousers", 2: "Pullover", 3: "Dress", 4: "Coat", 6: "Shirt"}
+EPOCHS, BATCH = 4, 128
+FAMILIAR_IMAGES, UNFAMILIAR_IMAGES = 2000, 1000
+
+
+def read(folder: Path, split: str) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """Images and labels. A garment's label is its place in GARMENTS; anything else is −1."""
+    images = gzip.decompress((folder / f"{split}-images-idx3-ubyte.gz").read_bytes())
+    labels = gzip.decompress((folder / f"{split}-labels-idx1-ubyte.gz").read_bytes())
+    place = np.full(10, -1)
+    place[list(GARMENTS)] = range(len(GARMENTS))
+    pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 28, 28)
+    return pixels, place[np.frombuffer(labels, np.uint8, offset=8)]
+
+
+def as_input(images: NDArray[np.uint8], preprocessing: Preprocessing) -> torch.Tensor:
+    return (torch.tensor(images)[:, None] / 255 - preprocessing.mean[0]) / preprocessing.std[0]
+
+
+def train(inputs: torch.Tensor, labels: torch.Tensor) -> small.SmallNet:
+    torch.manual_seed(0)
+    model = small.SmallNet(1, len(GARMENTS))
+    optimiser = torch.optim.AdamW(model.parameters())
+    batches = [rows for _ in range(EPOCHS) for rows in torch.randperm(len(inputs)).split(BATCH)]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=len(batches))
+    for rows in batches:
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(model(inputs[rows]), labels[rows]).backward()
+        optimiser.step()
+        schedule.step()
+    return model.eval()
+
+
+def main(folder: Path, out: Path) -> None:
+    images, labels = read(folder, "train")
+    images, labels = images[labels >= 0], labels[labels >= 0]
+    mean, std = (round(float(value) / 255, 4) for value in (images.mean(), images.std()))
+    preprocessing = Preprocessing(28, 28, 1, (mean,), (std,), crop=1.0)
+    model = train(as_input(images, preprocessing), torch.tensor(labels))
+    small.save(model, preprocessing, list(GARMENTS.values()), out / "garment-net.safetensors")
+
+    images, labels = read(folder, "t10k")
+    familiar = np.flatnonzero(labels >= 0)[:FAMILIAR_IMAGES]
+    np.savez_compressed(out / "garments.npz", x=images[familiar], y=labels[familiar])
+    np.savez_compressed(out / "shoes-and-bags.npz", x=images[labels < 0][:UNFAMILIAR_IMAGES])
+    with torch.no_grad():
+        predicted = model(as_input(images[familiar], preprocessing)).argmax(1).numpy()
+    print(f"Accuracy on the example's garments: {np.mean(predicted == labels[familiar]):.1%}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else DATASET, Path(__file__).parent)
