@@ -15,8 +15,6 @@ _COLLECTION_INTERVAL_MS = 500
 class JobRunner(QObject):
     """Hands out lanes. Call `shut_down` before the process ends."""
 
-
-
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._lanes: list[Lane] = []

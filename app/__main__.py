@@ -1,0 +1,5 @@
+import sys
+
+from noisescope.app.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The subcommands, which need no display."""

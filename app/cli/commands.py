@@ -1,0 +1,53 @@
+"""Run a subcommand, and turn bad input into one message and exit status 2."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from noisescope.app.cli.output import StatusLine, say
+from noisescope.engine.errors import InputError
+
+# Each is a module here with `add_flags` and `run`, imported only when it is asked for.
+COMMANDS = {
+    "fit": "fit a line or polynomial under four losses",
+    "rank": "rank items from pairwise votes, and audit the judges",
+    "ood": "measure how well a model notices unfamiliar images",
+}
+
+
+def run_command(name: str, words: Sequence[str]) -> int:
+    command = importlib.import_module(f"noisescope.app.cli.{name}")
+    description = f"{COMMANDS[name].capitalize()}."
+    parser = argparse.ArgumentParser(
+        f"noisescope {name}", description=description, allow_abbrev=False
+    )
+    command.add_flags(parser)
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON object instead of tables"
+    )
+    arguments = parser.parse_intermixed_args(words)
+    try:
+        with StatusLine() as progress:
+            output = command.run(arguments, progress)
+        output.show(arguments.json)
+        sys.stdout.flush()
+    except InputError as error:
+        say(f"noisescope: {error}")
+        if flags := getattr(error, "flags", None):
+            say(f"Answer with {flags}.")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As under `| head`. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def tolerate_any_text() -> None:
+    """Where the console cannot show a character, escape it rather than fail."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

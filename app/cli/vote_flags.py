@@ -1,0 +1,70 @@
+"""The flags that answer what the window's preview would ask about a file of votes."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.ranking import Reading
+from noisescope.engine.ranking.files.reading import LAYOUTS, MEANINGS, SINGLE_ROLES, Meaning
+
+_ROLES = {
+    "judge": "who voted",
+    "task": "the task or prompt",
+    "count": "how many times the row's vote was cast",
+    "time": "how long the vote took",
+    "status": "marks rejected or cancelled rows",
+}
+_LISTS = {
+    "left": "the item on the left; repeat it for an item spread over columns",
+    "right": "the item on the right",
+    "answer": "which of left and right won; repeat it for tick boxes",
+    "winner": "the winning item, where there are no sides",
+    "loser": "the losing item",
+}
+
+
+def add_vote_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("columns, by name or number (recognised unless given)")
+    for role, meaning in _LISTS.items():
+        group.add_argument(f"--{role}", action="append", default=[], metavar="COL", help=meaning)
+    for role, meaning in _ROLES.items():
+        group.add_argument(f"--{role}", metavar="COL", help=meaning)
+    group.add_argument(
+        "--means",
+        action="append",
+        default=[],
+        type=_meaning,
+        metavar="ANSWER=MEANING",
+        help="what an answer means: left, right, tie or skip; repeat it for each answer",
+    )
+    group.add_argument("--layout", choices=LAYOUTS, help="the shape of the table")
+    group.add_argument("--yes", action="store_true", help="accept the reading that is proposed")
+    group.add_argument(
+        "--merge-case", action="store_true", help="merge names that differ only in capitals"
+    )
+
+
+def _meaning(text: str) -> tuple[str, Meaning]:
+    answer, _, word = text.rpartition("=")
+    for meaning in MEANINGS:
+        if answer and word.strip().lower() == meaning:
+            return answer, meaning
+    raise ArgumentTypeError("write an answer, =, and one of left, right, tie, skip; as in 1=left")
+
+
+def reading(arguments: Namespace) -> Reading | None:
+    sided, outright = (arguments.left, arguments.right), (arguments.winner, arguments.loser)
+    if any(sided) and any(outright):
+        raise InputError("Give either --left and --right, or --winner and --loser, not both.")
+    first, second = outright if any(outright) else sided
+    if bool(first) != bool(second):
+        pair = "--winner and --loser" if any(outright) else "--left and --right"
+        raise InputError(f"{pair} go together: give both.")
+    given = Reading(
+        "winner-loser" if any(outright) else arguments.layout,
+        tuple(first),
+        tuple(second),
+        tuple(arguments.answer),
+        meanings=dict(arguments.means),
+        **{role: getattr(arguments, role) for role in SINGLE_ROLES},
+    )
+    return None if given == Reading() else given

@@ -1,0 +1,48 @@
+"""Start-up: a subcommand, or the window. Each imports only what it needs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from noisescope.app.cli.commands import COMMANDS, run_command, tolerate_any_text
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    tolerate_any_text()
+    if words and words[0] in COMMANDS:
+        return run_command(words[0], words[1:])
+    arguments = _parser().parse_args(words)
+
+    from noisescope.app.shell.display import display_problem
+
+    if problem := display_problem():
+        print(f"{problem}\n\n{_subcommands()}", file=sys.stderr)
+        return 2
+
+    from noisescope.app.shell.launch import launch
+
+    return launch(arguments.files)
+
+
+def _subcommands() -> str:
+    lines = [f"  noisescope {name:<5} {summary}" for name, summary in COMMANDS.items()]
+    return "\n".join(["These subcommands need no display; each takes --help:", *lines])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "noisescope",
+        description="See what noise does to your data. Without a subcommand, opens the window.",
+        epilog=_subcommands(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="tables, or a model, to open"
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"Noisescope {version('noisescope')}"
+    )
+    return parser
