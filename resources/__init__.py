@@ -2,4 +2,7 @@
 
 from pathlib import Path
 
+ICONS = Path(__file__).parent / "icons"
+LESSONS = Path(__file__).parent / "lessons"
 OOD_EXAMPLE = Path(__file__).parent / "ood_example"
+STYLE_SHEET = Path(__file__).parent / "style.qss"

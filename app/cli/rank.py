@@ -87,9 +87,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     summary += filter(None, [findings.truth_note(audit)])
     paragraphs = ["\n".join(map(printable, summary)), _item_table(data), _judge_table(audit, data)]
     if arguments.compare:
-        scores = compare_models(
-            votes.take(~audit.left_out[votes.judge]), settings, known, progress=progress
-        )
+        scores = compare_models(audit.counted_votes, settings, known, progress=progress)
         data["models"] = [
             {"model": s.model.key, "log_loss": s.log_loss, "tau": s.tau} for s in scores
         ]

@@ -12,7 +12,23 @@ from noisescope.engine.errors import InputError, unreadable
 MAX_PIXELS = 200_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF")
 SUFFIXES = frozenset(
-    ".jpg .jpeg .jfif .mpo .png .webp .bmp .gif .tif .tiff .pbm .pgm .ppm .pnm .avif".split()
+    [
+        ".jpg",
+        ".jpeg",
+        ".jfif",
+        ".mpo",
+        ".png",
+        ".webp",
+        ".bmp",
+        ".gif",
+        ".tif",
+        ".tiff",
+        ".pbm",
+        ".pgm",
+        ".ppm",
+        ".pnm",
+        ".avif",
+    ]
 )
 
 # Pillow refuses at twice this number and warns above it.
@@ -55,4 +71,4 @@ def to_bytes(pixels: NDArray[np.generic]) -> NDArray[np.uint8]:
     else:
         largest = float(values.max(initial=0))
         full = next((top for top in (1.0, 255.0, 65535.0) if largest <= top), largest)
-    return np.clip(np.rint(values * (255 / full)), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(values * (255 / full)), 0, 255), dtype=np.uint8)

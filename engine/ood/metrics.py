@@ -20,7 +20,7 @@ class Roc:
 
         def flagged(scores: Floats) -> Floats:
             counts = len(scores) - np.searchsorted(np.sort(scores), thresholds)
-            return np.concatenate([[0], counts]) / len(scores)
+            return np.pad(counts / len(scores), (1, 0))
 
         return cls(flagged(negatives), flagged(positives))
 

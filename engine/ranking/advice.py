@@ -34,6 +34,10 @@ class Advice:
             else ACTIONS[self.action]
         )
 
+    @property
+    def short_step(self) -> str:
+        return self.step.replace("about ", "").removesuffix(" votes")
+
 
 def advise(grades: Grades, judge: int) -> Advice:
     verdict, quality = grades.verdict(judge), grades.quality

@@ -32,8 +32,13 @@ class Audit:
     ranks_without_flagged: Ints | None
 
     @property
+    def counted_votes(self) -> Votes:
+        """The votes of the judges who are not left out, ties included."""
+        return self.votes.take(~self.left_out[self.votes.judge])
+
+    @property
     def votes_used(self) -> float:
-        return dot(self.votes.count, self.used * 1.0)
+        return float(self.votes.count[self.used].sum())
 
 
 def audit_votes(

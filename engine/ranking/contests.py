@@ -107,7 +107,7 @@ class Contests:
         for capped, largest in enumerate(active):
             allowed = share * active[capped:].sum() / (1 - capped * share)
             if largest <= allowed:
-                return np.minimum(1, allowed / np.maximum(cast, 1e-300))
+                return np.asarray(allowed / np.maximum(cast, allowed))
         return np.ones(self.n_judges)
 
 

@@ -12,6 +12,7 @@ from noisescope.engine.ranking import columns
 from noisescope.engine.ranking.advice import Advice, advise
 from noisescope.engine.ranking.audit import Audit
 from noisescope.engine.ranking.files.merge import file_labels
+from noisescope.engine.ranking.models import MIXED
 from noisescope.engine.ranking.outside import softened
 from noisescope.engine.ranking.quality import estimate_quality
 from noisescope.engine.ranking.votes import Votes
@@ -65,6 +66,7 @@ def judge_evidence(audit: Audit, judge: int, progress: Progress = UNWATCHED) -> 
         *_record(audit, judge, own, compared),
         *_habits(audit, judge, own),
         *([_infit_sentence(infit)] if infit is not None else []),
+        *_weight(audit, judge),
     )
     surprises = _surprises(audit, chance, own)
     periods = _periods(audit, np.flatnonzero(own & votes.decisive), progress)
@@ -72,8 +74,8 @@ def judge_evidence(audit: Audit, judge: int, progress: Progress = UNWATCHED) -> 
 
 
 def _share(votes: Votes, hits: Mask, among: Mask) -> float | None:
-    total = dot(votes.count, among * 1.0)
-    return dot(votes.count, (hits & among) * 1.0) / total if total else None
+    total = float(votes.count[among].sum())
+    return float(votes.count[hits & among].sum()) / total if total else None
 
 
 def _against(others: float | None) -> str:
@@ -125,6 +127,18 @@ def _habits(audit: Audit, judge: int, own: Mask) -> list[str]:
     return facts
 
 
+def _weight(audit: Audit, judge: int) -> list[str]:
+    model, fitted = audit.fit.model, audit.fit.quality[judge]
+    if audit.left_out[judge] or not model.weighs_judges:
+        return []
+    if model.link is MIXED:
+        return [
+            f"In the ranking, {model.label} takes {fitted:.0%} of their votes to be honest (η)."
+        ]
+    gamma = f"{round(fitted / audit.fit.typical_quality, 2) + 0.0:.2f}".replace("-", "−")
+    return [f"In the ranking, {model.label} gives their votes the weight γ = {gamma}."]
+
+
 def _infit(votes: Votes, chance: Floats, rows: Mask) -> float | None:
     """Rasch infit: squared residuals over the variance that the others' scores predict."""
     weights = votes.count * rows
@@ -143,7 +157,7 @@ def _surprises(audit: Audit, chance: Floats, own: Mask) -> tuple[Surprise, ...]:
     rows = rows[np.argsort(likelihood[rows].round(9), kind="stable")][:MOST_SURPRISES]
     tasks = columns.labels(votes, lambda file: file.reading.task).codes
     found = []
-    for row in rows:
+    for row in rows.tolist():
         ends = votes.left[row], votes.right[row]
         winner, loser = ends if votes.outcome[row] == 1 else ends[::-1]
         forward = (votes.left == winner) & (votes.right == loser)

@@ -58,12 +58,13 @@ def _dependence(audit: Audit, flagged: int) -> str | None:
     return f"Without {'that judge' if flagged == 1 else 'those flagged'}, {top} {change}."
 
 
-def chance_note(audit: Audit) -> str:
+def chance_amount(audit: Audit) -> str:
     expected = audit.grades.chance_flags
-    amount = (
-        "less than one flag" if expected < 0.75 else f"about {counted(round(expected), 'flag')}"
-    )
-    return f"Chance alone would give {amount} among as many honest judges."
+    return "under one flag" if expected < 0.75 else f"about {counted(round(expected), 'flag')}"
+
+
+def chance_note(audit: Audit) -> str:
+    return f"Chance alone would give {chance_amount(audit)} among as many honest judges."
 
 
 def separation_note(audit: Audit) -> str:
@@ -82,9 +83,14 @@ SEPARATION_EXPLAINED = (
 )
 
 
+def warnings(audit: Audit) -> list[str]:
+    """What would make a reader misread the whole ranking."""
+    return [*_about_fit(audit), *_about_groups(audit)]
+
+
 def cautions(audit: Audit) -> list[str]:
-    """Whatever about these votes would mislead a reader who was not told."""
-    return [*_about_fit(audit), *_about_items(audit), *_about_judges(audit)]
+    """The warnings, and whatever else about these votes a careful reader should know."""
+    return [*warnings(audit), *_about_items(audit), *_about_judges(audit)]
 
 
 def truth_note(audit: Audit) -> str | None:
@@ -108,15 +114,20 @@ def _names(names: tuple[str, ...], chosen: Mask) -> str:
     return listed(some, 3, int(chosen.sum()))
 
 
+def _about_groups(audit: Audit) -> list[str]:
+    items, groups = audit.votes.items, audit.standings.groups
+    count = int(groups.max()) + 1
+    if count == 1:
+        return []
+    named = [f"group {g + 1} ({_names(items, groups == g)})" for g in range(min(count, 3))]
+    return [
+        f"The items fall into {count:,} groups that no vote connects, so each is ranked on its "
+        f"own and scores cannot be compared between them: {listed(named, 3, count)}."
+    ]
+
+
 def _about_items(audit: Audit) -> list[str]:
-    items, groups, notes = audit.votes.items, audit.standings.groups, []
-    if groups.any():
-        count = int(groups.max()) + 1
-        named = [f"group {g + 1} ({_names(items, groups == g)})" for g in range(min(count, 4))]
-        notes.append(
-            f"The items fall into {count:,} groups that no vote connects, so each is ranked on its "
-            f"own and scores cannot be compared between them: {listed(named, 4, count)}."
-        )
+    items, notes = audit.votes.items, []
     beats = audit.fit.contests.beats
     won, lost = beats.sum(axis=1), beats.sum(axis=0)
     for chosen, never in (((won > 0) & (lost == 0), "lost"), ((lost > 0) & (won == 0), "won")):

@@ -18,7 +18,7 @@ from noisescope.engine.ranking.known import Accuracy, Known
 from noisescope.engine.ranking.outside import outside_view, softened
 from noisescope.engine.ranking.quality import Estimates, Graded, estimate_quality
 from noisescope.engine.ranking.sides import Sides, records_sides, side_test
-from noisescope.engine.ranking.verdicts import STRICT, Verdict, decide, is_flag
+from noisescope.engine.ranking.verdicts import FIRM_VOTES, STRICT, Verdict, decide, is_flag
 from noisescope.engine.ranking.votes import Votes
 
 Consensus = Literal["clear", "two-camps", "none"]
@@ -82,7 +82,8 @@ def grade_judges(
     sides = side_test(everything.take(sided), n)
     comparable = consensus == "clear"
     verdicts = decide(quality, sides, comparable)
-    borderline = is_flag(verdicts) & ~is_flag(decide(quality, sides, comparable, STRICT))
+    firm = is_flag(decide(quality, sides, comparable, STRICT)) & (cast >= FIRM_VOTES)
+    borderline = is_flag(verdicts) & ~firm
     accuracy = Accuracy.of(votes, known)
     verdicts[accuracy.fails & (verdicts == Verdict.RELIABLE)] = Verdict.UNSURE
     chance = _chance_flags(everything.take(decisive), sided[decisive], n, comparable, progress)
@@ -154,7 +155,9 @@ def _chance_flags(
     gamma = rng.lognormal(0, HONEST_SPREAD, size)[pairs.judge]
     chance = expit(softened(gamma, pairs.gap, pairs.variance))
     total = np.ceil(pairs.total)
-    honest = replace(pairs, total=total, wins=rng.binomial(total.astype(np.int64), chance) * 1.0)
+    honest = replace(
+        pairs, total=total, wins=rng.binomial(total.astype(np.int64), chance).astype(float)
+    )
     quality, sides = (
         estimate_quality(honest, size, progress),
         side_test(honest.take(sided[rows]), size),

@@ -30,7 +30,8 @@ class Uncertainty:
         """The standard error of each item's distance from `item`."""
         shared = 0 if self.correlation is None else self.correlation[item]
         own = self.error[item]
-        return np.sqrt(np.maximum(own**2 + self.error**2 - 2 * shared * own * self.error, 0))
+        variance: Floats = own**2 + self.error**2 - 2 * shared * own * self.error
+        return np.sqrt(np.maximum(variance, 0))
 
 
 def score_uncertainty(fit: Fit) -> Uncertainty:

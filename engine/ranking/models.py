@@ -49,7 +49,7 @@ def _normal_penalty(gamma: Floats, spread: float) -> tuple[float, Floats, Floats
 
 
 def _mixed_chance(gap: Floats, eta: Floats) -> Floats:
-    return np.clip(1 - eta + (2 * eta - 1) * np.asarray(expit(gap)), 1e-12, 1 - 1e-12)
+    return np.asarray(np.clip(1 - eta + (2 * eta - 1) * expit(gap), 1e-12, 1 - 1e-12))
 
 
 def _mixed_slopes(gap: Floats, eta: Floats) -> tuple[Floats, Floats]:

@@ -22,10 +22,8 @@ class Record:
 
 
 def item_record(audit: Audit, item: int) -> Record:
-    votes, standings = audit.votes, audit.standings
-    votes = votes.take(
-        ((votes.left == item) | (votes.right == item)) & ~audit.left_out[votes.judge]
-    )
+    votes, standings = audit.counted_votes, audit.standings
+    votes = votes.take((votes.left == item) | (votes.right == item))
     opponent = votes.left + votes.right - item
     result = np.where(votes.left == item, votes.outcome, 1 - votes.outcome)
     won, lost, tied = (

@@ -40,7 +40,7 @@ def records_sides(votes: Votes) -> Mask:
     forward = votes.left < votes.right
     pair = np.minimum(votes.left, votes.right) * n + np.maximum(votes.left, votes.right)
     layouts = [file.reading.layout for file in votes.files] or ["left-right"]
-    usable = np.isin(layouts, ("left-right", "survey"))
+    usable = np.array([layout in ("left-right", "survey") for layout in layouts])
     if not usable.any():
         return np.zeros(len(votes), dtype=bool)
     keys, index, times = np.unique(

@@ -49,7 +49,8 @@ class Thresholds:
 
 
 USUAL = Thresholds(WEAK, CLEARLY_BELOW, significance=0.01, least_z=2.58)
-# A flag that these would not raise is borderline.
+# A flag that these would not raise is borderline, as is one that rests on very few votes.
+FIRM_VOTES = 15
 STRICT = Thresholds(0.2, 0.6, significance=0.001, least_z=3.29)
 
 

@@ -25,6 +25,7 @@ class Votes:
     files: tuple[VoteFile, ...] = ()
     case_variants: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # Those of the notes that may call for action.
 
     @classmethod
     def from_arrays(

@@ -13,7 +13,7 @@ def least_squares(problem: Problem) -> Floats:
     if not problem.penalty.any():
         return projection
     stacked = np.vstack([np.eye(problem.size), problem.penalty])
-    return np.linalg.lstsq(stacked, np.pad(projection, (0, len(problem.penalty))))[0]
+    return np.asarray(np.linalg.lstsq(stacked, np.pad(projection, (0, len(problem.penalty))))[0])
 
 
 def least_absolute(problem: Problem, progress: Progress) -> Floats:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -126,3 +127,9 @@ def _values(table: Table, column: str) -> Numbers:
     if not holds_numbers(table, column) and holds_dates(table, column):
         return read_dates(table, column)
     return read_numbers(table, column)
+
+
+def spell_date(days: float) -> str:
+    """With the month in words, so that nobody can misread it."""
+    moment = datetime(1970, 1, 1) + timedelta(seconds=round(days * 86400))
+    return f"{moment.day} {moment:%B %Y}" + (f", {moment:%H:%M}" if days % 1 else "")

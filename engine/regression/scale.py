@@ -26,7 +26,7 @@ def s_estimate(
     scales = _solve_scale(sample, sample.residuals(w), scales, 2)
     best = np.argsort(scales, kind="stable")[:4]
     w, scales = _improve(unpenalised, w[best], scales[best], 40, progress)
-    best = scales.argmin(keepdims=True)
+    best = np.argsort(scales)[:1]
     w, scales = w[best], scales[best]
     if sample is not problem:
         whole = replace(problem, penalty=unpenalised.penalty)
@@ -53,7 +53,7 @@ def _improve(
 
 def _inside(residuals: Floats, scales: Floats) -> Floats:
     """1 − (r/cs)² within the bisquare's reach, and 0 beyond. Its ρ is 1 minus this cubed."""
-    return np.maximum(1 - np.square(residuals / (_BISQUARE * scales[:, None])), 0)
+    return np.asarray(np.maximum(1 - np.square(residuals / (_BISQUARE * scales[:, None])), 0))
 
 
 def _solve_scale(problem: Problem, residuals: Floats, scales: Floats, steps: int) -> Floats:

@@ -26,7 +26,7 @@ def exact_fits(problem: Problem) -> Floats:
     matrices, y = problem.design.T[rows], problem.y[rows]
     gram = matrices.swapaxes(1, 2) @ matrices
     gram += 1e-14 * np.trace(gram, axis1=1, axis2=2)[:, None, None] * np.eye(problem.size)
-    return np.linalg.solve(gram, matrices.swapaxes(1, 2) @ y[..., None])[..., 0]
+    return np.linalg.solve(gram, matrices.swapaxes(1, 2) @ y[..., None])[..., 0].astype(np.float64)
 
 
 @lru_cache(maxsize=8)
@@ -53,10 +53,8 @@ def lowest_minimum(
 
 
 def _cost(problem: Problem, loss: Loss, sigma: float, w: Floats) -> Floats:
-    return (
-        np.asarray(loss.rho(problem.residuals(w) / sigma).sum(axis=-1))
-        + problem.ridge_cost(w) / sigma**2
-    )
+    losses = loss.rho(problem.residuals(w) / sigma).sum(axis=-1)
+    return np.asarray(losses + problem.ridge_cost(w) / sigma**2)
 
 
 def _reweight(problem: Problem, loss: Loss, sigma: float, w: Floats) -> Floats:
@@ -67,7 +65,8 @@ def _reweight(problem: Problem, loss: Loss, sigma: float, w: Floats) -> Floats:
 
 def _distinct_best(w: Floats, costs: Floats, sigma: float, most: int) -> Floats:
     """The cheapest curves, passing over any that is on its way to the same minimum as a cheaper."""
-    remaining, chosen = w[np.argsort(costs, kind="stable")], []
+    remaining = w[np.argsort(costs, kind="stable")]
+    chosen: list[Floats] = []
     while len(remaining) and len(chosen) < most:
         chosen.append(remaining[0])
         remaining = remaining[np.linalg.norm(remaining - remaining[0], axis=1) > 0.2 * sigma]

@@ -95,7 +95,7 @@ def _cells(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
     """
     texts = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
     numbers = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    columns = []
+    columns: list[pl.Series] = []
     for text, number in zip(texts, numbers, strict=True):
         rounded = (text.cast(pl.Float64, strict=False) != number) & number.is_finite()
         exact = number.cast(pl.String).zip_with(rounded.fill_null(False), text)

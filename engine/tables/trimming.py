@@ -124,9 +124,9 @@ def _align(
         last_is_filled = named < cells.width and cells[str(named)].null_count() < len(widths)
         if set(widths) == {named + 1} and last_is_filled and grid.separator != ",":
             return ("", *titles[:-1])  # R writes no title above its row names.
-    overlong = np.flatnonzero(keep & ~_blank_rows(cells[:, named:])) if named < cells.width else []
-    if len(overlong):
-        row = int(overlong[0])
+    overlong = keep & ~_blank_rows(cells[:, named:]) if named < cells.width else keep & False
+    if overlong.any():
+        row = int(overlong.argmax())
         text = (grid.separator or ",").join(filter(None, cells.row(row)))
         raise InputError(
             f"{name}: row {row + 1} has more values than the table's {named} columns "

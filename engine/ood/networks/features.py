@@ -16,9 +16,7 @@ _LINEAR_INPUT = {_aten.linear.default: 0, _aten.addmm.default: 1, _aten.mm.defau
 class _LastLinear(TorchDispatchMode):
     """Records the last linear operation. Hooks would never fire in TorchScript or `.pt2`."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.seen: tuple[torch.Tensor, torch.Tensor] | None = None
+    seen: tuple[torch.Tensor, torch.Tensor] | None = None
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
@@ -31,7 +29,7 @@ def logits_and_features(
     module: torch.nn.Module, batch: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor | None]:
     """The last linear layer's input counts as the features only if that layer gave the output."""
-    with torch.no_grad(), _LastLinear() as recorder:
+    with torch.no_grad(), _LastLinear() as recorder:  # type: ignore[no-untyped-call]
         output = _first_tensor(module(batch))
     if (
         output.ndim == 0

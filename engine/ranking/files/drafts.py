@@ -68,14 +68,19 @@ def open_source(
     source: Source, options: TableOptions | None, propose: Proposer, progress: Progress
 ) -> VoteFile | Draft:
     table = open_table(source, options, progress)
-    proposal = propose(table)
-    progress.check()
+    return settle(source, table, propose(table))
+
+
+def settle(source: Source, table: Table, proposal: Proposal) -> VoteFile | Draft:
     if proposal.doubt:
         return _to_confirm(source, table, proposal)
     try:
-        return read_vote_file(source, table, proposal.reading)
+        file = read_vote_file(source, table, proposal.reading)
     except Question as question:
         return Draft(source, table, proposal, question)
+    if proposal.remembered:
+        return replace(file, notes=(*file.notes, "Read as you chose for this header before."))
+    return file
 
 
 def _to_confirm(source: Source, table: Table, proposal: Proposal) -> Draft:
@@ -87,7 +92,7 @@ def _to_confirm(source: Source, table: Table, proposal: Proposal) -> Draft:
         columns = listed(table.columns, most=12)
         question = Question(f"{table.name}: {proposal.doubt} Its columns are {columns}.", flags)
         return Draft(source, table, proposal, question)
-    entry = int(trial.tally.kept.argmax())
+    entry = trial.telling_entry
     question = Question(
         f"{table.name}: {proposal.doubt} "
         f"Row {trial.tally.rows[entry]} may mean: {trial.sentence(entry)} Is that right?",

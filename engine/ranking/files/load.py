@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.files.drafts import Draft, open_sources
@@ -79,7 +80,9 @@ def _complete(given: Reading, table: Table) -> Proposal:
     base = found.reading
     if settled and (found.doubt or layout != base.layout):
         base = Reading(layout, **optional_roles(table)) if layout != "survey" else Reading(layout)
-    freed = {role: None for role in SINGLE_ROLES if getattr(base, role) in given.columns}
+    freed: dict[str, Any] = {
+        role: None for role in SINGLE_ROLES if getattr(base, role) in given.columns
+    }
     meanings = {tidy_name(answer): meaning for answer, meaning in given.meanings.items()}
     completed = replace(base, layout=layout, meanings=meanings, **(freed | said))
     only_lacked_answer = bool(given.answer) and found.about_answer

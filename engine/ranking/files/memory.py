@@ -43,7 +43,7 @@ class Memory:
             except (InputError, KeyError, TypeError, ValueError):
                 pass  # A damaged entry only means that the person is asked again.
             else:
-                return Proposal(reading)
+                return Proposal(reading, remembered=True)
         return recognise(table)
 
     def remember(self, table: Table, reading: Reading) -> None:

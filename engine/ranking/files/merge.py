@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,9 @@ def merge(
     )
     notes = [f"{file.name}: {note}" for file in files for note in (str(file.tally), *file.notes)]
     notes += [f"Skipped a file: {reason}" for reason in skipped]
-    notes += _judge_notes(files) + _twin_notes(files, labels) + _case_notes(variants, merge_case)
+    twins, cases = _twin_notes(files, labels), _case_notes(variants, merge_case)
+    notes += _judge_notes(files) + twins + cases
+    votes = replace(votes, warnings=(*_heavy_losses(files), *twins, *([] if merge_case else cases)))
     same = votes.left == votes.right
     if same.all():
         raise InputError("Once capitals are ignored, every vote compares an item with itself.")
@@ -85,6 +88,12 @@ def _pool(
         uses = dict(zip(names, np.asarray(counts), strict=True))
         spelling = {name: max(group, key=uses.__getitem__) for group in variants for name in group}
     return tuple(name for name in names if spelling.get(name, name) == name), spelling, variants
+
+
+def _heavy_losses(files: Sequence[VoteFile]) -> list[str]:
+    """The tallies of files that lost over a fifth of their rows: a sign of a wrong reading."""
+    lossy = [file for file in files if file.tally.unit == "rows" and file.tally.kept.mean() < 0.8]
+    return [f"{file.name}: {file.tally}" for file in lossy[:3]]
 
 
 def _judge_notes(files: Sequence[VoteFile]) -> list[str]:

@@ -66,6 +66,7 @@ class Proposal:
 
     reading: Reading
     doubt: str | None = None
+    remembered: bool = False
     about_answer: bool = False  # The doubt is only about which column holds the answer.
     far_fetched: bool = False  # Nothing suggests votes, so a folder's scan passes it over.
 

@@ -27,6 +27,17 @@ def recognise(table: Table) -> Proposal:
     return found or _matrix(table) or _survey(table) or _by_content(table)
 
 
+def first_guess(table: Table) -> Proposal:
+    """Something for a person to start from, even for a table that seems to hold no votes."""
+    try:
+        proposal = recognise(table)
+    except NotVotes as error:
+        return Proposal(
+            Reading("left-right", **optional_roles(table)), str(error), far_fetched=True
+        )
+    return proposal
+
+
 def optional_roles(table: Table) -> dict[str, Any]:
     """The columns whose names give them a role besides the items and the answer."""
     columns = [c for c in table.columns if vocabulary.prefix(c) not in ("answer", "output")]

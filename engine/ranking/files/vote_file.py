@@ -56,6 +56,13 @@ class VoteFile:
             total += int((pl.DataFrame(ballots).hash_rows().to_numpy() * counts).sum())
         return total % 2**64
 
+    @property
+    def telling_entry(self) -> int:
+        """The first entry with a winner: a tie would not show a reading that is the wrong way round."""
+        kept = self.tally.kept
+        decisive = kept & (self.outcome != 0.5)
+        return int((decisive if decisive.any() else kept).argmax())
+
     def sentence(self, entry: int) -> str:
         """An entry read back, so that a person can check the reading."""
         who = "Someone" if self.judge is None else self.judge.names[self.judge.codes[entry]]

@@ -1,0 +1,170 @@
+"""One judge: the verdict, the evidence for it, and the auditor's own decision."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from noisescope.app.ranking.judges_panel import QUALITY_SCALE, QUALITY_TIP
+from noisescope.app.widgets.bars import Mark
+from noisescope.app.widgets.controls import Choice, ElidedLabel, check_box, label, line_edit
+from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.layouts import clear, column, row, scrolling
+from noisescope.app.widgets.spelling import signed, widest
+from noisescope.engine.phrases import counted
+from noisescope.engine.ranking.advice import ACTIONS, advise
+from noisescope.engine.ranking.evidence import Evidence, Period, Surprise
+from noisescope.engine.ranking.study import Analysis, Decision, Study
+
+
+class JudgeDetail(QWidget):
+    decided = Signal(str, Decision)
+    left_out_toggled = Signal(str, bool)
+    trust_toggled = Signal(str, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = ""
+        self.title = ElidedLabel(role="heading")
+        self.figures = ElidedLabel(role="muted")
+        self.advice, self._facts = label(wrap=True), column(spacing=4)
+        self.surprises, self.periods = (
+            DataTable("Most surprising votes"),
+            DataTable("Quality over time"),
+        )
+        self.tabs = QTabWidget()
+        self.tabs.addTab(
+            scrolling(column(6, self.advice, self._facts, None, spacing=8)), "Evidence"
+        )
+        self.tabs.addTab(self.surprises, "Surprising votes")
+        self.tabs.addTab(self.periods, "Over time")
+
+        self.left_out = check_box(
+            "Leave out of the ranking",
+            "Refit without this judge's votes",
+            lambda on: self.left_out_toggled.emit(self.name, on),
+        )
+        self.trusted = check_box(
+            "Trusted",
+            "This judge, rather than the majority, says which way is up",
+            lambda on: self.trust_toggled.emit(self.name, on),
+        )
+        self.decision = Choice(
+            "Your decision",
+            "Your own conclusion, kept for the export",
+            [(None, "Not decided"), *ACTIONS.items()],
+        )
+        self.note = line_edit("Your note", "Your reason, kept for the export", "Note")
+        self.decision.chosen.connect(self._decide)
+        self.note.textEdited.connect(self._decide)
+        own = column(
+            4,
+            label("Your decision", "heading"),
+            self.decision,
+            self.note,
+            self.left_out,
+            self.trusted,
+            None,
+        )
+        top = row(self.title, (self.figures, 1), spacing=12)
+        self.setLayout(column(top, (row((self.tabs, 1), own, spacing=16), 1), spacing=2))
+        self.note.setMaximumWidth(self.left_out.sizeHint().width() + 10)
+        self.decision.setMaximumWidth(self.note.maximumWidth())
+
+    def show_judge(self, analysis: Analysis, judge: int) -> None:
+        """What is known at once. The evidence follows when it has been worked out."""
+        grades, quality = analysis.audit.grades, analysis.audit.grades.quality
+        if self.name != analysis.audit.votes.judges[judge]:
+            self.name = analysis.audit.votes.judges[judge]
+            clear(self._facts)
+            for table in (self.surprises, self.periods):
+                table.fill([], 0)
+        who = f"Judge {self.name}" if self.name.isdecimal() else self.name
+        self.title.setText(
+            f"{who}: {grades.verdict(judge).label}{' (borderline)' * int(grades.borderline[judge])}"
+        )
+        really = f"; simulated as {analysis.truth.kinds[judge]}" if analysis.truth else ""
+        self.figures.setText(
+            f"Quality {signed(quality.value[judge])} ({signed(quality.low[judge])} to {signed(quality.high[judge])}) "
+            f"from {counted(round(grades.votes[judge]), 'vote')}{really}"
+        )
+        advice = advise(grades, judge)
+        self.advice.setText(f"Suggested: {advice.step.lower()}. {advice.reason}")
+
+    def show_study(self, study: Study) -> None:
+        decision = study.decisions.get(self.name, Decision())
+        self.decision.select(decision.action)
+        if self.note.text() != decision.note:
+            self.note.setText(decision.note)
+        self.left_out.setChecked(self.name in study.left_out)
+        self.trusted.setChecked(self.name in study.trusted)
+
+    def show_evidence(self, evidence: Evidence) -> None:
+        clear(self._facts)
+        for fact in evidence.facts:
+            self._facts.addWidget(label(f"•  {fact}", wrap=True))
+        self.surprises.fill(_surprise_columns(evidence.surprises), len(evidence.surprises))
+        self.periods.fill(_period_columns(evidence.periods), len(evidence.periods))
+        self.tabs.setTabEnabled(1, bool(evidence.surprises))
+        self.tabs.setTabEnabled(2, bool(evidence.periods))
+
+    def _decide(self) -> None:
+        self.decided.emit(self.name, Decision(self.decision.value, self.note.text()))
+
+
+def _surprise_columns(votes: tuple[Surprise, ...]) -> list[Column]:
+    def others(vote: Surprise) -> str:
+        counts = ((vote.opposed, "opposed"), (vote.agreed, "agreed"), (vote.tied, "tied"))
+        said = ", ".join(f"{count:,g} {verb}" for count, verb in counts if count)
+        return (said + " (same task)" * vote.same_task) or "None saw this pair"
+
+    def texts(
+        title: str, cells: list[str], most: int, tip: str = "", tone: str | None = None
+    ) -> Column:
+        return Column(title, cells.__getitem__, widest(cells, most), tip, tone=lambda row: tone)
+
+    details = [dict(vote.details) for vote in votes]
+    extra = dict.fromkeys(name for each in details for name in each)
+    return [
+        texts("Picked", [vote.winner for vote in votes], 20),
+        texts("Over", [vote.loser for vote in votes], 20),
+        Column(
+            "Chance",
+            lambda row: f"{votes[row].chance:.0%}",
+            tip="How often a typical judge would vote so",
+            numeric=True,
+        ),
+        texts(
+            "The others",
+            [others(vote) for vote in votes],
+            44,
+            "What the other judges said on the same pair",
+        ),
+        texts("Where", [vote.place for vote in votes], 30, tone="muted"),
+        *(
+            texts(name, [each.get(name, "") for each in details], 24, tone="muted")
+            for name in extra
+        ),
+    ]
+
+
+def _period_columns(periods: tuple[Period, ...]) -> list[Column]:
+    def interval(row: int) -> str:
+        return f"{signed(periods[row].quality)} ({signed(periods[row].low)} to {signed(periods[row].high)})"
+
+    def mark(row: int) -> Mark:
+        return Mark(periods[row].quality, periods[row].low, periods[row].high)
+
+    return [
+        Column(
+            "File or period",
+            lambda row: periods[row].label,
+            widest((period.label for period in periods), 24),
+        ),
+        Column(
+            "Votes",
+            lambda row: f"{periods[row].votes:,.0f}",
+            numeric=True,
+            tip="Votes that are not ties",
+        ),
+        Column("Bar", interval, "0" * 12, QUALITY_TIP, stretch=1, scale=QUALITY_SCALE, mark=mark),
+        Column("Quality", interval, "−0.00 (−0.00 to −0.00)", QUALITY_TIP, numeric=True),
+    ]

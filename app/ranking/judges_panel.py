@@ -1,0 +1,149 @@
+"""Each judge's quality as a bar, with their verdict."""
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from noisescope.app.widgets.bars import Mark, Scale
+from noisescope.app.widgets.controls import Choice, ElidedLabel, label, line_edit, plain_tip
+from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.spelling import signed, widest
+from noisescope.engine.ranking import Audit, Verdict, findings
+from noisescope.engine.ranking.advice import ACTIONS, advise
+from noisescope.engine.ranking.study import Analysis, Decision, Truth
+
+QUALITY_SCALE = Scale(-1.5, 2.7, ticks=((0, "0"), (1, "1"), (-1, "−1"), (2, "2")))
+QUALITY_TIP = (
+    "Quality, with its 95% interval: 1 is the median judge, 0 a coin, and below 0 reversed"
+)
+_SHOWN = [
+    ("all", "All"),
+    ("flagged", "Flagged"),
+    *((verdict, verdict.label) for verdict in Verdict),
+    ("left-out", "Left out"),
+]
+
+
+def verdict_tone(audit: Audit, judge: int) -> str:
+    verdict = audit.grades.verdict(judge)
+    if audit.left_out[judge] or verdict is Verdict.UNSURE:
+        return "neutral"
+    if verdict.is_flag:
+        return "caution" if audit.grades.borderline[judge] else "problem"
+    return "accent"
+
+
+class JudgesPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._analysis: Analysis | None = None
+        self._columns: list[Column] = []
+        self.table = DataTable("Judge quality")
+        self.search = line_edit(
+            "Find a judge", "Show only the judges whose name holds this", "Find"
+        )
+        self.shown = Choice("Show", "Which judges to list", _SHOWN)
+        for control in (self.search, self.shown):
+            control.setMaximumWidth(110)
+        self.footer = ElidedLabel(role="muted")
+        top = row(4, (label("Judge quality", "heading"), 1), self.shown, self.search)
+        self.setLayout(column(top, (self.table, 1), row(4, self.footer), spacing=4, margin=8))
+        for changed in (self.search.textChanged, self.shown.chosen):
+            changed.connect(lambda: self._fill(self.table.selected))
+
+    def show_analysis(self, analysis: Analysis, selected: int | None, *, with_truth: bool) -> None:
+        self._analysis = analysis
+        self._columns = _columns(analysis, analysis.truth if with_truth else None)
+        borderline = " ≈ marks a borderline flag." * bool(analysis.audit.grades.borderline.any())
+        self.footer.setText(f"Chance alone: {findings.chance_amount(analysis.audit)}.{borderline}")
+        self.footer.setToolTip(plain_tip(findings.chance_note(analysis.audit) + borderline))
+        self._fill(selected)
+
+    def _fill(self, selected: int | None) -> None:
+        if self._analysis is None:
+            return
+        audit, wanted = self._analysis.audit, self.search.text().strip().casefold()
+        kinds = {"all": True, "flagged": audit.grades.flagged, "left-out": audit.left_out}
+        keep = np.array([wanted in name.casefold() for name in audit.votes.judges])
+        keep &= kinds.get(self.shown.value, audit.grades.verdicts == self.shown.value)
+        order = audit.grades.order
+        self.table.fill(self._columns, order[keep[order]], selected)
+
+
+def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
+    audit, grades = analysis.audit, analysis.audit.grades
+    names, quality = audit.votes.judges, grades.quality
+    truth = simulated.quality if simulated else np.full(len(names), np.nan)
+
+    def name(judge: int) -> str:
+        return "★ " * int(audit.trusted[judge]) + names[judge]
+
+    def interval(judge: int) -> str:
+        return f"{signed(quality.value[judge])}, from {signed(quality.low[judge])} to {signed(quality.high[judge])}"
+
+    def mark(judge: int) -> Mark:
+        return Mark(
+            quality.value[judge],
+            quality.low[judge],
+            quality.high[judge],
+            verdict_tone(audit, judge),
+            truth[judge],
+        )
+
+    def verdict(judge: int) -> str:
+        text = "≈ " * int(grades.borderline[judge]) + grades.verdict(judge).label
+        return f"Left out: {text}" if audit.left_out[judge] else text
+
+    def text_tone(judge: int) -> str | None:
+        return {"neutral": "muted", "accent": None}.get(tone := verdict_tone(audit, judge), tone)
+
+    def step(judge: int) -> str:
+        decided = analysis.study.decisions.get(names[judge], Decision()).action
+        return f"✓ {ACTIONS[decided]}" if decided else advise(grades, judge).short_step
+
+    longest = max((Verdict(each).label for each in np.unique(grades.verdicts)), key=len)
+    return [
+        Column(
+            "Judge",
+            name,
+            widest(names, 12),
+            "★ marks a trusted judge",
+            stretch=3 * (max(map(len, names)) > 12),
+            order=np.arange(len(names)),
+        ),
+        Column(
+            "Votes",
+            lambda judge: f"{grades.votes[judge]:,.0f}",
+            f"{grades.votes.max():,.0f}",
+            numeric=True,
+            optional=1,
+            order=grades.votes,
+            tone=lambda judge: "muted",
+        ),
+        Column(
+            "Quality",
+            interval,
+            "0" * 16,
+            QUALITY_TIP + ("; ▴ is the truth" if simulated else ""),
+            stretch=3,
+            order=quality.value,
+            scale=QUALITY_SCALE,
+            mark=mark,
+        ),
+        Column(
+            "Verdict",
+            verdict,
+            "≈ " * bool(grades.borderline.any()) + longest,
+            order=grades.verdicts,
+            tone=text_tone,
+        ),
+        Column(
+            "Next step",
+            step,
+            "Collect 100 more",
+            "What is suggested, or ✓ what you decided",
+            optional=2,
+            tone=lambda judge: "muted",
+        ),
+    ]

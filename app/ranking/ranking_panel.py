@@ -1,0 +1,146 @@
+"""The items in order, with how sure that order is."""
+
+import math
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from noisescope.app.widgets.bars import Mark, Scale
+from noisescope.app.widgets.controls import ElidedLabel, label, line_edit, plain_tip
+from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.spelling import signed, widest
+from noisescope.engine.ranking import findings
+from noisescope.engine.ranking.study import Analysis, Truth
+
+
+class RankingPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._analysis: Analysis | None = None
+        self._columns: list[Column] = []
+        self.table = DataTable("Ranking")
+        self.search = line_edit("Find an item", "Show only the items whose name holds this", "Find")
+        self.search.setMaximumWidth(110)
+        self.footer = ElidedLabel(role="muted")
+        top = row(4, (label("Ranking", "heading"), 1), self.search)
+        self.setLayout(column(top, (self.table, 1), row(4, self.footer), spacing=4, margin=8))
+        self.search.textChanged.connect(lambda: self._fill(self.table.selected))
+
+    def show_analysis(
+        self, analysis: Analysis, selected: int | None, *, normalised: bool, with_truth: bool
+    ) -> None:
+        self._analysis, self._columns = (
+            analysis,
+            _columns(analysis, normalised, analysis.truth if with_truth else None),
+        )
+        self.footer.setText(findings.separation_note(analysis.audit))
+        self.footer.setToolTip(plain_tip(f"{self.footer.text()}\n{findings.SEPARATION_EXPLAINED}"))
+        self._fill(selected)
+
+    def _fill(self, selected: int | None) -> None:
+        if self._analysis is not None:
+            audit, wanted = self._analysis.audit, self.search.text().strip().casefold()
+            order = audit.standings.order
+            if wanted:
+                order = order[
+                    np.array([wanted in name.casefold() for name in audit.votes.items])[order]
+                ]
+            self.table.fill(self._columns, order, selected)
+
+
+def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> list[Column]:
+    audit, standings = analysis.audit, analysis.audit.standings
+    names, groups, ranks = audit.votes.items, standings.groups, standings.ranks
+    truth = simulated.scores if simulated else np.full(len(names), np.nan)
+    scores, low, high, truth = (
+        standings.normalised(each) if normalised else each
+        for each in (standings.scores, standings.low, standings.high, truth)
+    )
+    digits = max(2, len(str(len(names))) + 1) if normalised else 2
+    moves = audit.plain_ranks - ranks
+    reach = float(np.median(high - scores))
+    spread = min(reach, 2 * float(np.ptp(scores)) or 1)
+    ends = float(scores.min()) - 1.3 * spread, float(scores.max()) + 1.3 * spread
+    scale = Scale(*ends, ticks=_ticks(*ends), bars=False)
+
+    def score(item: int) -> str:
+        return signed(scores[item], digits)
+
+    def interval(item: int) -> str:
+        return f"{score(item)}, from {signed(low[item], digits)} to {signed(high[item], digits)}"
+
+    def could_rank(item: int) -> str:
+        best, worst = standings.best_ranks[item], standings.worst_ranks[item]
+        return str(best) if best == worst else f"{best}–{worst}"
+
+    def move(item: int) -> str:
+        return "" if moves[item] == 0 else f"{'▲' if moves[item] > 0 else '▼'}{abs(moves[item])}"
+
+    most = str(ranks.max())
+    found = [
+        Column("#", lambda item: str(ranks[item]), most, "Rank", numeric=True),
+        Column(
+            "Item",
+            names.__getitem__,
+            widest(names, 14),
+            stretch=1 + 2 * (max(map(len, names)) > 14),
+            order=np.arange(len(names)),
+        ),
+        Column(
+            "Interval",
+            interval,
+            "0" * 9,
+            "The score with its 95% interval" + ("; ▴ is the truth" if simulated else ""),
+            stretch=2,
+            scale=scale,
+            mark=lambda item: Mark(scores[item], low[item], high[item], truth=truth[item]),
+        ),
+        Column("Score", score, signed(-1, digits), numeric=True, optional=2, order=scores),
+        Column(
+            "Range",
+            could_rank,
+            f"{most}–{most}",
+            "The ranks that the item could hold",
+            numeric=True,
+            optional=1,
+            tone=lambda item: "muted",
+        ),
+        Column(
+            "Move",
+            move,
+            f"▲{np.abs(moves).max()}",
+            "Places gained against plain BTL, where every vote counts the same",
+            numeric=True,
+            optional=3,
+            order=moves,
+            tone=lambda item: "muted",
+        ),
+    ]
+    if (simulated or analysis.study.known) and (true_ranks := analysis.true_ranks) is not None:
+        found.append(
+            Column(
+                "True",
+                lambda item: f"{true_ranks[item]:.0f}".replace("nan", ""),
+                most,
+                "The true rank",
+                numeric=True,
+                optional=2,
+                order=true_ranks,
+            )
+        )
+    if groups.any():
+        tip = "No vote connects two groups, so each is ranked on its own"
+        found.insert(0, Column("Group", lambda item: str(groups[item] + 1), tip=tip, numeric=True))
+    return found
+
+
+def _ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
+    """0, and a round value on either side."""
+    half = max(abs(low), abs(high)) * 0.8
+    power = 10 ** math.floor(math.log10(half))
+    step = power * max(factor for factor in (1, 2, 5) if factor * power <= half)
+    return tuple(
+        (tick, f"{tick:g}".replace("-", "−")) for tick in (0, step, -step) if low <= tick <= high
+    )

@@ -1,0 +1,169 @@
+"""The inputs of the Judges tab."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Protocol
+
+from PySide6.QtCore import QObject
+
+from noisescope.app.ranking.file_list import FileList
+from noisescope.app.ranking.simulator import Simulator
+from noisescope.app.widgets.controls import Choice, ElidedLabel, Fold, button, check_box, label
+from noisescope.app.widgets.layouts import column, form, panel, row
+from noisescope.engine.ranking.models import MODELS
+from noisescope.engine.ranking.study import Analysis, Study
+
+
+class Actions(Protocol):
+    """What the sidebar asks of its tab."""
+
+    study: Study
+
+    def change(self, gesture: object = None, **changes: Any) -> None: ...
+    def browse(self) -> None: ...
+    def browse_folder(self) -> None: ...
+    def browse_more(self) -> None: ...
+    def browse_known(self) -> None: ...
+    def compare(self) -> None: ...
+    def show_convergence(self) -> None: ...
+    def export(self) -> None: ...
+
+
+class Sidebar(QObject):
+    def __init__(self, parent: QObject, tab: Actions) -> None:
+        super().__init__(parent)
+        self._tab = tab
+        self.files = FileList()
+        self.open_button = button("Open votes…", "One or more tables of comparisons", tab.browse)
+        self.folder_button = button(
+            "Folder…", "Every table of votes in a folder", tab.browse_folder
+        )
+        self.add_button = button(
+            "+ Add a file", "Count more votes with these", tab.browse_more, "quiet"
+        )
+        self.merge_case = check_box(
+            "Merge look-alike names",
+            "Some names differ only in capitals. Treat them as one",
+            lambda on: tab.change(merge_case=on),
+        )
+        self.simulator = Simulator()
+        self.simulator_fold = Fold("Simulator", "Change the simulated crowd", self.simulator)
+
+        self.known_name = ElidedLabel()
+        self.known_button = button(
+            "+ Known answers",
+            "True scores for some items, or winners for some pairs",
+            tab.browse_known,
+            "quiet",
+        )
+        self.forget_button = button(
+            "✕", "Remove the known answers", lambda: tab.change(known=None), "quiet"
+        )
+        self._known = panel(row((self.known_name, 1), self.forget_button, spacing=0))
+        self.filter_column = Choice("Filter by", "Use only the rows with one value in this column")
+        self.filter_value = Choice("Filter value", "The value that rows must have")
+        self._filter = panel(
+            column(4, label("Filter", "heading"), self.filter_column, self.filter_value)
+        )
+
+        models = [(key, model.label) for key, model in MODELS.items()]
+        ties = [("half", "Half a win each"), ("drop", "Dropped")]
+        updates = [("simultaneous", "Simultaneous"), ("alternating", "Alternating")]
+        starts = [
+            ("rank-centrality", "Rank Centrality"),
+            ("random", "Random"),
+            ("equal", "Equal scores"),
+        ]
+        summaries = "\n".join(f"{model.label}: {model.summary}" for model in MODELS.values())
+        self.settings = {
+            "model": Choice("Model", summaries, models),
+            "ties": Choice("Ties", "How ties count in the ranking. Verdicts never use them", ties),
+            "updates": Choice("Updates", "Move scores and judges together, or in turn", updates),
+            "start": Choice("Start", "The scores that the fit starts from", starts),
+        }
+        self.priors = check_box(
+            "Priors",
+            "Keep scores finite, and cap a dominant judge's weight",
+            lambda on: self._set(priors=on),
+        )
+        self.normalised = Choice(
+            "Scores",
+            "The median judge's log-odds, or the paper's scale",
+            [(False, "Log-odds"), (True, "Min 0, sum 1")],
+        )
+        self.compare_button = button(
+            "Compare models", "How well each model predicts votes it has not seen", tab.compare
+        )
+        self.convergence_button = button(
+            "Convergence", "Plot the optimiser's progress", tab.show_convergence
+        )
+        expert = form(
+            ("Scores", self.normalised),
+            ("Start", self.settings["start"]),
+            ("Updates", self.settings["updates"]),
+        )
+        more = panel(column(expert, self.priors, self.compare_button, self.convergence_button))
+        self.more = Fold("More", "Settings for experts", more)
+        self.export_button = button(
+            "Export to Excel…", "The judges, your decisions and the ranking", tab.export
+        )
+
+        self.layout = column(
+            *(
+                label("Votes", "heading"),
+                self.files,
+                row((self.open_button, 1), self.folder_button, spacing=4),
+            ),
+            column(self.add_button, self.known_button, self._known, self.simulator_fold, spacing=2),
+            *(self.merge_case, self._filter, 4, label("Ranking", "heading")),
+            form(("Model", self.settings["model"]), ("Ties", self.settings["ties"])),
+            *(self.more, None, self.export_button, 4),
+        )
+        for field, choice in self.settings.items():
+            choice.chosen.connect(self._setter(field))
+        self.simulator.changed.connect(lambda recipe, gesture: tab.change(gesture, recipe=recipe))
+        self.filter_column.chosen.connect(lambda: self._filter_by(None))
+        self.filter_value.chosen.connect(lambda: self._filter_by(self.filter_value.value))
+
+    def show_study(self, study: Study) -> None:
+        """What follows at once from the user's choice."""
+        for field, choice in self.settings.items():
+            choice.select(getattr(study.settings, field))
+        self.priors.setChecked(study.settings.priors)
+        self.merge_case.setChecked(study.merge_case)
+        self.simulator.show_recipe(study.recipe)
+
+    def show_analysis(self, analysis: Analysis | None) -> None:
+        """What must wait for the result, so that no result stands under another's name."""
+        study = analysis.study if analysis else Study()
+        real = bool(study.files)
+        self.files.show_files(study.files)
+        self.add_button.setVisible(real)
+        self.simulator_fold.setVisible(not real)
+        self.known_button.setVisible(real and study.known is None)
+        self._known.setVisible(study.known is not None)
+        self.known_name.setText(f"Answers: {study.known.name}" if study.known else "")
+        self.merge_case.setVisible(
+            analysis is not None and bool(analysis.audit.votes.case_variants)
+        )
+
+        columns, values = (
+            (analysis.filter_columns, analysis.filter_values) if analysis else ((), ())
+        )
+        name, value = study.where or (None, None)
+        self._filter.setVisible(bool(columns))
+        self.filter_column.offer([(None, "All rows"), *((each, each) for each in columns)])
+        self.filter_column.select(name)
+        self.filter_value.setVisible(name is not None)
+        self.filter_value.offer([(None, "Any value"), *((each, each) for each in values)])
+        self.filter_value.select(value)
+
+    def _setter(self, field: str) -> Callable[[], None]:
+        return lambda: self._set(**{field: self.settings[field].value})
+
+    def _set(self, **changes: Any) -> None:
+        self._tab.change(settings=replace(self._tab.study.settings, **changes))
+
+    def _filter_by(self, value: str | None) -> None:
+        name = self.filter_column.value
+        self._tab.change(where=None if name is None else (name, value))

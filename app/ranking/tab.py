@@ -1,0 +1,361 @@
+"""The Judges tab: votes in; a ranking, and a verdict on every judge, out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QSplitter, QWidget
+
+from noisescope.app.ranking.details import Details, Subject
+from noisescope.app.ranking.importer import Importer
+from noisescope.app.ranking.judges_panel import JudgesPanel
+from noisescope.app.ranking.ranking_panel import RankingPanel
+from noisescope.app.ranking.sidebar import Sidebar
+from noisescope.app.widgets.history import History
+from noisescope.app.widgets.messages import Remedy
+from noisescope.app.widgets.page import Claim, Page
+from noisescope.engine.errors import InputError
+from noisescope.engine.jobs import JobRunner
+from noisescope.engine.phrases import counted, listed
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking import Settings, findings, read_known
+from noisescope.engine.ranking.export import export_workbook
+from noisescope.engine.ranking.files.drafts import Opened, open_table
+from noisescope.engine.ranking.files.memory import Memory
+from noisescope.engine.ranking.files.recognise import first_guess
+from noisescope.engine.ranking.files.vote_file import VoteFile
+from noisescope.engine.ranking.lessons import Lesson, convergence_of, lessons
+from noisescope.engine.ranking.study import Analysis, Decision, Study, analyse
+from noisescope.engine.tables import Source
+
+
+class JudgesTab(Page):
+    """`study` is what the user has asked for; `analysis` is what is on the screen."""
+
+    title = "Judges"
+    history: History[Study]
+
+    def __init__(self, jobs: JobRunner, settings_folder: Path) -> None:
+        super().__init__()
+        self.lanes = [jobs.new_lane() for _ in range(4)]
+        self._fitting, self._reading, detail_lane, self._saving = self.lanes
+        self.study = Study()
+        self.history = History(self.study)
+        self.analysis: Analysis | None = None
+        self._exported: Mapping[str, Decision] = {}
+        self._warned: list[str] = []
+        self._importer = Importer(self, self._reading, Memory(settings_folder / "readings.json"))
+        self.sidebar = Sidebar(self, self)
+        self.ranking, self.judges, self.details = (
+            RankingPanel(),
+            JudgesPanel(),
+            Details(detail_lane),
+        )
+
+        tables = _splitter(Qt.Orientation.Horizontal, {self.ranking: 43, self.judges: 57})
+        self.arrange(
+            self.sidebar.layout, _splitter(Qt.Orientation.Vertical, {tables: 63, self.details: 37})
+        )
+        self.headline.setText("What is the true ranking, and whose votes can you trust?")
+        self.sidebar.show_study(self.study)
+        self.sidebar.show_analysis(None)
+        self._connect()
+
+    def _connect(self) -> None:
+        self.ranking.table.picked.connect(partial(self._pick, "item"))
+        self.judges.table.picked.connect(partial(self._pick, "judge"))
+        self.details.closed.connect(self._show_tables)
+        self.details.judge.decided.connect(self._decide)
+        self.details.judge.left_out_toggled.connect(partial(self._mark, "left_out"))
+        self.details.judge.trust_toggled.connect(partial(self._mark, "trusted"))
+        self.sidebar.normalised.chosen.connect(self._show_tables)
+        self.sidebar.files.review_requested.connect(self._review)
+        self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
+        self.sidebar.simulator_fold.toggle.clicked.connect(self._follow_simulator)
+        self._fitting.cancelled.connect(self._revert)
+
+    @staticmethod
+    def claim(source: Source, progress: Progress) -> Claim:
+        if isinstance(source, Path) and source.is_dir():
+            return Claim.POSSIBLE
+        try:
+            table = open_table(source, None, progress)
+        except InputError:
+            return Claim.POSSIBLE
+        proposal = first_guess(table)
+        if proposal.doubt is None:
+            return Claim.SURE
+        return Claim.POSSIBLE if proposal.far_fetched or len(table.columns) < 3 else Claim.LIKELY
+
+    def activate(self) -> None:
+        if self.analysis is None and not (self._fitting.busy or self._reading.busy):
+            self._request(self.study, lambda: None)
+
+    def examples(self) -> dict[str, Callable[[], None]]:
+        scenes = {
+            f"Lesson: {lesson.title}": partial(self._teach, lesson) for lesson in lessons().values()
+        }
+        return {"A simulated crowd": lambda: self._start(Study()), **scenes}
+
+    # Opening.
+
+    def browse(self) -> None:
+        self.pick_files("Open votes", self.open, many=True)
+
+    def browse_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Open a folder of votes"):
+            self.open([Path(name)])
+
+    def browse_more(self) -> None:
+        self.pick_files("Add votes", self.add, many=True)
+
+    def browse_known(self) -> None:
+        self.pick_files("Open known answers", lambda paths: self.open_known(paths[0]))
+
+    def open(self, sources: Sequence[Source]) -> None:
+        def start(opened: Opened) -> None:
+            settings = self.study.settings if self.study.files else Settings()
+            self._start(Study(opened.files, opened.skipped, settings=settings))
+
+        self._importer.open(sources, start)
+
+    def add(self, sources: Sequence[Source]) -> None:
+        def extend(opened: Opened) -> None:
+            reread = {file.source for file in opened.files}
+            kept = tuple(file for file in self.study.files if file.source not in reread)
+            self.change(files=kept + opened.files, skipped=self.study.skipped + opened.skipped)
+
+        self._importer.open(sources, extend)
+
+    def open_known(self, path: Path) -> None:
+        self._reading.replace(
+            partial(read_known, path), lambda known: self.change(known=known), self.show_error
+        )
+
+    def _review(self, file: VoteFile) -> None:
+        self._importer.review(file, partial(self._swap_file, file))
+
+    def _swap_file(self, old: VoteFile, new: VoteFile | None) -> None:
+        files = tuple(filter(None, (new if file is old else file for file in self.study.files)))
+        self.change(files=files, where=None)
+
+    def _start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
+        def started() -> None:
+            self.history.start_over(study)
+            self._warned = []
+            self.lesson.clear()
+            self.details.dismiss()
+            for control in (self.ranking.search, self.judges.search):
+                control.clear()
+            self.judges.shown.select("all")
+            for table in (self.ranking.table, self.judges.table):
+                table.scrollToTop()
+            then()
+
+        if self.may_close():
+            self._request(study, started)
+
+    def _teach(self, lesson: Lesson) -> None:
+        def explain() -> None:
+            self.lesson.say(f"{lesson.title}. {lesson.text}")
+            self.details.subject = ("figure", lesson.figure)
+
+        self._start(lesson.study, explain)
+
+    # Changing.
+
+    def change(self, gesture: object = None, **changes: Any) -> None:
+        study = replace(self.study, **changes)
+        self._request(study, partial(self.history.record, study, gesture), live=gesture is not None)
+
+    def step_history(self, direction: int) -> None:
+        if self._fitting.busy and self.study is not self.history.current:
+            self._fitting.discard()  # The change that is still being fitted is the one to undo.
+            self._revert()
+        else:
+            self._request(self.history.step(direction), lambda: None)
+
+    def _mark(self, field: str, judge: str, marked: bool) -> None:
+        names = getattr(self.study, field)
+        self.change(**{field: names | {judge} if marked else names - {judge}})
+
+    def _decide(self, judge: str, decision: Decision) -> None:
+        """Deciding to leave a judge out does so, and changing that decision brings them back."""
+        before, left_out = self.study.decisions.get(judge, Decision()), self.study.left_out
+        if decision.action != before.action and "leave-out" in (decision.action, before.action):
+            left_out = left_out | {judge} if decision.action == "leave-out" else left_out - {judge}
+        decisions = {
+            name: each
+            for name, each in {**self.study.decisions, judge: decision}.items()
+            if each != Decision()
+        }
+        typing = ("note", judge) if decision.action == before.action else None
+        self.change(typing, decisions=decisions, left_out=left_out)
+
+    def _request(self, study: Study, commit: Callable[[], None], *, live: bool = False) -> None:
+        """Fit a study and show it. `commit` puts it in the history, once it is known to work."""
+
+        def done(analysis: Analysis) -> None:
+            previous, self.analysis = self.analysis, analysis
+            commit()
+            self._show(analysis, refitted=previous is None or previous.audit is not analysis.audit)
+
+        def failed(error: Exception) -> None:
+            if self.study is study:
+                self._revert()
+            self.show_error(error)
+
+        self.study = study
+        self.problem.clear()
+        self.sidebar.show_study(study)
+        if self.analysis and not self._fitting.busy and study.gives_same_audit(self.analysis.study):
+            done(replace(self.analysis, study=study))
+        else:
+            (self._fitting.follow if live else self._fitting.replace)(
+                partial(analyse, study), done, failed
+            )
+
+    def _revert(self) -> None:
+        """Put the controls back to what the screen shows."""
+        if self.analysis is not None:
+            self.study = self.analysis.study
+            self.sidebar.show_study(self.study)
+            self._show(self.analysis, refitted=False)
+
+    # Showing.
+
+    def _show(self, analysis: Analysis, *, refitted: bool) -> None:
+        audit, known = analysis.audit, analysis.study.known
+        self.headline.setText(findings.headline(audit))
+        self.caption.setText(_caption(analysis))
+        self.notes.set_notes(
+            [
+                *audit.votes.notes,
+                *(known.notes if known else ()),
+                *analysis.cautions,
+                findings.SEPARATION_EXPLAINED,
+            ]
+        )
+        self.sidebar.show_analysis(analysis)
+        if refitted or self.details.isHidden():
+            self.details.refresh(analysis)
+        if refitted:
+            self._warn(analysis)
+        self.details.judge.show_study(self.study)
+        self._show_tables()
+        self.history_changed.emit()
+
+    def _warn(self, analysis: Analysis) -> None:
+        """What must not be missed is said above the result, and not only in the notes."""
+        votes = analysis.audit.votes
+        merge = None
+        if votes.case_variants and not analysis.study.merge_case:
+            merge = Remedy(
+                "Merge the names",
+                "Treat names that differ only in capitals as one",
+                lambda: self.change(merge_case=True),
+            )
+        warnings = [*votes.warnings, *findings.warnings(analysis.audit)]
+        if warnings and warnings != self._warned:
+            self.caution.say("\n".join(warnings), merge)
+        elif not warnings:
+            self.caution.clear()
+        self._warned = warnings
+
+    def _show_tables(self) -> None:
+        if self.analysis is not None:
+            votes = self.analysis.audit.votes
+            item, judge = (
+                self.details.index_of("item", votes.items),
+                self.details.index_of("judge", votes.judges),
+            )
+            normalised, truth = self.sidebar.normalised.value, self.sidebar.simulator_fold.is_open
+            self.ranking.show_analysis(self.analysis, item, normalised=normalised, with_truth=truth)
+            self.judges.show_analysis(self.analysis, judge, with_truth=truth)
+
+    def _pick(self, kind: Literal["judge", "item"], index: int) -> None:
+        if self.analysis is not None:
+            votes = self.analysis.audit.votes
+            self._present((kind, (votes.judges if kind == "judge" else votes.items)[index]))
+
+    def _present(self, subject: Subject) -> None:
+        if self.analysis is not None:
+            self.details.present(subject, self.analysis)
+            self.details.judge.show_study(self.study)
+            for kind, panel in (("item", self.ranking), ("judge", self.judges)):
+                if subject[0] != kind:
+                    panel.table.select(None)
+
+    def compare(self) -> None:
+        self._present(("models", True))
+
+    def show_convergence(self) -> None:
+        self._present(("figure", convergence_of))
+
+    def _follow_simulator(self) -> None:
+        self._show_tables()
+        if self.sidebar.simulator_fold.is_open:
+            self._present(("models", False))
+
+    # Keeping.
+
+    def export(self) -> None:
+        if self.analysis is None:
+            return
+        name = QFileDialog.getSaveFileName(self, "Export", "audit.xlsx", "Excel workbook (*.xlsx)")[
+            0
+        ]
+        if name:
+            analysis, path = (
+                self.analysis,
+                Path(name if name.lower().endswith(".xlsx") else f"{name}.xlsx"),
+            )
+
+            def saved(_: None) -> None:
+                self._exported = analysis.study.decisions
+                self.lesson.say(f"Saved {path}.")
+
+            self._saving.follow(
+                lambda progress: export_workbook(analysis, path), saved, self.show_error
+            )
+
+    def may_close(self) -> bool:
+        decisions = self.study.decisions
+        if not self.study.files or not decisions or decisions == self._exported:
+            return True
+        question = (
+            f"Your decisions and notes on {counted(len(decisions), 'judge')} have not been exported. "
+            "Discard them? To keep them, cancel and choose “Export to Excel”."
+        )
+        buttons = QMessageBox.StandardButton
+        return (
+            QMessageBox.question(
+                self, "Noisescope", question, buttons.Discard | buttons.Cancel, buttons.Cancel
+            )
+            == buttons.Discard
+        )
+
+
+def _splitter(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+    for index, widget in enumerate(shares):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, 1)
+    splitter.setSizes([100 * share for share in shares.values()])
+    return splitter
+
+
+def _caption(analysis: Analysis) -> str:
+    audit, study = analysis.audit, analysis.study
+    source = listed([file.name for file in study.files], most=2) or "Simulated crowd"
+    sizes = (
+        f"{counted(round(audit.votes_used), 'vote')} on {counted(len(audit.votes.items), 'item')}"
+    )
+    narrowed = (
+        f" where {study.where[0]} is {study.where[1]}" if study.where and study.where[1] else ""
+    )
+    tau = "" if analysis.tau is None else f" Kendall τ against the truth: {analysis.tau:.3f}."
+    return f"{source}: {sizes}{narrowed}.{tau} Click a judge or an item for details."

@@ -1,0 +1,75 @@
+"""The status bar: what is running, how far it has got, Cancel, and the device."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from noisescope.app.widgets.controls import ElidedLabel, button, describe, label
+from noisescope.app.widgets.layouts import panel, row
+from noisescope.engine.jobs import Lane
+
+_QUIET_MS = 300  # Work that ends sooner would only make the bar flicker.
+_STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, lanes: list[Lane]) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._reports: dict[Lane, tuple[str, float | None]] = {}
+        self.text = ElidedLabel(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(140)
+        self.bar.setAccessibleName("Progress")
+        self.cancel_button = button("Cancel", "Stop this work (Esc)", self.cancel, "quiet")
+        self.device = label("Device: CPU", "muted")
+        describe(
+            self.device,
+            "Device",
+            "Fits use the CPU. Models use CUDA, else Apple's MPS, else the CPU.",
+        )
+        self.activity = panel(row(8, self.bar, self.text, self.cancel_button, None, spacing=8))
+        self.addWidget(self.activity, 1)
+        self.addPermanentWidget(panel(row(self.device, 10)))
+        self.setMinimumHeight(self.cancel_button.sizeHint().height() + 6)
+        self.activity.hide()
+
+        self._delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._delay.timeout.connect(self.activity.show)
+        for lane in lanes:
+            lane.busy_changed.connect(partial(self._set_busy, lane))
+            lane.progressed.connect(partial(self._report, lane))
+
+    def name_device(self, name: str) -> None:
+        self.device.setText(f"Device: {name}")
+
+    def cancel(self) -> None:
+        """Stop the work that the bar shows, which is the latest to have started."""
+        if self._reports:
+            lane = next(reversed(self._reports))
+            lane.cancel()
+            self._report(lane, "Stopping", None)
+
+    def _set_busy(self, lane: Lane, busy: bool) -> None:
+        if busy:
+            if not self._reports:
+                self._delay.start()
+            self._reports[lane] = ("Working", None)
+        else:
+            self._reports.pop(lane, None)
+        self._refresh()
+
+    def _report(self, lane: Lane, text: str, fraction: float | None) -> None:
+        if lane in self._reports:
+            self._reports[lane] = (text, fraction)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._reports:
+            self._delay.stop()
+            self.activity.hide()
+            return
+        text, fraction = next(reversed(self._reports.values()))
+        self.text.setText(f"{text}…")
+        self.bar.setMaximum(0 if fraction is None else _STEPS)
+        self.bar.setValue(round(_STEPS * (fraction or 0)))

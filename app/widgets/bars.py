@@ -1,0 +1,76 @@
+"""Estimates with intervals, drawn inside table cells."""
+
+import math
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+
+from noisescope.app.widgets import theme
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The range that a column shows. Bars grow from 0; without `bars`, estimates are dots."""
+
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...] = ()
+    bars: bool = True
+
+    def position(self, value: float, cell: QRectF) -> float:
+        share = min(max((value - self.low) / (self.high - self.low), 0), 1)
+        return cell.left() + 8 + share * (cell.width() - 16)
+
+
+@dataclass(frozen=True)
+class Mark:
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    tone: str = "accent"
+    truth: float = math.nan
+
+
+def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> None:
+    colours, middle = theme.current(), cell.center().y()
+
+    def point(value: float, offset: float = 0) -> QPointF:
+        return QPointF(scale.position(value, cell), middle + offset)
+
+    painter.setPen(QPen(colours.colour("border"), 1))
+    for tick, _ in scale.ticks:
+        painter.drawLine(point(tick, -cell.height() / 2), point(tick, cell.height() / 2))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    colour = colours.colour(mark.tone)
+    if scale.bars:
+        colour.setAlphaF(0.6)
+        painter.fillRect(QRectF(point(0, -6), point(mark.value, 6)).normalized(), colour)
+    if not math.isnan(mark.low):
+        painter.setPen(QPen(colours.colour("text") if scale.bars else colour, 1.2))
+        painter.drawLine(point(mark.low), point(mark.high))
+        for end in (mark.low, mark.high):
+            if scale.low <= end <= scale.high:  # An end without a cap runs off the scale.
+                painter.drawLine(point(end, -3), point(end, 3))
+    if not scale.bars:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawEllipse(point(mark.value), 3.6, 3.6)
+    if not math.isnan(mark.truth):
+        tip = point(mark.truth, 3)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colours.colour("text"))
+        painter.drawPolygon(QPolygonF([tip, tip + QPointF(3.5, 6), tip + QPointF(-3.5, 6)]))
+
+
+def paint_ticks(painter: QPainter, cell: QRectF, scale: Scale) -> None:
+    """A column's header: the ticks' labels, each where there is room for it."""
+    painter.setPen(theme.current().colour("muted"))
+    taken: list[QRectF] = []
+    for tick, text in scale.ticks:
+        width = painter.fontMetrics().horizontalAdvance(text) + 4
+        left = min(max(scale.position(tick, cell) - width / 2, cell.left()), cell.right() - width)
+        place = QRectF(left, cell.top(), width, cell.height())
+        if not any(place.intersects(other) for other in taken):
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+            taken.append(place)

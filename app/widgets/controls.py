@@ -1,0 +1,195 @@
+"""Ordinary controls, each with a tooltip and an accessible name, and none that interprets markup."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyledItemDelegate,
+    QWidget,
+)
+
+from noisescope.app.widgets.layouts import column
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip would otherwise take a name such as <b> for markup."""
+    return f"<span style='white-space: pre-wrap'>{html.escape(text)}</span>" if text else ""
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip))
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Roles: "headline", "heading", "muted", "error"."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    _give_role(made, role)
+    if wrap:  # One very long word must not widen the window.
+        made.setMinimumWidth(1)
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def _give_role(made: QLabel, role: str) -> None:
+    made.setProperty("role", role)
+    if role in ("headline", "heading"):
+        font = made.font()
+        font.setWeight(QFont.Weight.DemiBold if role == "heading" else QFont.Weight.Normal)
+        font.setPointSizeF(font.pointSizeF() * (1.4 if role == "headline" else 1))
+        made.setFont(font)
+
+
+def button(text: str, tip: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
+    """Roles: "primary", "quiet"."""
+    made = QPushButton(text, autoDefault=False)
+    made.setProperty("role", role)
+    describe(made, text if any(map(str.isalpha, text)) else tip, tip)
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def check_box(text: str, tip: str, on_toggle: Callable[[bool], object] | None = None) -> QCheckBox:
+    """`on_toggle` hears only of the user's clicks, not of changes made by the program."""
+    made = QCheckBox(text)
+    describe(made, text, tip)
+    if on_toggle is not None:
+        made.clicked.connect(lambda: on_toggle(made.isChecked()))
+    return made
+
+
+def line_edit(name: str, tip: str, placeholder: str = "") -> QLineEdit:
+    made = QLineEdit(placeholderText=placeholder)
+    made.setAcceptDrops(False)  # A dropped file is for the field's owner, not text to insert.
+    describe(made, name, tip)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way in the middle when it does not fit. The tooltip has all of it."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        _give_role(self, role)
+        self.elide = Qt.TextElideMode.ElideMiddle
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(plain_tip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), self.elide, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Choice(QComboBox):
+    """A drop-down over any values. `chosen` is sent only when the user picks another one."""
+
+    chosen = Signal()
+
+    def __init__(self, name: str, tip: str, options: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__(minimumContentsLength=6, maxVisibleItems=16)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        describe(self, name, tip)
+        self._values: list[Any] = []
+        self.offer(options)
+        self.currentIndexChanged.connect(self.chosen)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        pairs = list(options)
+        if [value for value, _ in pairs] != self._values:
+            self._values = [value for value, _ in pairs]
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems([" ".join(text.split())[:200] for _, text in pairs])
+
+    def select(self, value: Any) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 480))
+        super().showPopup()
+
+
+class Slider(QWidget):
+    """A titled slider over listed values, showing the current one."""
+
+    moved = Signal()
+
+    def __init__(
+        self, title: str, tip: str, values: Iterable[Any], spell: Callable[[Any], str] = str
+    ) -> None:
+        super().__init__()
+        self._values, self._spell = list(values), spell
+        self._reading = label(role="muted")
+        self.track = QSlider(Qt.Orientation.Horizontal)
+        self.track.setRange(0, len(self._values) - 1)
+        self.track.setPageStep(1)
+        describe(self.track, title, tip)
+        top = QHBoxLayout()
+        top.addWidget(label(title), 1)
+        top.addWidget(self._reading)
+        self.setLayout(column(top, self.track, spacing=0))
+        self.track.valueChanged.connect(self._announce)
+        self.select(self._values[0])
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.track.value()]
+
+    def select(self, value: Any) -> None:
+        """Show a value, at the nearest stop if it is not listed."""
+        if value in self._values:
+            place = self._values.index(value)
+        else:
+            place = sum(each is None or each < value for each in self._values[:-1])
+        if not self.track.isSliderDown():
+            with QSignalBlocker(self.track):
+                self.track.setValue(place)
+            self._reading.setText(self._spell(value))
+
+    def _announce(self) -> None:
+        self._reading.setText(self._spell(self.value))
+        self.moved.emit()
+
+
+class Fold(QWidget):
+    """Controls that stay out of sight until they are asked for."""
+
+    def __init__(self, title: str, tip: str, content: QWidget) -> None:
+        super().__init__()
+        self._title, self._content = title, content
+        self.toggle = button(title, tip, lambda: self.set_open(not self.is_open), "quiet")
+        self.setLayout(column(self.toggle, content, spacing=4))
+        self.set_open(False)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._content.isHidden()
+
+    def set_open(self, is_open: bool) -> None:
+        self._content.setVisible(is_open)
+        self.toggle.setText(f"{'▾' if is_open else '▸'} {self._title}")

@@ -1,0 +1,235 @@
+"""A table that asks for each cell only when it is painted, so that its length costs nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPainter, QPalette, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from noisescope.app.widgets import theme
+from noisescope.app.widgets.bars import Mark, Scale, paint_mark, paint_ticks
+from noisescope.app.widgets.controls import plain_tip
+from noisescope.engine.arrays import Ints
+
+Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_PADDING = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Its functions take a row's key. `widest` is a text that the column must have room for.
+
+    Spare width goes to columns by their `stretch`. Where width runs short, those with the highest
+    `optional` are hidden first. A column with a `scale` draws `mark` in place of its text.
+    """
+
+    title: str
+    text: Callable[[int], str]
+    widest: str = ""
+    tip: str = ""
+    numeric: bool = False
+    stretch: int = 0
+    optional: int = 0
+    tone: Callable[[int], str | int | None] = lambda key: None
+    order: NDArray[Any] | None = None  # What to sort by, for each key.
+    scale: Scale | None = None
+    mark: Callable[[int], Mark] | None = None
+
+    @property
+    def alignment(self) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[Column] = ()
+        self.keys: Ints = np.zeros(0, np.int64)
+        self.arrows: dict[int, str] = {}
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.keys)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        column, key = self.columns[index.column()], int(self.keys[index.row()])
+        if role == _Role.AccessibleTextRole or (role == _Role.DisplayRole and not column.scale):
+            return " ".join(column.text(key)[:300].split())
+        if role == _Role.ToolTipRole:
+            return plain_tip(column.text(key)[:1000])
+        if role == _Role.TextAlignmentRole:
+            return column.alignment
+        if role == _Role.ForegroundRole and (tone := column.tone(key)) is not None:
+            return theme.current().colour(tone)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == _Role.DisplayRole:
+            return "" if column.scale else column.title + self.arrows.get(section, "")
+        answers = {
+            int(_Role.AccessibleTextRole): column.title,
+            int(_Role.ToolTipRole): plain_tip(column.tip or column.title),
+            int(_Role.TextAlignmentRole): column.alignment,
+        }
+        return answers.get(role)
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.palette.setBrush(QPalette.ColorRole.HighlightedText, option.palette.text())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        column = self._model.columns[index.column()]
+        if column.scale and column.mark:
+            painter.save()
+            mark = column.mark(int(self._model.keys[index.row()]))
+            paint_mark(painter, QRectF(option.rect), column.scale, mark)
+            painter.restore()
+
+
+class _Header(QHeaderView):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._model = model
+        self.setSectionsClickable(True)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, section)
+        painter.restore()
+        if scale := self._model.columns[section].scale:
+            paint_ticks(painter, QRectF(rect), scale)
+
+
+class DataTable(QTableView):
+    """`picked` gives the key of the row that the user selects. A click on a header sorts."""
+
+    picked = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        self._model = _Model(self)
+        self._given: Ints = np.zeros(0, np.int64)
+        self._sorting: tuple[str, bool] | None = None
+        self._filling = False
+        self.setHorizontalHeader(_Header(self._model))
+        self.setModel(self._model)
+        self.setItemDelegate(_Cells(self._model))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.selectionModel().selectionChanged.connect(self._announce)
+
+    @property
+    def keys(self) -> Ints:
+        """The rows' keys, from the top."""
+        return self._model.keys
+
+    @property
+    def selected(self) -> int | None:
+        rows = self.selectionModel().selectedIndexes()
+        return int(self.keys[rows[0].row()]) if rows else None
+
+    def fill(
+        self, columns: Sequence[Column], keys: Ints | int, selected: int | None = None
+    ) -> None:
+        """Show rows in the given order (a number stands for that many), keeping any sorting."""
+        self._given = keys = np.arange(keys) if isinstance(keys, int) else keys
+        scrolled = self.verticalScrollBar().value()
+        self._filling = True
+        self._model.beginResetModel()
+        self._model.arrows = {}
+        for place, column in enumerate(columns):
+            if self._sorting and column.title == self._sorting[0] and column.order is not None:
+                keys = keys[np.argsort(column.order[keys], kind="stable")]
+                keys = keys[::-1] if self._sorting[1] else keys
+                self._model.arrows[place] = " ▾" if self._sorting[1] else " ▴"
+        self._model.columns, self._model.keys = columns, keys
+        self._model.endResetModel()
+        self._filling = False
+        self._share_width()
+        self.verticalScrollBar().setValue(scrolled)
+        self.select(selected)
+
+    def select(self, key: int | None) -> None:
+        """Without sending `picked`."""
+        self._filling = True
+        self.clearSelection()
+        for place in np.flatnonzero(self.keys == key):
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(
+                self._model.index(int(place), 0), flags.Select | flags.Rows
+            )
+        self._filling = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _announce(self) -> None:
+        if not self._filling and (key := self.selected) is not None:
+            self.picked.emit(key)
+
+    def _sort_by(self, section: int) -> None:
+        """Ascending, then descending, then back to the order given."""
+        column = self._model.columns[section]
+        if column.order is not None:
+            following = {(column.title, False): (column.title, True), (column.title, True): None}
+            self._sorting = following.get(self._sorting or ("", False), (column.title, False))
+            self.fill(self._model.columns, self._given, self.selected)
+
+    def _share_width(self) -> None:
+        columns, available = self._model.columns, self.viewport().width()
+        measure = self.fontMetrics().horizontalAdvance
+        needs = {
+            place: _PADDING
+            + max(measure(c.widest), measure(c.title[:30] + self._model.arrows.get(place, "")))
+            for place, c in enumerate(columns)
+        }
+        for place in sorted(needs, key=lambda place: -columns[place].optional):
+            if columns[place].optional and sum(needs.values()) > available:
+                del needs[place]
+        spare = available - sum(needs.values())
+        stretch = sum(columns[place].stretch for place in needs) or 1
+        for place, column in enumerate(columns):
+            self.setColumnHidden(place, place not in needs)
+            if place in needs:
+                self.setColumnWidth(
+                    place,
+                    max(needs[place] + spare * column.stretch // stretch, min(needs[place], 56)),
+                )

@@ -1,0 +1,80 @@
+"""Layouts written as nested calls, so that the code has the shape of the screen."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+# A number is a fixed gap, None a stretching one, and a pair gives a part its stretch factor.
+Part = QWidget | QLayout | int | tuple[QWidget | QLayout, int] | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def form(*fields: tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=8, verticalSpacing=6)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, field in fields:
+        caption = QLabel(title)
+        caption.setBuddy(field)
+        caption.setMinimumHeight(field.sizeHint().height())  # Or it sits above the field's text.
+        layout.addRow(caption, field)
+    return layout
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    """A layout as one widget. Roles: "card", "drop-zone", "lesson"."""
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(panel(layout))
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    """Remove and delete a layout's widgets."""
+    while (item := layout.takeAt(0)) is not None:
+        if (widget := item.widget()) is not None:
+            widget.hide()
+            widget.deleteLater()
+
+
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        content, stretch = part if isinstance(part, tuple) else (part, 0)
+        if content is None:
+            box.addStretch(1)
+        elif isinstance(content, int):
+            box.addSpacing(content)
+        elif isinstance(content, QLayout):
+            box.addLayout(content, stretch)
+        else:
+            box.addWidget(content, stretch)
+    return box

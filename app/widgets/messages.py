@@ -1,0 +1,105 @@
+"""What a tab says besides its result: problems above it, and notes below."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
+
+from noisescope.app.widgets.controls import ElidedLabel, button, describe, label
+from noisescope.app.widgets.layouts import column, row
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import counted, first_line
+
+_LOG = logging.getLogger("noisescope")
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button beside a message."""
+
+    text: str
+    tip: str
+    act: Callable[[], object]
+
+
+def explain(error: BaseException) -> str:
+    """A message for the user. Anything unexpected goes to the log with its traceback."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Close other programs, or use less data."
+    _LOG.error("Unexpected error", exc_info=error)
+    return f"Something went wrong in Noisescope: {first_line(error)}. Your files are untouched."
+
+
+class MessageBar(QFrame):
+    """Hidden until there is something to say."""
+
+    def __init__(self, role: str = "problem") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        self._remedy: Remedy | None = None
+        self._text = label(wrap=True)
+        self.remedy_button = button("", "", self._apply_remedy)
+        self.close_button = button("✕", "Dismiss this message", self.clear, "quiet")
+        self.setLayout(row(4, (self._text, 1), self.remedy_button, self.close_button, margin=8))
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return self._text.text()
+
+    def say(self, text: str, remedy: Remedy | None = None) -> None:
+        self._text.setText(text)
+        self._remedy = remedy
+        self.remedy_button.setVisible(remedy is not None)
+        if remedy is not None:
+            self.remedy_button.setText(remedy.text)
+            describe(self.remedy_button, remedy.text, remedy.tip)
+        self.show()
+
+    def clear(self) -> None:
+        self._text.clear()
+        self._remedy = None
+        self.hide()
+
+    def _apply_remedy(self) -> None:
+        remedy = self._remedy
+        self.clear()
+        if remedy is not None:
+            remedy.act()
+
+
+class Notes(QWidget):
+    """The first note on one quiet line, and all of them on request."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notes: tuple[str, ...] = ()
+        self._first = ElidedLabel(role="muted")
+        self._first.elide = Qt.TextElideMode.ElideRight
+        self._all = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._all.setAccessibleName("Notes")
+        self._all.setFixedHeight(7 * self.fontMetrics().lineSpacing())
+        self._all.hide()
+        self.toggle = button("Notes", "Show or hide how the input was read", self._flip, "quiet")
+        self.setLayout(column(row((self._first, 1), self.toggle), self._all, spacing=0))
+        self.set_notes(())
+
+    def set_notes(self, notes: Sequence[str]) -> None:
+        if tuple(notes) != self.notes:
+            self.notes = tuple(notes)
+            self._all.setPlainText("\n".join(f"• {note}" for note in notes))
+        self._refresh()
+
+    def _flip(self) -> None:
+        self._all.setVisible(self._all.isHidden())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        folded = self._all.isHidden()
+        self._first.setText(self.notes[0] if self.notes and folded else "")
+        self.toggle.setText(f"Show {counted(len(self.notes), 'note')}" if folded else "Hide notes")
+        self.toggle.setVisible(bool(self.notes) or not folded)

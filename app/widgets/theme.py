@@ -1,0 +1,99 @@
+"""Every colour in the application, for light and for dark."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from noisescope.resources import ICONS, STYLE_SHEET
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`series` is from Okabe and Ito's palette, which colour-blind readers can tell apart."""
+
+    window: str
+    surface: str
+    text: str
+    muted: str
+    border: str
+    control: str
+    hover: str
+    selection: str
+    accent: str
+    on_accent: str
+    problem: str
+    problem_wash: str
+    caution: str
+    caution_wash: str
+    neutral: str
+    series: tuple[str, ...]
+
+    def colour(self, tone: str | int) -> QColor:
+        """A colour by its field's name, or a series' colour by its number."""
+        return QColor(
+            self.series[tone % len(self.series)] if isinstance(tone, int) else getattr(self, tone)
+        )
+
+
+LIGHT = Theme(
+    window="#f4f5f7",
+    surface="#ffffff",
+    text="#1d232b",
+    muted="#5c6672",
+    border="#dde1e6",
+    control="#b7bec7",
+    hover="#eceff3",
+    selection="#e0eefa",
+    accent="#14639e",
+    on_accent="#ffffff",
+    problem="#b8400b",
+    problem_wash="#fdf0e8",
+    caution="#9a6200",
+    caution_wash="#fbf1d7",
+    neutral="#8a939e",
+    series=("#d55e00", "#cc79a7", "#009e73", "#0072b2", "#e69f00", "#56b4e9"),
+)
+DARK = Theme(
+    window="#191c21",
+    surface="#22262d",
+    text="#e5e8ec",
+    muted="#9ea7b3",
+    border="#353b44",
+    control="#59616d",
+    hover="#2c313a",
+    selection="#23405a",
+    accent="#5aabe8",
+    on_accent="#10161d",
+    problem="#ff9159",
+    problem_wash="#38261d",
+    caution="#e9b44c",
+    caution_wash="#37301c",
+    neutral="#7f8894",
+    series=("#ff8a3d", "#e59bc4", "#2fc79b", "#56b4e9", "#f0c03f", "#b3dcf5"),
+)
+
+
+def current() -> Theme:
+    """The theme in force. The application's palette is the one record of that."""
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def apply(application: QApplication, theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.surface), QColor(theme.window))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), theme.text),
+        ((role.Base, role.AlternateBase), theme.surface),
+        ((role.Highlight,), theme.selection),
+        ((role.Accent, role.Link), theme.accent),
+        ((role.PlaceholderText,), theme.neutral),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.neutral))
+    application.setPalette(palette)
+    sheet = Template(STYLE_SHEET.read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(theme), icons=ICONS.as_posix()))

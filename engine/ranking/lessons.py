@@ -1,0 +1,158 @@
+"""Prepared scenes for a lecture: a study, a text, and a figure computed from the same votes."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from noisescope.engine.chart import Chart, Series
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import counted
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.audit import Audit
+from noisescope.engine.ranking.contests import Contests
+from noisescope.engine.ranking.crowd import Recipe
+from noisescope.engine.ranking.fit import Fit, fit_model
+from noisescope.engine.ranking.models import SCALED
+from noisescope.engine.ranking.settings import Settings
+from noisescope.engine.ranking.study import Study
+from noisescope.resources import LESSONS as LESSON_TEXTS
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    text: str
+    study: Study
+    figure: Callable[[Audit, Progress], Chart]
+
+
+def convergence_of(audit: Audit, progress: Progress) -> Chart:
+    """The audit's own fit, run again from its start with the priors that it chose."""
+    model = audit.fit.model
+    if model.is_spectral:
+        raise InputError(f"{model.label} has no optimiser, so there is nothing to plot.")
+    fit = fit_model(
+        Contests.of(audit.votes.take(audit.used)), audit.settings, audit.fit.prior, progress
+    )
+    outcome = (
+        f"converged in {counted(len(fit.trace) - 1, 'step')}"
+        if fit.converged
+        else "did not converge"
+    )
+    return replace(_convergence({model.label: fit}), title=f"{model.label} {outcome}")
+
+
+def _convergence(fits: dict[str, Fit]) -> Chart:
+    series = (
+        Series(label, np.arange(len(fit.trace), dtype=float), np.array(fit.trace))
+        for label, fit in fits.items()
+    )
+    return Chart(
+        "The objective after each step of the optimiser", "Step", "−ln probability", tuple(series)
+    )
+
+
+def _gumbel(audit: Audit, progress: Progress) -> Chart:
+    gaps = np.linspace(-5, 5, 21)
+    noise = np.random.default_rng(0).gumbel(size=(2, 2000, len(gaps)))
+    wins = np.mean(gaps + noise[0] > noise[1], axis=0)
+    fine = np.linspace(-5, 5, 200)
+    series = (
+        Series("Logistic curve", fine, expit(fine)),
+        Series("2,000 noisy looks", gaps, wins, as_dots=True),
+    )
+    return Chart(
+        "How often the first item looks better", "True gap between the two items", "Share", series
+    )
+
+
+def _sharpness(audit: Audit, progress: Progress) -> Chart:
+    quality, gaps = audit.grades.quality.value, np.linspace(-4, 4, 200)
+    judges = (quality.argmax(), np.argsort(quality)[len(quality) // 2], np.abs(quality).argmin())
+    series = (
+        Series(
+            f"{audit.votes.judges[judge]}, γ = {quality[judge]:.1f}",
+            gaps,
+            expit(quality[judge] * gaps),
+        )
+        for judge in judges
+    )
+    return Chart(
+        "Each judge's chance of picking the first item",
+        "Gap between the two items",
+        "Chance",
+        tuple(series),
+    )
+
+
+def _crossing_zero(audit: Audit, progress: Progress) -> Chart:
+    judge = int(audit.grades.quality.value.argmin())
+    votes = audit.grades.graded.take(audit.votes.judge == judge)
+
+    def loss(gamma: float) -> float:
+        return SCALED.loss(votes.gap, np.full(len(votes.gap), gamma), votes.wins, votes.total)[0]
+
+    values = np.linspace(-3, 3, 240)  # An even count leaves out 0 itself.
+    by_gamma, by_beta = (np.array([loss(gamma) for gamma in each]) for each in (values, 1 / values))
+    by_beta[by_beta > by_gamma.max()] = np.nan
+    series = Series("Moving γ", values, by_gamma), Series("Moving β = 1/γ", values, by_beta)
+    return Chart(
+        f"How badly each value explains {audit.votes.judges[judge]}'s votes",
+        "γ or β",
+        "−ln likelihood",
+        series,
+    )
+
+
+def _starts(audit: Audit, progress: Progress) -> Chart:
+    contests = Contests.of(audit.votes.take(audit.used))
+    settings = {
+        "From Rank Centrality": Settings(start="rank-centrality"),
+        "From a random start": Settings(start="random"),
+    }
+    prior = audit.fit.prior
+    return _convergence(
+        {name: fit_model(contests, each, prior, progress) for name, each in settings.items()}
+    )
+
+
+def _priors(audit: Audit, progress: Progress) -> Chart:
+    contests = Contests.of(audit.votes.take(audit.used))
+    series = []
+    for name, priors in (("With priors", True), ("Without", False)):
+        scores = fit_model(contests, Settings("btl", priors=priors), progress=progress).scores
+        series.append(
+            Series(name, np.arange(1.0, len(scores) + 1), np.sort(scores)[::-1], as_dots=True)
+        )
+    return Chart(
+        "BTL's scores, from the best item to the worst", "Rank", "Score (log-odds)", tuple(series)
+    )
+
+
+_HONEST = Recipe(items=12, ordinary=8, experts=0, random=0, reversed=0, one_sided=0)
+_SCENES: dict[str, tuple[Study, Callable[[Audit, Progress], Chart]]] = {
+    "gumbel": (Study(recipe=_HONEST, settings=Settings("btl")), _gumbel),
+    "noisy": (
+        Study(recipe=replace(_HONEST, ordinary=5, experts=1, random=1, votes_each=120)),
+        _sharpness,
+    ),
+    "reversed": (Study(recipe=replace(_HONEST, ordinary=6, reversed=1)), _crossing_zero),
+    "start": (Study(recipe=Recipe(items=30)), _starts),
+    "priors": (
+        Study(
+            recipe=replace(_HONEST, items=20, votes_each=10), settings=Settings("btl", priors=False)
+        ),
+        _priors,
+    ),
+}
+
+
+def lessons() -> dict[str, Lesson]:
+    texts = tomllib.loads((LESSON_TEXTS / "judges.toml").read_text(encoding="utf-8"))
+    return {
+        key: Lesson(texts[key]["title"], " ".join(texts[key]["text"].split()), *scene)
+        for key, scene in _SCENES.items()
+    }

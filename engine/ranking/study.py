@@ -1,0 +1,118 @@
+"""Everything that an auditor has chosen, and the analysis that follows from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking import columns, findings
+from noisescope.engine.ranking.advice import Action
+from noisescope.engine.ranking.audit import Audit, audit_votes
+from noisescope.engine.ranking.comparison import kendall_tau
+from noisescope.engine.ranking.crowd import PaperRecipe, Recipe, simulate
+from noisescope.engine.ranking.files.merge import merge
+from noisescope.engine.ranking.files.vote_file import VoteFile
+from noisescope.engine.ranking.known import Known
+from noisescope.engine.ranking.settings import Settings
+from noisescope.engine.ranking.standings import ranks
+
+MOST_FILTER_VALUES = 2000
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The auditor's own conclusion about a judge."""
+
+    action: Action | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    """With no files, the votes are simulated from `recipe`. `where` is a column and its value."""
+
+    files: tuple[VoteFile, ...] = ()
+    skipped: tuple[str, ...] = ()
+    recipe: Recipe | PaperRecipe = field(default_factory=Recipe)
+    merge_case: bool = False
+    where: tuple[str, str | None] | None = None
+    known: Known | None = None
+    settings: Settings = field(default_factory=Settings)
+    left_out: frozenset[str] = frozenset()
+    trusted: frozenset[str] = frozenset()
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+
+    def gives_same_audit(self, other: "Study") -> bool:
+        return replace(self, decisions={}) == replace(other, decisions={})
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A simulation's true values, in the units of the estimates."""
+
+    scores: Floats
+    quality: Floats
+    kinds: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """`yardstick` holds the true scores, simulated or loaded, where there are any."""
+
+    study: Study
+    audit: Audit
+    truth: Truth | None
+    yardstick: Known | None
+    tau: float | None
+    filter_columns: tuple[str, ...]
+    filter_values: tuple[str, ...]
+    cautions: tuple[str, ...]
+
+    @property
+    def true_ranks(self) -> Floats | None:
+        """NaN for an item whose true score is not known."""
+        if self.yardstick is None or not self.yardstick.scores:
+            return None
+        truth = self.yardstick.scores_of(self.audit.votes.items)
+        known = np.isfinite(truth)
+        found = np.full(len(truth), np.nan)
+        found[known] = ranks(truth[known], self.audit.standings.groups[known])
+        return found
+
+
+def analyse(study: Study, progress: Progress = UNWATCHED) -> Analysis:
+    truth, yardstick = None, study.known
+    if study.files:
+        votes = merge(study.files, merge_case=study.merge_case, skipped=study.skipped)
+    else:
+        crowd = simulate(study.recipe)
+        votes, unit = crowd.votes, crowd.unit
+        truth = Truth(
+            (crowd.scores - crowd.scores.mean()) * unit, crowd.quality / unit, crowd.kinds
+        )
+        yardstick = Known("The simulation", dict(zip(votes.items, crowd.scores, strict=True)))
+
+    filter_columns = tuple(columns.filter_columns(votes))
+    values: tuple[str, ...] = ()
+    if study.where is not None:
+        column, value = study.where
+        values = tuple(columns.values_of(votes, column).used()[:MOST_FILTER_VALUES])
+        votes = votes if value is None else columns.where(votes, column, [value])
+    # A filter or a removed file may have taken some of the named judges away.
+    leave_out, trust = (
+        names.intersection(votes.judges) for names in (study.left_out, study.trusted)
+    )
+    audit = audit_votes(
+        votes,
+        study.settings,
+        leave_out=leave_out,
+        trust=trust,
+        known=study.known,
+        progress=progress,
+    )
+    tau = kendall_tau(audit.standings.scores, votes, yardstick)
+    return Analysis(
+        study, audit, truth, yardstick, tau, filter_columns, values, tuple(findings.cautions(audit))
+    )
