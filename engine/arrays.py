@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 def dot(a: Floats, b: Floats) -> float:
     """A dot product that stays off BLAS.
 
-    numpy and scipy each bring a BLAS whose idle threads spin. Waking both inside an optimiser's loop
-    made it twenty times slower on two cores.
+    numpy and scipy each bring a BLAS whose idle threads spin. Waking both inside an optimiser's
+    loop made it twenty times slower on two cores.
     """
     return float(np.einsum("i,i", a, b))

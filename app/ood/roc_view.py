@@ -120,7 +120,8 @@ class RocView(QWidget):
             ),
             figure(
                 "FPR95, ID positive",
-                "The convention of many papers: unfamiliar images let through when 95% of the familiar are",
+                "The convention of many papers: unfamiliar images let through when 95% of "
+                "the familiar are",
                 [r.fpr95_id_positive for r in results],
                 ".1%",
             ),

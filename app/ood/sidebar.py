@@ -123,12 +123,14 @@ class Sidebar(QObject):
 
 
 def _numbers(edit: QLineEdit) -> tuple[float, ...] | None:
-    """Takes "0.5 0.5 0.5" or a pasted "[0.5, 0.5, 0.5]", and a decimal comma where there is no point."""
+    """Takes "0.5 0.5 0.5" or a pasted "[0.5, 0.5, 0.5]", and a decimal comma where there is no
+    point."""
     text = edit.text().strip(" []()")
     text = text.replace(",", " ") if "." in text else text.replace(", ", " ").replace(",", ".")
     try:
         return tuple(map(float, text.split())) or None
     except ValueError:
         raise InputError(
-            f"The {edit.accessibleName().lower()} must be numbers such as 0.485 0.456 0.406, not {quoted(edit.text())}."
+            f"The {edit.accessibleName().lower()} must be numbers such as 0.485 0.456 0.406, "
+            f"not {quoted(edit.text())}."
         ) from None

@@ -129,7 +129,10 @@ class OodTab(Page):
     def _show(self, request: Request, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
         model = Path(request.model).name
-        names = f"{model}, with {request.familiar.name} as familiar and {request.unfamiliar[0].name} as unfamiliar"
+        names = (
+            f"{model}, with {request.familiar.name} as familiar and {request.unfamiliar[0].name} "
+            "as unfamiliar"
+        )
         example = example_request()
         is_example = (request.model, request.familiar, request.unfamiliar) == (
             example.model,

@@ -6,7 +6,7 @@ from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import ElidedLabel
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
-from noisescope.app.widgets.spelling import signed, widest
+from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.arrays import Floats
 from noisescope.engine.ranking import Audit
 from noisescope.engine.ranking.record import Record
@@ -27,10 +27,12 @@ class ItemDetail(QWidget):
         names, standings, item = audit.votes.items, audit.standings, record.item
         self.title.setText(f"{names[item]}: rank {standings.ranks[item]}")
         self.figures.setText(
-            f"Won {record.won.sum():,g}, lost {record.lost.sum():,g} and tied {record.tied.sum():,g}."
+            f"Won {record.won.sum():,g}, lost {record.lost.sum():,g} and tied "
+            f"{record.tied.sum():,g}."
         )
+        score = with_interval(standings.scores[item], standings.low[item], standings.high[item])
         self.summary.setText(
-            f"Log-odds {signed(standings.scores[item])} ({signed(standings.low[item])} to {signed(standings.high[item])}). "
+            f"Log-odds {score}. "
             f"It could rank from {standings.best_ranks[item]} to {standings.worst_ranks[item]}; "
             f"plain BTL ranks it {audit.plain_ranks[item]}."
         )

@@ -8,7 +8,7 @@ from noisescope.app.widgets.bars import Mark
 from noisescope.app.widgets.controls import Choice, ElidedLabel, check_box, label, line_edit
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import clear, column, row, scrolling
-from noisescope.app.widgets.spelling import signed, widest
+from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.phrases import counted
 from noisescope.engine.ranking.advice import ACTIONS, advise
 from noisescope.engine.ranking.evidence import Evidence, Period, Surprise
@@ -83,7 +83,7 @@ class JudgeDetail(QWidget):
         )
         really = f"; simulated as {analysis.truth.kinds[judge]}" if analysis.truth else ""
         self.figures.setText(
-            f"Quality {signed(quality.value[judge])} ({signed(quality.low[judge])} to {signed(quality.high[judge])}) "
+            f"Quality {with_interval(*quality[judge])} "
             f"from {counted(round(grades.votes[judge]), 'vote')}{really}"
         )
         advice = advise(grades, judge)
@@ -148,7 +148,7 @@ def _surprise_columns(votes: tuple[Surprise, ...]) -> list[Column]:
 
 def _period_columns(periods: tuple[Period, ...]) -> list[Column]:
     def interval(row: int) -> str:
-        return f"{signed(periods[row].quality)} ({signed(periods[row].low)} to {signed(periods[row].high)})"
+        return with_interval(periods[row].quality, periods[row].low, periods[row].high)
 
     def mark(row: int) -> Mark:
         return Mark(periods[row].quality, periods[row].low, periods[row].high)

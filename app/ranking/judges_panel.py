@@ -7,7 +7,7 @@ from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import Choice, ElidedLabel, label, line_edit, plain_tip
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
-from noisescope.app.widgets.spelling import signed, widest
+from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.ranking import Audit, Verdict, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
 from noisescope.engine.ranking.study import Analysis, Decision, Truth
@@ -80,13 +80,11 @@ def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
         return "★ " * int(audit.trusted[judge]) + names[judge]
 
     def interval(judge: int) -> str:
-        return f"{signed(quality.value[judge])}, from {signed(quality.low[judge])} to {signed(quality.high[judge])}"
+        return with_interval(*quality[judge])
 
     def mark(judge: int) -> Mark:
         return Mark(
-            quality.value[judge],
-            quality.low[judge],
-            quality.high[judge],
+            *quality[judge],
             verdict_tone(audit, judge),
             truth[judge],
         )

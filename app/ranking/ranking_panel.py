@@ -9,7 +9,7 @@ from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import ElidedLabel, label, line_edit, plain_tip
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
-from noisescope.app.widgets.spelling import signed, widest
+from noisescope.app.widgets.spelling import signed, widest, with_interval
 from noisescope.engine.ranking import findings
 from noisescope.engine.ranking.study import Analysis, Truth
 
@@ -69,7 +69,7 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
         return signed(scores[item], digits)
 
     def interval(item: int) -> str:
-        return f"{score(item)}, from {signed(low[item], digits)} to {signed(high[item], digits)}"
+        return with_interval(scores[item], low[item], high[item], digits)
 
     def could_rank(item: int) -> str:
         best, worst = standings.best_ranks[item], standings.worst_ranks[item]

@@ -34,7 +34,10 @@ _PRESETS = {
     ),
     "The GBTL paper's test": PaperRecipe(),
 }
-_PAPER = "20 evenly spaced items. Three judges have γ = 10 and six have γ = 0.25; each sees 80% of the pairs."
+_PAPER = (
+    "20 evenly spaced items. Three judges have γ = 10 and six have γ = 0.25; each sees 80% "
+    "of the pairs."
+)
 
 
 class Simulator(QWidget):

@@ -327,7 +327,8 @@ class JudgesTab(Page):
         if not self.study.files or not decisions or decisions == self._exported:
             return True
         question = (
-            f"Your decisions and notes on {counted(len(decisions), 'judge')} have not been exported. "
+            f"Your decisions and notes on {counted(len(decisions), 'judge')} have not "
+            "been exported. "
             "Discard them? To keep them, cancel and choose “Export to Excel”."
         )
         buttons = QMessageBox.StandardButton

@@ -173,7 +173,8 @@ class VotesDialog(TableDialog):
             self.approve(f"Row {file.tally.rows[entry]}: {file.sentence(entry)}", str(file.tally))
         elif len(trial.meanings) > _MOST_ANSWERS:
             self.refuse(
-                f"The answer column has {len(trial.meanings):,} different values. Is it the right column?"
+                f"The answer column has {len(trial.meanings):,} different values. Is it the "
+                "right column?"
             )
         elif unknown := [answer for answer, meaning in trial.meanings.items() if meaning is None]:
             self.refuse(f"Choose what the answer {quoted(unknown[0])} means.")

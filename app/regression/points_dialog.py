@@ -77,6 +77,7 @@ class PointsDialog(TableDialog):
         number = points.tally.rows[points.tally.kept][0]
         self.show_preview({points.x_label: "x", points.y_label: "y"})
         self.approve(
-            f"Row {number}: {quoted(points.x_label)} is {x}, and {quoted(points.y_label)} is {points.y[0]:.12g}.",
+            f"Row {number}: {quoted(points.x_label)} is {x}, and {quoted(points.y_label)} is "
+            f"{points.y[0]:.12g}.",
             str(points.tally),
         )

@@ -20,10 +20,14 @@ def display_problem() -> str | None:
             f"Noisescope cannot open its window, because Qt lacks a system library ({missing}). "
             "On Debian or Ubuntu, this installs all that Qt needs:\n\n"
             "  sudo apt-get install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 "
-            "libxkbcommon0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
+            "libxkbcommon0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 "
+            "libxkbcommon-x11-0"
         )
     if uses_x11 and not _x_server_answers():
-        return f"The display {os.environ['DISPLAY']} does not answer, so Noisescope cannot open its window."
+        return (
+            f"The display {os.environ['DISPLAY']} does not answer, so Noisescope cannot "
+            "open its window."
+        )
     return None
 
 

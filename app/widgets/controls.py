@@ -1,4 +1,4 @@
-"""Ordinary controls, each with a tooltip and an accessible name, and none that interprets markup."""
+"""Ordinary controls, each with a tooltip and an accessible name. None interprets markup."""
 
 import html
 from collections.abc import Callable, Iterable

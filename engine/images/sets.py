@@ -104,7 +104,8 @@ def _arrays(path: Path) -> ImageSet:
         raise InputError(f"The images in {path.name} need 1 or 3 channels.")
     if images.min() < 0:
         raise InputError(
-            f"{path.name} has negative pixels, so it seems normalised already. Save pixels as 0–255 or 0–1."
+            f"{path.name} has negative pixels, so it seems normalised already. Save pixels as "
+            "0–255 or 0–1."
         )
     pixels = to_bytes(images[..., 0] if images.shape[3:] == (1,) else images)
     if labels is not None and labels.size == len(pixels):

@@ -66,7 +66,8 @@ def _mahalanobis(fit: Outputs) -> Scorer:
     one = Gaussians.fit(_features(fit, unit_length=True), np.zeros_like(labels))
     return Scorer(
         lambda outputs: one.distance(_features(outputs, unit_length=True)),
-        f"With under {FEWEST_PER_CLASS} fit images per class, Mahalanobis uses one Gaussian for all "
+        f"With under {FEWEST_PER_CLASS} fit images per class, Mahalanobis uses one "
+        "Gaussian for all "
         "classes, on features of unit length.",
     )
 

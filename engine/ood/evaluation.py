@@ -151,7 +151,8 @@ def _refuse_shared_files(
     for one, other, why in pairs:
         if shared := set(one.files).intersection(other.files):
             raise InputError(
-                f"{quoted(one.name)} and {quoted(other.name)} share {counted(len(shared), 'image')}. An image {why}."
+                f"{quoted(one.name)} and {quoted(other.name)} share "
+                f"{counted(len(shared), 'image')}. An image {why}."
             )
 
 
@@ -202,7 +203,8 @@ def _warnings(results: list[Result], fewest: int, skipped: Sequence[Skipped]) ->
         result.detector.label for result in results if result.auroc < 0.5
     ):
         found.append(
-            f"AUROC is below 0.5 for {listed([*backwards])}: the unfamiliar images look more familiar "
+            f"AUROC is below 0.5 for {listed([*backwards])}: the unfamiliar images look "
+            "more familiar "
             "than the familiar ones. Check the preprocessing, and that the folders are not swapped."
         )
     return found

@@ -46,7 +46,8 @@ def advise(grades: Grades, judge: int) -> Advice:
     if verdict is Verdict.REVERSED:
         return Advice(
             "retrain",
-            "They tell the items apart, but pick the worse one: check that they understood the question.",
+            "They tell the items apart, but pick the worse one: check that they understood "
+            "the question.",
         )
     if verdict is Verdict.ONE_SIDED and quality.low[judge] > 0:
         return Advice(
@@ -69,7 +70,8 @@ def advise(grades: Grades, judge: int) -> Advice:
     if verdict is Verdict.DISAGREES:
         return Advice(
             "leave-out",
-            "Their votes say little about what the others see. On a matter of taste, that can be an "
+            "Their votes say little about what the others see. On a matter of taste, "
+            "that can be an "
             "honest minority view: look at their votes first.",
         )
     if grades.accuracy.clearly_fails[judge]:
@@ -87,7 +89,7 @@ def advise(grades: Grades, judge: int) -> Advice:
 
 def _votes_needed(grades: Grades, judge: int) -> int:
     """How many more would settle the verdict, if the judge is as they now appear."""
-    value, low, high = (float(each[judge]) for each in vars(grades.quality).values())
+    value, low, high = grades.quality[judge]
     # The interval is skewed, and it is the end towards the deciding line that must move.
     reach, room = (
         (value - low, value - WEAK) if value >= WEAK else (high - value, CLEARLY_BELOW - value)

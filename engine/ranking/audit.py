@@ -115,7 +115,8 @@ def _check(votes: Votes, settings: Settings, named: list[str], known: Known | No
         names = {*known.scores, *(name for pair in known.pairs for name in pair)}
         if names.isdisjoint(votes.items):
             raise InputError(
-                f"{known.name} names none of the items in the votes, such as {quoted(votes.items[0])}."
+                f"{known.name} names none of the items in the votes, such as "
+                f"{quoted(votes.items[0])}."
             )
 
 

@@ -101,7 +101,10 @@ EXPERT_QUALITY = 3.0
 
 @dataclass(frozen=True)
 class Recipe:
-    """Scores are N(0, 1.2²), and an ordinary judge's ln γ is N(0, 0.3²). Pairs and sides are random."""
+    """Scores are N(0, 1.2²), and an ordinary judge's ln γ is N(0, 0.3²).
+
+    Pairs and sides are random.
+    """
 
     items: int = 16
     votes_each: int = 80
@@ -137,7 +140,8 @@ class Crowd:
 
     @property
     def unit(self) -> float:
-        """The true γ that an audit calls 1: the median judge's, unless most are random or reversed."""
+        """The true γ that an audit calls 1: the median judge's, unless most are random or
+        reversed."""
         sizes = np.abs(self.quality)
         many_reversed = np.mean(self.quality < 0) >= 0.25
         median = np.median(sizes if many_reversed else self.quality)

@@ -147,7 +147,10 @@ def _infit(votes: Votes, chance: Floats, rows: Mask) -> float | None:
 
 
 def _infit_sentence(infit: float) -> str:
-    return f"Infit {infit:.2f}, where 1 is as predictable as a typical judge, and higher is more erratic."
+    return (
+        f"Infit {infit:.2f}, where 1 is as predictable as a typical judge, and higher is "
+        "more erratic."
+    )
 
 
 def _surprises(audit: Audit, chance: Floats, own: Mask) -> tuple[Surprise, ...]:
@@ -199,8 +202,7 @@ def _periods(audit: Audit, rows: Ints, progress: Progress) -> tuple[Period, ...]
     graded = replace(audit.grades.graded.take(rows), judge=part)
     quality = estimate_quality(graded, len(labels), progress)
     cast = np.bincount(part, graded.total)
-    columns_ = zip(labels, cast, quality.value, quality.low, quality.high, strict=True)
-    return tuple(Period(label, *map(float, numbers)) for label, *numbers in columns_)
+    return tuple(Period(label, float(cast[n]), *quality[n]) for n, label in enumerate(labels))
 
 
 def _split(votes: Votes) -> tuple[list[str], Ints]:

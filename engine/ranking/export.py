@@ -38,7 +38,10 @@ def export_workbook(analysis: Analysis, path: Path) -> None:
         findings.separation_note(audit),
     ]
     source = audit.votes.notes if analysis.study.files else ["The votes are simulated."]
-    method = f"Model: {audit.fit.model.label}. Ties: {audit.settings.ties}. Low and High bound a 95% interval."
+    method = (
+        f"Model: {audit.fit.model.label}. Ties: {audit.settings.ties}. Low and High bound a "
+        "95% interval."
+    )
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         _sheet(book, "Judges", _JUDGE_COLUMNS, _judges(analysis))
@@ -53,7 +56,8 @@ def export_workbook(analysis: Analysis, path: Path) -> None:
         write_atomically(path, content.getvalue())
     except OSError as error:
         raise InputError(
-            f"{path.name} could not be saved: {error.strerror}. If it is open in another program, close it."
+            f"{path.name} could not be saved: {error.strerror}. If it is open in another "
+            "program, close it."
         ) from error
 
 

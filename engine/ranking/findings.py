@@ -147,12 +147,14 @@ def _about_judges(audit: Audit) -> list[str]:
     dominant = (audit.fit.weights < 0.8) & (cast > 0.2 * cast.sum())
     if dominant.any():
         notes.append(
-            f"{_names(judges, dominant)} cast {cast[dominant].sum() / cast.sum():.0%} of the votes. "
+            f"{_names(judges, dominant)} cast {cast[dominant].sum() / cast.sum():.0%} "
+            "of the votes. "
             "Those are weighed down, so that no single judge becomes the consensus."
         )
     if (grades.decisive == 0).any():
         notes.append(
-            f"{_names(judges, grades.decisive == 0)} only ever called ties, which say nothing about "
+            f"{_names(judges, grades.decisive == 0)} only ever called ties, which say "
+            "nothing about "
             "a judge's quality."
         )
     if grades.consensus == "none" and len(judges) > 1:
@@ -169,7 +171,8 @@ def _about_judges(audit: Audit) -> list[str]:
         notes.append("The trusted judges oppose the majority, so the ranking follows them.")
     elif grades.turned:
         notes.append(
-            f"The trusted judges oppose the majority, but {audit.fit.model.label} cannot follow them."
+            f"The trusted judges oppose the majority, but {audit.fit.model.label} cannot "
+            "follow them."
         )
     elif (grades.verdicts == Verdict.REVERSED).any() and not audit.trusted.any():
         notes.append(

@@ -51,7 +51,8 @@ class Grades:
 
     @property
     def order(self) -> Ints:
-        """Flagged judges first, then the unsure, then the reliable; within each, the weakest first."""
+        """Flagged judges first, then the unsure, then the reliable; within each, the weakest
+        first."""
         return np.lexsort((self.quality.value.round(6), self.verdicts))
 
     def verdict(self, judge: int) -> Verdict:

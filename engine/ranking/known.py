@@ -146,7 +146,8 @@ def _scores(table: Table) -> Known:
         item = items.names[items.codes[row]]
         if scores.setdefault(item, float(values[row])) != values[row]:
             raise InputError(
-                f"{table.name}: row {table.rows[row]} gives {quoted(item)} a second, different value."
+                f"{table.name}: row {table.rows[row]} gives {quoted(item)} a second, "
+                "different value."
             )
     direction = "lower" if is_rank else "higher"
     note = (

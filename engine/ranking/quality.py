@@ -20,7 +20,10 @@ _GRID = np.sinh(np.linspace(-2.7, 2.7, 27))  # In standard errors; closer togeth
 
 @dataclass(frozen=True, eq=False)
 class Graded:
-    """Votes to grade. `gap` and `variance` are the others' view of each, in a typical judge's units."""
+    """Votes to grade.
+
+    `gap` and `variance` are the others' view of each, in a typical judge's units.
+    """
 
     judge: Ints
     gap: Floats
@@ -42,6 +45,9 @@ class Estimates:
     value: Floats
     low: Floats
     high: Floats
+
+    def __getitem__(self, judge: int) -> tuple[float, float, float]:
+        return float(self.value[judge]), float(self.low[judge]), float(self.high[judge])
 
     def __truediv__(self, unit: float) -> "Estimates":
         return Estimates(self.value / unit, self.low / unit, self.high / unit)

@@ -23,7 +23,8 @@ class Basis:
 
     @classmethod
     def on(cls, x: Floats, degree: int) -> tuple["Basis", Floats]:
-        """The basis for sorted x, and its values there: (degree + 1) × n, each with mean square 1."""
+        """The basis for sorted x, and its values there: (degree + 1) × n, each with mean square
+        1."""
         centre, half_width = x[0] / 2 + x[-1] / 2, x[-1] / 2 - x[0] / 2 or 1.0
         t = (x - centre) / half_width
         values, recurrence = np.ones((degree + 1, len(x))), np.zeros((degree + 1, degree))
@@ -36,7 +37,8 @@ class Basis:
             recurrence[k + 1, k] = np.sqrt(np.mean(vector**2))
             if recurrence[k + 1, k] < 1e-13:
                 raise InputError(
-                    f"The x values are too close together, for their range, to fit degree {degree}. "
+                    "The x values are too close together, for their range, to fit "
+                    f"degree {degree}. "
                     "Lower the degree."
                 )
             values[k + 1] = vector / recurrence[k + 1, k]

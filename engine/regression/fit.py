@@ -32,7 +32,10 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Call it to evaluate the curve. `objective` sums the loss over the points, without the ridge."""
+    """Call it to evaluate the curve.
+
+    `objective` sums the loss over the points, without the ridge.
+    """
 
     loss: Loss
     sigma: float | None
@@ -116,7 +119,8 @@ def _check_spread(x: Floats, degree: int) -> None:
         curve = "A line" if degree == 1 else f"A curve of degree {degree}"
         found = counted(len(x), "point") if distinct == len(x) else f"only {distinct}"
         raise InputError(
-            f"{curve} needs points at {counted(degree + 1, 'different x value')}; these data have {found}."
+            f"{curve} needs points at {counted(degree + 1, 'different x value')}; these data "
+            f"have {found}."
         )
 
 

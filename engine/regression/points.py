@@ -63,7 +63,10 @@ def read_points(
     options: TableOptions | None = None,
     progress: Progress = UNWATCHED,
 ) -> Points:
-    """Columns are given by name or by position from 1. Raises Question where the window would ask."""
+    """Columns are given by name or by position from 1.
+
+    Raises Question where the window would ask.
+    """
     return points_in(open_table(source, options, progress), x, y)
 
 

@@ -40,7 +40,8 @@ def _subsets(points: int, size: int) -> Ints:
 def lowest_minimum(
     problem: Problem, sample: Problem, loss: Loss, sigma: float, starts: Floats, progress: Progress
 ) -> Floats:
-    """Improve all starts a little on the sample, the best fully, and the very best on all points."""
+    """Improve all starts a little on the sample, the best fully, and the very best on all
+    points."""
     for _ in range(3):
         starts = _reweight(sample, loss, sigma, starts)
     finalists = _distinct_best(starts, _cost(sample, loss, sigma, starts), sigma, _FINALISTS)

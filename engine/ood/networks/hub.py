@@ -81,7 +81,8 @@ def from_hub(repository: str, progress: Progress) -> Fetch:
             return None
         except Exception as error:  # The hub's client passes on its HTTP library's errors too.
             raise InputError(
-                f"{repository} is not a file on this computer, and could not be downloaded from the "
+                f"{repository} is not a file on this computer, and could not be "
+                "downloaded from the "
                 f"Hugging Face hub. Check the name and the network. ({first_line(error, 120)})"
             ) from error
 

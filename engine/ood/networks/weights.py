@@ -75,7 +75,8 @@ def needing(package: str) -> Iterator[None]:
         yield
     except (ImportError, OSError, RuntimeError) as error:
         raise InputError(
-            f"This model needs the package {package}, which could not be loaded: {first_line(error)}."
+            f"This model needs the package {package}, which could not be loaded: "
+            f"{first_line(error)}."
         ) from error
 
 

@@ -21,7 +21,10 @@ _NO_COUNT = {"", "-", "–", "—", "x", "na", "nan", "n/a"}
 
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """`first`, `second` and `answer` share their names. `place` is each entry's row in the frame."""
+    """`first`, `second` and `answer` share their names.
+
+    `place` is each entry's row in the frame.
+    """
 
     first: Coded
     second: Coded

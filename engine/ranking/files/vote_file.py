@@ -58,7 +58,8 @@ class VoteFile:
 
     @property
     def telling_entry(self) -> int:
-        """The first entry with a winner: a tie would not show a reading that is the wrong way round."""
+        """The first entry with a winner: a tie would not show a reading that is the wrong way
+        round."""
         kept = self.tally.kept
         decisive = kept & (self.outcome != 0.5)
         return int((decisive if decisive.any() else kept).argmax())

@@ -1,0 +1,271 @@
+"""Verdicts, the auditor's controls, and what the audit says about odd studies."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.progress import UNWATCHED
+from noisescope.engine.ranking import Settings, Verdict, audit_votes, findings, read_known, read_votes
+from noisescope.engine.ranking.advice import advise
+from noisescope.engine.ranking.columns import where
+from noisescope.engine.ranking.comparison import compare_models
+from noisescope.engine.ranking.contests import Contests
+from noisescope.engine.ranking.crowd import Recipe, simulate
+from noisescope.engine.ranking.evidence import judge_evidence
+from noisescope.engine.ranking.fit import fit_model, refit_scores
+from noisescope.engine.ranking.known import Known
+from noisescope.engine.ranking.outside import outside_view
+from noisescope.engine.ranking.quality import PRIOR_CENTRE, PRIOR_SCALE, Graded, estimate_quality
+from noisescope.engine.ranking.record import item_record
+from support.containers import delimited
+from support.votes import as_rows, votes_of
+
+CROWD = simulate(Recipe(votes_each=200))
+HONEST = Recipe(ordinary=10, experts=0, random=0, reversed=0, one_sided=0)
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return audit_votes(CROWD.votes)
+
+
+def test_each_kind_of_judge_gets_its_verdict_and_its_advice(audit):
+    expected = {
+        "ordinary": (Verdict.RELIABLE, "keep"),
+        "expert": (Verdict.RELIABLE, "keep"),
+        "random": (Verdict.DISAGREES, "leave-out"),
+        "reversed": (Verdict.REVERSED, "retrain"),
+        "one-sided": (Verdict.ONE_SIDED, "leave-out"),
+    }
+    for judge, kind in enumerate(CROWD.kinds):
+        assert (audit.grades.verdict(judge), advise(audit.grades, judge).action) == expected[kind]
+    assert np.median(audit.grades.quality.value) == pytest.approx(1)
+    assert findings.headline(audit).startswith("4 of 24 judges need a look. Without those flagged, the top three")
+
+
+@pytest.mark.parametrize("settings", [Settings("btl"), Settings("crowd-bt", "drop"), Settings(priors=False)])
+def test_verdicts_do_not_depend_on_the_settings(audit, settings):
+    assert audit_votes(CROWD.votes, settings).grades.quality.low == pytest.approx(audit.grades.quality.low)
+
+
+def test_calling_ties_costs_a_judge_nothing(audit):
+    votes = CROWD.votes
+    again = np.concatenate([np.arange(len(votes)), np.flatnonzero(votes.judge == 0)])
+    tying = votes.take(again)
+    tying.outcome[len(votes) :] = 0.5
+    assert audit_votes(tying).grades.quality[0] == pytest.approx(audit.grades.quality[0])
+
+
+def test_one_step_back_is_close_to_refitting_without_the_judge():
+    votes = simulate(replace(HONEST, items=60, ordinary=30, votes_each=20)).votes
+    fit = fit_model(Contests.of(votes), Settings())
+    own = votes.judge == 0
+    exact = refit_scores(fit, fit.contests.judge != 0, UNWATCHED).scores
+    wanted, inside = (scores[votes.left[own]] - scores[votes.right[own]] for scores in (exact, fit.scores))
+    error = np.abs(outside_view(fit, votes, UNWATCHED)[0][own] - wanted).mean()
+    assert error < 0.3 * np.abs(inside - wanted).mean()
+
+
+@pytest.mark.parametrize(("size", "gamma"), [(4, 3), (30, -1), (3000, 0.5)])
+def test_quality_intervals_match_brute_force_integration(size, gamma):
+    from scipy import special, stats
+
+    rng = np.random.default_rng(0)
+    gaps = rng.normal(0, 1.5, size)
+    wins = (rng.random(size) < special.expit(gamma * gaps)).astype(float)
+    grid = np.linspace(-6, 14, 4001)
+    log = special.log_expit(np.outer(grid, gaps * (2 * wins - 1))).sum(axis=1) + stats.t.logpdf(grid, 4, PRIOR_CENTRE, PRIOR_SCALE)
+    expected = grid[np.searchsorted(np.cumsum(special.softmax(log)), [0.5, 0.025, 0.975])]
+    found = estimate_quality(Graded(np.zeros(size, int), gaps, np.zeros(size), wins, np.ones(size)), 1, UNWATCHED)
+    assert found[0] == pytest.approx(expected, abs=0.04 * np.ptp(expected))
+
+
+def test_nobody_is_one_sided_in_a_winner_loser_file(write):
+    rows = [["judge", "winner", "loser"]] + [[j, *((a, b) if won == "left" else (b, a))] for j, a, b, won in as_rows(CROWD.votes)[1:]]
+    assert Verdict.ONE_SIDED not in audit_votes(read_votes(write(delimited(rows)))).grades.verdicts
+
+
+def test_leaving_judges_out_equals_never_having_their_votes(audit):
+    names = [CROWD.votes.judges[judge] for judge in np.flatnonzero(audit.grades.flagged)]
+    without = audit_votes(CROWD.votes, leave_out=names)
+    never = audit_votes(CROWD.votes.take(~audit.grades.flagged[CROWD.votes.judge]).compacted())
+    assert without.standings.scores == pytest.approx(never.standings.scores, abs=1e-3)
+    assert without.grades.flagged.sum() == 4
+    assert findings.headline(without).startswith("None of 20 remaining judges needs a look")
+
+
+def test_impossible_requests_are_explained():
+    votes = votes_of("ann: A=B")
+    with pytest.raises(InputError, match="all are left out"):
+        audit_votes(votes, leave_out=["ann"])
+    with pytest.raises(InputError, match="every vote is a tie"):
+        audit_votes(votes, Settings(ties="drop"))
+    with pytest.raises(InputError, match="No judge is called “bob”"):
+        audit_votes(votes, trust=["bob"])
+    with pytest.raises(InputError, match="names none of the items"):
+        audit_votes(votes, known=Known("truth.csv", {"Z": 1}))
+
+
+@pytest.mark.parametrize("model", ["gbtl", "crowd-bt"])
+def test_a_trusted_judge_overrules_a_reversed_majority(model):
+    crowd = simulate(replace(HONEST, ordinary=3, reversed=7))
+    honest = crowd.kinds.index("ordinary")
+    by_majority = audit_votes(crowd.votes, Settings(model))
+    by_trust = audit_votes(crowd.votes, Settings(model), trust=[crowd.votes.judges[honest]])
+    assert np.corrcoef(by_majority.standings.scores, crowd.scores)[0, 1] < -0.9
+    assert np.corrcoef(by_trust.standings.scores, crowd.scores)[0, 1] > 0.9
+    assert ((by_trust.grades.verdicts == Verdict.REVERSED) == (crowd.quality < 0)).all()
+
+
+def test_with_two_even_camps_nobody_is_accused_until_one_is_trusted():
+    crowd = simulate(replace(HONEST, ordinary=6, reversed=6))
+    audit = audit_votes(crowd.votes)
+    assert "two opposed camps" in findings.headline(audit)
+    assert not audit.grades.flagged.any()
+    trusted = audit_votes(crowd.votes, trust=[crowd.votes.judges[crowd.kinds.index("ordinary")]])
+    assert (trusted.grades.flagged == (crowd.quality < 0)).all()
+
+
+def test_camps_that_cancel_exactly_are_still_found():
+    order = " A>B A>C A>D B>C B>D C>D" * 5
+    lines = [f"{name}:{order}" for name in "pq"] + [f"{name}: {order[::-1]}" for name in "rs"]
+    assert audit_votes(votes_of(*lines)).grades.consensus == "two-camps"
+
+
+def test_pure_noise_gives_no_verdicts():
+    audit = audit_votes(simulate(replace(HONEST, ordinary=0, random=20)).votes)
+    assert "too little agreement" in findings.headline(audit)
+    assert set(audit.grades.verdicts) <= {Verdict.UNSURE, Verdict.ONE_SIDED}
+
+
+def test_groups_are_ranked_apart_and_named():
+    audit = audit_votes(votes_of("ann: A>B B>C X>Y", "bob: A>C X>Y"))
+    assert audit.standings.groups.tolist() == [0, 0, 0, 1, 1]
+    assert audit.standings.ranks.tolist() == [1, 2, 3, 1, 2]
+    assert "group 2 (“X” and “Y”)" in findings.warnings(audit)[0]
+    assert np.isnan(audit.standings.chances(0)[3])
+
+
+@pytest.mark.parametrize(
+    ("lines", "explanation"),
+    [
+        (["ann: A>B B>A"], "only one judge"),
+        (["ann: A>B B>A", "bob: A=B"], "“bob” only ever called ties"),
+        (["ann: A>B B>C C>B"], "“A” never lost"),
+        (["ann:" + " A>B" * 50, *(f"j{n}: A>B B>A" for n in range(9))], "“ann” cast 74% of the votes"),
+    ],
+)
+def test_odd_studies_are_explained(lines, explanation):
+    audit = audit_votes(votes_of(*lines))
+    assert explanation in " ".join([findings.headline(audit), *findings.cautions(audit)])
+
+
+def test_the_headline_notices_a_top_that_depends_on_flagged_judges():
+    votes = simulate(replace(HONEST, ordinary=6, reversed=3)).votes
+    crowded = votes.take(np.repeat(np.arange(len(votes)), np.where(audit_votes(votes).grades.flagged[votes.judge], 4, 1)))
+    assert "the top three change" in findings.headline(audit_votes(crowded, Settings("btl")))
+
+
+def test_a_judge_who_fails_the_known_answers_is_never_reliable():
+    crowd = simulate(HONEST)
+    upside_down = Known("truth", dict(zip(crowd.votes.items, -crowd.scores, strict=True)))
+    assert Verdict.RELIABLE in audit_votes(crowd.votes).grades.verdicts
+    assert Verdict.RELIABLE not in audit_votes(crowd.votes, known=upside_down).grades.verdicts
+
+
+@pytest.mark.parametrize("content", ["item,truth\nA,3\nB,2\nC,2\n", "Name;Rank\nA;1\nB;2\nC;2\n", "winner,loser\nA,B\nA,C\n"])
+def test_known_answers_as_scores_ranks_or_pairs(write, content):
+    votes = votes_of("ann: A>B C>A B>C A>D", "bob: A>B A=C")
+    accuracy = audit_votes(votes, known=read_known(write(content))).grades.accuracy
+    assert (accuracy.checked.tolist(), accuracy.right.tolist()) == ([2, 1], [1, 1])
+
+
+@pytest.mark.parametrize("content", ["item,truth\nA,3\nA,2\n", "winner,loser\nA,B\nB,A\n"])
+def test_contradictory_known_answers_are_refused(write, content):
+    with pytest.raises(InputError, match="row 3"):
+        read_known(write(content))
+
+
+def test_collecting_the_suggested_votes_settles_most_unsure_judges():
+    recipe = replace(HONEST, items=20, ordinary=100, votes_each=200)
+    votes = simulate(recipe).votes
+    turn = np.arange(len(votes)) % 200
+    before = audit_votes(votes.take(turn < 15)).grades
+    unsure = before.verdicts == Verdict.UNSURE
+    more = np.array([advise(before, judge).more_votes for judge in range(100)])
+    after = audit_votes(votes.take(turn < 15 + more[votes.judge])).grades
+    assert more[unsure].min() >= 5
+    assert np.mean(after.verdicts[unsure] != Verdict.UNSURE) > 0.5
+
+
+@pytest.fixture
+def marked(write):
+    """Nine steady judges, and one who slips once and is slow."""
+    rows = [["judge", "left", "right", "winner", "task", "seconds", "date"]]
+    for judge in [*"abcdefghi", "slip"]:
+        for month, task in enumerate(["t1", "t2", "t3"], 1):
+            for left, right in ("AB", "CA", "BC"):
+                won = "left" if left < right else "right"
+                won = "left" if (judge, task, left) == ("slip", "t2", "C") else won
+                won = "tie" if (judge, task, left) in (("a", "t2", "C"), ("slip", "t1", "B")) else won
+                rows.append([judge, left, right, won, task, 9 if judge == "slip" else 4, f"2024-0{month}-01"])
+    return read_votes(write(delimited(rows)))
+
+
+def test_the_evidence_counts_what_the_file_holds(marked):
+    evidence = judge_evidence(audit_votes(marked), marked.judges.index("slip"))
+    facts = " ".join(evidence.facts)
+    assert "rates higher in 88% of votes; the others, 100%" in facts
+    assert "Called a tie in 11% of votes; the others, 1%" in facts
+    assert "Median time (seconds): 9; the others, 4." in facts
+    assert evidence.infit > 2
+    (surprise,) = evidence.surprises
+    assert (surprise.winner, surprise.loser, surprise.place) == ("C", "A", "row 87")
+    assert (surprise.agreed, surprise.opposed, surprise.tied, surprise.same_task) == (0, 8, 1, True)
+    assert ("task", "t2") in surprise.details
+    assert [period.label for period in evidence.periods] == ["2024-01-01", "2024-02-01", "2024-03-01"]
+    assert np.argmin([period.quality for period in evidence.periods]) == 1
+
+
+def test_quality_per_file_shows_that_retraining_worked(write):
+    header, *rows = as_rows(simulate(HONEST).votes)
+    judge, other_side = rows[0][0], {"left": "right", "right": "left"}
+    before = [[*row[:3], other_side[row[3]] if row[0] == judge else row[3]] for row in rows[::2]]
+    votes = read_votes([write(delimited([header, *part]), f"{name}.csv") for name, part in (("may", before), ("june", rows[1::2]))])
+    may, june = judge_evidence(audit_votes(votes), votes.judges.index(judge)).periods
+    assert (may.label, june.label) == ("may", "june")
+    assert may.high < 0 < june.low
+
+
+def test_an_items_record_and_chances(marked):
+    record = item_record(audit_votes(marked), marked.items.index("A"))
+    assert (record.won.tolist(), record.lost.tolist(), record.tied.tolist()) == ([0, 30, 28], [0, 0, 1], [0, 0, 1])
+    assert 0.5 < record.chances[1] < record.chances[2] < 1
+
+
+def test_filtering_by_another_column(marked):
+    assert len(where(marked, "Task", ["t1", "t3"])) == 60
+    with pytest.raises(InputError, match="Its values are “t1”"):
+        where(marked, "task", ["t9"])
+    with pytest.raises(InputError, match="no column “scene”"):
+        where(marked, "scene", ["x"])
+
+
+def test_reliability_rises_with_votes_and_tracks_the_true_correlation():
+    found = []
+    for votes_each in (30, 300):
+        crowd = simulate(replace(HONEST, items=100, votes_each=votes_each))
+        standings = audit_votes(crowd.votes).standings
+        assert standings.separation == pytest.approx(np.corrcoef(standings.scores, crowd.scores)[0, 1] ** 2, abs=0.15)
+        found.append(standings.separation)
+    assert found[0] < findings.FAIR_SEPARATION < findings.GOOD_SEPARATION < found[1]
+
+
+def test_comparing_models_prefers_those_that_can_reverse_a_judge():
+    crowd = simulate(replace(HONEST, items=8, ordinary=6, reversed=2, votes_each=50))
+    truth = Known("truth", dict(zip(crowd.votes.items, crowd.scores, strict=True)))
+    scores = {each.model.key: each for each in compare_models(crowd.votes, known=truth)}
+    assert scores["gbtl"].log_loss < scores["gbtl-positive"].log_loss < scores["btl"].log_loss < np.log(2)
+    assert scores["gbtl"].tau > 0.8
