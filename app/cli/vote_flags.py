@@ -34,7 +34,10 @@ def add_vote_flags(parser: ArgumentParser) -> None:
         default=[],
         type=_meaning,
         metavar="ANSWER=MEANING",
-        help="what an answer means: left, right, tie or skip; repeat it for each answer",
+        help=(
+            "what an answer means: left, right, tie, skip, or item (it names the winner); repeat "
+            "it for each answer"
+        ),
     )
     group.add_argument("--layout", choices=LAYOUTS, help="the shape of the table")
     group.add_argument("--yes", action="store_true", help="accept the reading that is proposed")

@@ -17,7 +17,7 @@ from noisescope.engine.ranking.files.memory import Memory, carry_over, header_ke
 from noisescope.engine.ranking.files.reading import NotVotes, Proposal
 from noisescope.engine.ranking.files.recognise import first_guess
 from noisescope.engine.ranking.files.vote_file import VoteFile
-from noisescope.engine.tables import Source
+from noisescope.engine.tables import Source, TableOptions
 
 Receiver = Callable[[Opened], None]
 
@@ -29,12 +29,19 @@ class Importer(QObject):
         super().__init__(page)
         self._page, self._lane, self._memory = page, lane, memory
 
-    def open(self, sources: Sequence[Source], receive: Receiver, *, insist: bool = False) -> None:
+    def open(
+        self,
+        sources: Sequence[Source],
+        receive: Receiver,
+        options: TableOptions | None = None,
+        *,
+        insist: bool = False,
+    ) -> None:
         """With `insist`, a table that seems to hold no votes is shown all the same."""
 
         def failed(error: Exception) -> None:
             if isinstance(error, NotVotes):
-                again = partial(self.open, sources, receive, insist=True)
+                again = partial(self.open, sources, receive, options, insist=True)
                 self._page.problem.say(
                     str(error), Remedy("Look at it…", "Preview the table and choose", again)
                 )
@@ -43,7 +50,7 @@ class Importer(QObject):
 
         propose = first_guess if insist else self._memory.propose
         self._lane.replace(
-            partial(open_sources, sources, None, propose), partial(self._go_on, receive), failed
+            partial(open_sources, sources, options, propose), partial(self._go_on, receive), failed
         )
 
     def review(self, file: VoteFile, receive: Callable[[VoteFile], None]) -> None:

@@ -82,15 +82,19 @@ class JudgeDetail(QWidget):
             f"{who}: {grades.verdict(judge).label}{' (borderline)' * int(grades.borderline[judge])}"
         )
         really = f"; simulated as {analysis.truth.kinds[judge]}" if analysis.truth else ""
-        self.figures.setText(
-            f"Quality {with_interval(*quality[judge])} "
-            f"from {counted(round(grades.votes[judge]), 'vote')}{really}"
+        measure = (
+            f"Quality {with_interval(*quality[judge])} from " if grades.measured[judge] else ""
         )
+        ties = round(grades.votes[judge] - grades.decisive[judge])
+        cast = counted(
+            round(grades.decisive[judge]), "vote"
+        ) + f", plus {counted(ties, 'tie')}" * bool(ties)
+        self.figures.setText(f"{measure}{cast}{really}")
         advice = advise(grades, judge)
         self.advice.setText(f"Suggested: {advice.step.lower()}. {advice.reason}")
 
     def show_study(self, study: Study) -> None:
-        decision = study.decisions.get(self.name, Decision())
+        decision = study.decision(self.name)
         self.decision.select(decision.action)
         if self.note.text() != decision.note:
             self.note.setText(decision.note)

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from noisescope.app.widgets.bars import Mark, Scale
-from noisescope.app.widgets.controls import Choice, ElidedLabel, label, line_edit, plain_tip
+from noisescope.app.widgets.controls import Choice, ElidedLabel, label, line_edit
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.ranking import Audit, Verdict, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
-from noisescope.engine.ranking.study import Analysis, Decision, Truth
+from noisescope.engine.ranking.study import Analysis, Truth
 
 QUALITY_SCALE = Scale(-1.5, 2.7, ticks=((0, "0"), (1, "1"), (-1, "−1"), (2, "2")))
 QUALITY_TIP = (
@@ -55,9 +55,10 @@ class JudgesPanel(QFrame):
     def show_analysis(self, analysis: Analysis, selected: int | None, *, with_truth: bool) -> None:
         self._analysis = analysis
         self._columns = _columns(analysis, analysis.truth if with_truth else None)
-        borderline = " ≈ marks a borderline flag." * bool(analysis.audit.grades.borderline.any())
-        self.footer.setText(f"Chance alone: {findings.chance_amount(analysis.audit)}.{borderline}")
-        self.footer.setToolTip(plain_tip(findings.chance_note(analysis.audit) + borderline))
+        audit = analysis.audit
+        key = " ≈ is borderline." * bool(audit.grades.borderline.any())
+        chance = f"Honest judges would get {findings.chance_amount(audit)} by chance.{key}"
+        self.footer.setText(chance if audit.grades.consensus == "clear" else key)
         self._fill(selected)
 
     def _fill(self, selected: int | None) -> None:
@@ -76,13 +77,17 @@ def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
     names, quality = audit.votes.judges, grades.quality
     truth = simulated.quality if simulated else np.full(len(names), np.nan)
 
+    measured = grades.measured
+
     def name(judge: int) -> str:
         return "★ " * int(audit.trusted[judge]) + names[judge]
 
     def interval(judge: int) -> str:
-        return with_interval(*quality[judge])
+        return with_interval(*quality[judge]) if measured[judge] else "Cannot be measured"
 
     def mark(judge: int) -> Mark:
+        if not measured[judge]:
+            return Mark(0, truth=truth[judge])
         return Mark(
             *quality[judge],
             verdict_tone(audit, judge),
@@ -97,7 +102,7 @@ def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
         return {"neutral": "muted", "accent": None}.get(tone := verdict_tone(audit, judge), tone)
 
     def step(judge: int) -> str:
-        decided = analysis.study.decisions.get(names[judge], Decision()).action
+        decided = analysis.study.decision(names[judge]).action
         return f"✓ {ACTIONS[decided]}" if decided else advise(grades, judge).short_step
 
     longest = max((Verdict(each).label for each in np.unique(grades.verdicts)), key=len)

@@ -23,13 +23,13 @@ from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, findings, read_known
 from noisescope.engine.ranking.export import export_workbook
-from noisescope.engine.ranking.files.drafts import Opened, open_table
+from noisescope.engine.ranking.files.drafts import ALL_SHEETS, Opened, open_table
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.lessons import Lesson, convergence_of, lessons
 from noisescope.engine.ranking.study import Analysis, Decision, Study, analyse
-from noisescope.engine.tables import Source
+from noisescope.engine.tables import Source, TableOptions
 
 
 class JudgesTab(Page):
@@ -69,8 +69,8 @@ class JudgesTab(Page):
         self.judges.table.picked.connect(partial(self._pick, "judge"))
         self.details.closed.connect(self._show_tables)
         self.details.judge.decided.connect(self._decide)
-        self.details.judge.left_out_toggled.connect(partial(self._mark, "left_out"))
-        self.details.judge.trust_toggled.connect(partial(self._mark, "trusted"))
+        self.details.judge.left_out_toggled.connect(self._leave_out)
+        self.details.judge.trust_toggled.connect(self._trust)
         self.sidebar.normalised.chosen.connect(self._show_tables)
         self.sidebar.files.review_requested.connect(self._review)
         self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
@@ -122,13 +122,13 @@ class JudgesTab(Page):
 
         self._importer.open(sources, start)
 
-    def add(self, sources: Sequence[Source]) -> None:
+    def add(self, sources: Sequence[Source], options: TableOptions | None = None) -> None:
         def extend(opened: Opened) -> None:
             reread = {file.source for file in opened.files}
             kept = tuple(file for file in self.study.files if file.source not in reread)
             self.change(files=kept + opened.files, skipped=self.study.skipped + opened.skipped)
 
-        self._importer.open(sources, extend)
+        self._importer.open(sources, extend, options)
 
     def open_known(self, path: Path) -> None:
         self._reading.replace(
@@ -168,7 +168,9 @@ class JudgesTab(Page):
     # Changing.
 
     def change(self, gesture: object = None, **changes: Any) -> None:
-        study = replace(self.study, **changes)
+        self._adopt(replace(self.study, **changes), gesture)
+
+    def _adopt(self, study: Study, gesture: object = None) -> None:
         self._request(study, partial(self.history.record, study, gesture), live=gesture is not None)
 
     def step_history(self, direction: int) -> None:
@@ -178,22 +180,15 @@ class JudgesTab(Page):
         else:
             self._request(self.history.step(direction), lambda: None)
 
-    def _mark(self, field: str, judge: str, marked: bool) -> None:
-        names = getattr(self.study, field)
-        self.change(**{field: names | {judge} if marked else names - {judge}})
+    def _trust(self, judge: str, trusted: bool) -> None:
+        self._adopt(self.study.trusting(judge, trusted))
+
+    def _leave_out(self, judge: str, left_out: bool) -> None:
+        self._adopt(self.study.leaving_out(judge, left_out))
 
     def _decide(self, judge: str, decision: Decision) -> None:
-        """Deciding to leave a judge out does so, and changing that decision brings them back."""
-        before, left_out = self.study.decisions.get(judge, Decision()), self.study.left_out
-        if decision.action != before.action and "leave-out" in (decision.action, before.action):
-            left_out = left_out | {judge} if decision.action == "leave-out" else left_out - {judge}
-        decisions = {
-            name: each
-            for name, each in {**self.study.decisions, judge: decision}.items()
-            if each != Decision()
-        }
-        typing = ("note", judge) if decision.action == before.action else None
-        self.change(typing, decisions=decisions, left_out=left_out)
+        is_typing = decision.action == self.study.decision(judge).action
+        self._adopt(self.study.deciding(judge, decision), ("note", judge) if is_typing else None)
 
     def _request(self, study: Study, commit: Callable[[], None], *, live: bool = False) -> None:
         """Fit a study and show it. `commit` puts it in the history, once it is known to work."""
@@ -251,16 +246,19 @@ class JudgesTab(Page):
     def _warn(self, analysis: Analysis) -> None:
         """What must not be missed is said above the result, and not only in the notes."""
         votes = analysis.audit.votes
-        merge = None
+        remedy = None
         if votes.case_variants and not analysis.study.merge_case:
-            merge = Remedy(
+            remedy = Remedy(
                 "Merge the names",
                 "Treat names that differ only in capitals as one",
                 lambda: self.change(merge_case=True),
             )
+        if partly_read := [file.source for file in votes.files if file.table.alike_sheets]:
+            add = partial(self.add, partly_read, TableOptions(ALL_SHEETS))
+            remedy = Remedy("Read them all", "Count the votes in the other sheets too", add)
         warnings = [*votes.warnings, *findings.warnings(analysis.audit)]
         if warnings and warnings != self._warned:
-            self.caution.say("\n".join(warnings), merge)
+            self.caution.say("\n".join(warnings), remedy)
         elif not warnings:
             self.caution.clear()
         self._warned = warnings

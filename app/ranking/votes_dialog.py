@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from noisescope.app.widgets.controls import Choice, ElidedLabel, button, label
 from noisescope.app.widgets.layouts import clear, column, form, panel, row, scrolling
@@ -42,6 +42,7 @@ _MEANINGS = (
     ("right", "Right won"),
     ("tie", "A tie"),
     ("skip", "Skip the row"),
+    ("item", "Names the winner"),
 )
 _MOST_ANSWERS = 30
 
@@ -86,12 +87,12 @@ class VotesDialog(TableDialog):
         self._main, self._extra = form(("Layout", self.shape), *fields[:4]), form(*fields[4:])
         self._answers, self._answers_title = column(spacing=4), label(role="heading", wrap=True)
         answers = scrolling(column(self._answers, None))
-        answers.setMaximumHeight(4 * self.shape.sizeHint().height() + 30)
+        answers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.skip_button = button("Skip this file", "Open the others without it", self._skip)
         controls = row(
             (column(label("Columns", "heading"), self._main, None), 5),
             (column(label("Optional columns", "heading"), self._extra, None), 4),
-            (column(self._answers_title, answers), 5),
+            (column(self._answers_title, (answers, 1)), 5),
             spacing=20,
         )
         self.arrange(question, controls, self.skip_button)
@@ -148,7 +149,7 @@ class VotesDialog(TableDialog):
     def _try(self) -> None:
         shown, outright = self._shown_roles(), self.shape.value == "winner-loser"
         titles = {role: title for role, (title, _) in _ROLES.items()}
-        titles |= {"first": "Winner", "second": "Loser", "answer": "Tie mark"} if outright else {}
+        titles |= {"first": "Winner", "second": "Loser", "answer": "Tie column"} if outright else {}
         for role, choice in self.roles.items():
             fields = self._main if self._main.indexOf(choice) >= 0 else self._extra
             fields.setRowVisible(choice, role in shown)
@@ -189,12 +190,15 @@ class VotesDialog(TableDialog):
         listed = list(meanings)[:_MOST_ANSWERS]
         if listed != list(self.meanings):
             clear(self._answers)
+            width = min(110, 6 + max(map(self.fontMetrics().horizontalAdvance, listed), default=0))
             self.meanings = {
                 answer: Choice(answer, "What this answer means", _MEANINGS) for answer in listed
             }
             for answer, choice in self.meanings.items():
                 choice.chosen.connect(partial(self._choose_meaning, answer))
-                self._answers.addWidget(panel(row((ElidedLabel(answer), 1), (choice, 1))))
+                name = ElidedLabel(answer)
+                name.setFixedWidth(width)
+                self._answers.addWidget(panel(row(name, (choice, 1))))
         for answer, choice in self.meanings.items():
             choice.select(meanings[answer])
 

@@ -50,8 +50,10 @@ def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> Non
         painter.setPen(QPen(colours.colour("text") if scale.bars else colour, 1.2))
         painter.drawLine(point(mark.low), point(mark.high))
         for end in (mark.low, mark.high):
-            if scale.low <= end <= scale.high:  # An end without a cap runs off the scale.
-                painter.drawLine(point(end, -3), point(end, 3))
+            # A cap, or an arrowhead where the interval runs off the scale.
+            back = 4 * (int(end < scale.low) - int(end > scale.high))
+            for side in (-3, 3):
+                painter.drawLine(point(end), point(end, side) + QPointF(back, 0))
     if not scale.bars:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)

@@ -225,6 +225,10 @@ class DataTable(QTableView):
             if columns[place].optional and sum(needs.values()) > available:
                 del needs[place]
         spare = available - sum(needs.values())
+        policy, can_give_way = Qt.ScrollBarPolicy, any(column.optional for column in columns)
+        self.setHorizontalScrollBarPolicy(
+            policy.ScrollBarAlwaysOff if can_give_way else policy.ScrollBarAsNeeded
+        )
         stretch = sum(columns[place].stretch for place in needs) or 1
         for place, column in enumerate(columns):
             self.setColumnHidden(place, place not in needs)

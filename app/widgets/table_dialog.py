@@ -100,7 +100,8 @@ class TableDialog(QDialog):
         self.accept_button.setEnabled(True)
 
     def refuse(self, reason: str) -> None:
-        self.read_back.setText(reason.removeprefix(f"{self.table.name}: "))
+        rest = reason.removeprefix(f"{self.table.name}: ")
+        self.read_back.setText(reason if rest == reason else rest[:1].upper() + rest[1:])
         self.tally.clear()
         self.accept_button.setEnabled(False)
 

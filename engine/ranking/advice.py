@@ -46,8 +46,9 @@ def advise(grades: Grades, judge: int) -> Advice:
     if verdict is Verdict.REVERSED:
         return Advice(
             "retrain",
-            "They tell the items apart, but pick the worse one: check that they understood "
-            "the question.",
+            "They tell the items apart, but pick the one that the others find worse. "
+            "Check that they "
+            "understood the question. On a matter of taste, this can be an honest minority view.",
         )
     if verdict is Verdict.ONE_SIDED and quality.low[judge] > 0:
         return Advice(

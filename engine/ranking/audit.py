@@ -72,11 +72,11 @@ def audit_votes(
     if has_ties or replace(settings, ties="half") != Settings():
         decisive = Contests.of(votes.take(counting & votes.decisive)) if has_ties else contests
         reference = fit_model(decisive, Settings(), progress=progress)
-    grades = grade_judges(votes, reference, trusted, known, progress)
+    grades = grade_judges(votes, reference, trusted & ~left_out, known, progress)
     direction = -1 if grades.turned else 1
     if (
         fit.model.reverses_judges
-        and trusted.any()
+        and grades.anchored
         and direction * dot(fit.scores, reference.scores) < 0
     ):
         fit = fit.turned_round()

@@ -1,6 +1,7 @@
 """The columns of the vote files that are not part of the vote itself: scene, prompt, date, time."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,7 +70,8 @@ def where(votes: Votes, column: str, wanted: Collection[str]) -> Votes:
         known = listed([quoted(name) for name in values.used()])
         raise InputError(f"There is no vote where {condition}. Its values are {known}.")
     note = f"Filtered to the {counted(int(keep.sum()), 'row')} of {len(votes):,} where {condition}."
-    return votes.take(keep).compacted().with_notes([note])
+    standing = tuple(each for each in votes.warnings if f"Filter by {quoted(column)}" not in each)
+    return replace(votes.take(keep).compacted(), warnings=standing).with_notes([note])
 
 
 def seconds(votes: Votes) -> Floats:

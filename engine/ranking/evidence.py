@@ -15,6 +15,7 @@ from noisescope.engine.ranking.files.merge import file_labels
 from noisescope.engine.ranking.models import MIXED
 from noisescope.engine.ranking.outside import softened
 from noisescope.engine.ranking.quality import estimate_quality
+from noisescope.engine.ranking.settings import Settings
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables.names import MISSING
 
@@ -88,7 +89,8 @@ def _record(audit: Audit, judge: int, own: Mask, compared: Mask) -> list[str]:
     if (agreement := _share(votes, agrees, own & compared)) is not None:
         others = _against(_share(votes, agrees, ~own & compared))
         facts.append(
-            f"Picked the item that everyone else rates higher in {agreement:.0%} of votes{others}."
+            f"Agreed with the ranking made from everyone else's votes in {agreement:.0%} of "
+            f"votes{others}."
         )
     if checked := grades.accuracy.checked[judge]:
         right = grades.accuracy.right[judge]
@@ -129,7 +131,7 @@ def _habits(audit: Audit, judge: int, own: Mask) -> list[str]:
 
 def _weight(audit: Audit, judge: int) -> list[str]:
     model, fitted = audit.fit.model, audit.fit.quality[judge]
-    if audit.left_out[judge] or not model.weighs_judges:
+    if audit.left_out[judge] or not model.weighs_judges or model.key == Settings.model:
         return []
     if model.link is MIXED:
         return [

@@ -66,7 +66,7 @@ def _judges(analysis: Analysis) -> Iterable[Sequence[Any]]:
     grades, quality = audit.grades, audit.grades.quality
     for judge in grades.order:
         name = audit.votes.judges[judge]
-        decision = decisions.get(name, Decision())
+        decision = analysis.study.decision(name)
         yield (
             *(
                 name,

@@ -17,18 +17,29 @@ def headline(audit: Audit) -> str:
     grades, active = audit.grades, ~audit.left_out
     judges, flagged = int(active.sum()), int((grades.flagged & active).sum())
     unsure = int((active & (grades.verdicts == Verdict.UNSURE)).sum())
-    if judges == 1 and not flagged:
-        return f"{_leader(audit)} With only one judge, there is nobody to check them against."
+    leaning = f" {counted(flagged, 'judge')} lean{'s' * (flagged == 1)} to one side." * bool(
+        flagged
+    )
+    if judges == 1:
+        return (
+            f"{_leader(audit)} With only one judge, there is nobody to check them against.{leaning}"
+        )
     if grades.consensus == "two-camps":
         return (
-            "The judges form two opposed camps. Mark a judge you trust to settle which way is up."
+            "The judges form two opposed camps. Mark one you trust to settle which way is "
+            f"up.{leaning}"
         )
-    if grades.consensus == "none" and not flagged:
-        return f"{_leader(audit)} The votes show too little agreement to grade the judges yet."
+    if grades.consensus == "none":
+        return (
+            f"{_leader(audit)} The votes show too little agreement to grade the judges "
+            f"yet.{leaning}"
+        )
 
-    of_all = f"of {counted(judges, 'remaining judge' if audit.left_out.any() else 'judge')}"
-    need = f"{flagged:,} {of_all} need{'s' * (flagged == 1)} a look"
-    opening = need if flagged else f"None {of_all} needs a look"
+    everyone = counted(judges, "remaining judge" if audit.left_out.any() else "judge")
+    if unsure == judges:
+        return f"None of the {everyone} can be told good or poor yet. {_leader(audit)}"
+    need = f"{flagged:,} of {everyone} need{'s' * (flagged == 1)} a look"
+    opening = need if flagged else f"None of {everyone} needs a look"
     if unsure:
         opening += f", {'and' if flagged else 'but'} {unsure:,} cannot be told yet"
     return f"{opening}. {_dependence(audit, flagged) or _leader(audit)}"
@@ -39,7 +50,10 @@ def _leader(audit: Audit) -> str:
     first = np.flatnonzero((standings.ranks == 1) & (standings.groups == 0))
     names = listed([quoted(audit.votes.items[item], 32) for item in first], most=2)
     where = " in the largest group" if standings.groups.any() else ""
-    return f"{names} {'ranks' if len(first) == 1 else 'rank'} first{where}."
+    if len(first) > 1:
+        return f"{names} share first place{where}."
+    is_clear = standings.worst_ranks[first[0]] == 1
+    return f"{names} ranks first{where}." if is_clear else f"{names} leads{where}, but not clearly."
 
 
 def _dependence(audit: Audit, flagged: int) -> str | None:
@@ -74,6 +88,8 @@ def separation_note(audit: Audit) -> str:
         advice = "enough votes for the broad order"
     elif share >= FAIR_SEPARATION:
         advice = "more votes would help"
+    if audit.grades.consensus == "two-camps":
+        advice = "but the order may be upside down"
     return f"Reliability {share:.2f}: {advice}."
 
 
@@ -85,7 +101,7 @@ SEPARATION_EXPLAINED = (
 
 def warnings(audit: Audit) -> list[str]:
     """What would make a reader misread the whole ranking."""
-    return [*_about_fit(audit), *_about_groups(audit)]
+    return [*_about_fit(audit), *_about_groups(audit), *_about_direction(audit)]
 
 
 def cautions(audit: Audit) -> list[str]:
@@ -112,6 +128,32 @@ def _about_fit(audit: Audit) -> list[str]:
 def _names(names: tuple[str, ...], chosen: Mask) -> str:
     some = [quoted(names[index], 32) for index in np.flatnonzero(chosen)[:3]]
     return listed(some, 3, int(chosen.sum()))
+
+
+def _about_direction(audit: Audit) -> list[str]:
+    grades, notes = audit.grades, []
+    trusted = audit.trusted & ~audit.left_out
+    if grades.turned:
+        model = audit.fit.model
+        result = (
+            "so the ranking follows them"
+            if model.reverses_judges
+            else f"but {model.label} cannot follow them"
+        )
+        notes.append(f"The trusted judges oppose the majority, {result}.")
+    elif trusted.any() and not grades.anchored:
+        notes.append(
+            "The trusted judges' votes are too few, too noisy or too divided to say "
+            "which way is up, "
+            "so the majority still does."
+        )
+    checked, right = grades.accuracy.checked.sum(), grades.accuracy.right.sum()
+    if checked / 2 - right > 1.5 * np.sqrt(checked):  # Three standard errors worse than a coin.
+        notes.append(
+            f"Only {right / checked:.0%} of votes match the known answers. Either the votes or the "
+            "answers may have been read the wrong way round."
+        )
+    return notes
 
 
 def _about_groups(audit: Audit) -> list[str]:
@@ -167,16 +209,10 @@ def _about_judges(audit: Audit) -> list[str]:
             f"Two opposed camps: {_names(judges, grades.quality.high < 0)} vote against "
             f"{_names(judges, grades.quality.low > 0)}. The ranking could as well be upside down."
         )
-    elif grades.turned and audit.fit.model.reverses_judges:
-        notes.append("The trusted judges oppose the majority, so the ranking follows them.")
-    elif grades.turned:
+    elif (grades.verdicts == Verdict.REVERSED).any() and not grades.anchored:
         notes.append(
-            f"The trusted judges oppose the majority, but {audit.fit.model.label} cannot "
-            "follow them."
-        )
-    elif (grades.verdicts == Verdict.REVERSED).any() and not audit.trusted.any():
-        notes.append(
-            "“Reversed” assumes that most judges are honest: the majority says which way is up."
+            "“Reversed” means against the majority, which is assumed to be right. On a matter of "
+            "taste, an honest minority is flagged too."
         )
     if grades.accuracy.fails.any():
         notes.append(

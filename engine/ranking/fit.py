@@ -15,7 +15,8 @@ from noisescope.engine.ranking.settings import Settings
 
 SCORE_SD_RANGE = (0.1, 4.0)
 QUALITY_SD_RANGE = (0.35, 1.5)
-_FIRST_PRIOR = Prior(1.0, 1.0)
+_FIRST_PRIOR = Prior(1.0, QUALITY_SD_RANGE[0])
+_EVIDENCE_SLACK = 1.0  # The evidence is approximate, so a fall smaller than this means nothing.
 _PRIOR_ROUNDS = 25
 _MOST_STEPS, _STEPS_AT_A_TIME = 1000, 50
 # Gradients are in units of standard errors, so these are fractions of a standard error.
@@ -92,7 +93,7 @@ def refit_scores(fit: Fit, rows: Mask, progress: Progress) -> Fit:
 
 def _start(contests: Contests, settings: Settings, progress: Progress) -> Floats:
     if settings.start == "random":
-        return np.random.default_rng(0).normal(size=contests.n_items)
+        return np.random.default_rng([0, 1]).normal(size=contests.n_items)
     if settings.start == "equal":
         return np.zeros(contests.n_items)
     scores = rank_centrality(contests, SMOOTHING, 50, progress)[0]
@@ -103,22 +104,37 @@ def _start(contests: Contests, settings: Settings, progress: Progress) -> Floats
 
 
 def _choose_prior(objective: Objective, x: Floats, progress: Progress) -> tuple[Objective, Floats]:
-    """MacKay's evidence updates: each variance is a sum of squares over the number of parameters
-    that the votes, rather than the prior, determine."""
+    """MacKay's updates: each variance is a sum of squares, over the number of parameters that the
+    votes rather than the prior determine.
+
+    Where items have few votes, the updates alone run away: the scores shrink, γ grows, and a few
+    honest judges are turned round to keep its mean at 1. So they start with the judges nearly
+    equal, and stop as soon as the evidence for the prior falls.
+    """
+    best = (-np.inf, objective, x)
     for _ in range(_PRIOR_ROUNDS):
         old = objective.prior
         assert old is not None
-        x, _ = _descend(objective, x, _ROUGH, progress)
+        x, trace = _descend(objective, x, _ROUGH, progress)
         (scores, quality), (of_scores, of_quality) = objective.unpack(x), objective.information(x)
-        new = Prior(
-            _spread(scores, of_scores, old.score_sd, _FIRST_PRIOR.score_sd, SCORE_SD_RANGE),
-            _spread(quality - 1, of_quality, old.quality_sd, 0.5, QUALITY_SD_RANGE),
-        )
-        objective = replace(objective, prior=new)
-        changes = new.score_sd / old.score_sd, new.quality_sd / old.quality_sd
-        if np.abs(np.log(changes)).max() < 0.01:
+        evidence = -trace[-1] - _occam(of_scores, old.score_sd)
+        quality_sd = old.quality_sd
+        if objective.model.weighs_judges and objective.model.link is SCALED:
+            evidence -= _occam(of_quality, quality_sd)
+            quality_sd = _spread(quality - 1, of_quality, quality_sd, 0.5, QUALITY_SD_RANGE)
+        if evidence < best[0] - _EVIDENCE_SLACK:
+            return best[1:]
+        best = max(best, (evidence, objective, x), key=lambda each: each[0])
+        score_sd = _spread(scores, of_scores, old.score_sd, 1.0, SCORE_SD_RANGE)
+        objective = replace(objective, prior=Prior(score_sd, quality_sd))
+        if np.abs(np.log([score_sd / old.score_sd, quality_sd / old.quality_sd])).max() < 0.01:
             break
     return objective, x
+
+
+def _occam(information: Floats, sd: float) -> float:
+    """What a prior of this width costs in log evidence, by Laplace's approximation."""
+    return float(np.log1p(information * sd**2).sum()) / 2
 
 
 def _spread(

@@ -25,6 +25,7 @@ Consensus = Literal["clear", "two-camps", "none"]
 
 HONEST_SPREAD = 0.3  # The sd of ln γ assumed among honest judges, for the flags due to chance.
 _LEAST_AGREEMENT_Z = 4.0  # Each vote is counted from both ends, so pure noise often reaches 3.
+_LEAST_ANCHOR_Z = 2.0
 _SMALLEST_UNIT = 0.05
 _SIMULATED_VOTES = 60_000
 
@@ -42,7 +43,8 @@ class Grades:
     accuracy: Accuracy
     graded: Graded
     consensus: Consensus
-    turned: bool  # A trusted judge reversed the direction that the majority gives.
+    anchored: bool  # The trusted judges' votes are clear enough to give a direction.
+    turned: bool  # They reversed the direction that the majority gives.
     chance_flags: float  # How many flags as many honest judges would get, on the same pairs.
 
     @property
@@ -54,6 +56,11 @@ class Grades:
         """Flagged judges first, then the unsure, then the reliable; within each, the weakest
         first."""
         return np.lexsort((self.quality.value.round(6), self.verdicts))
+
+    @property
+    def measured(self) -> Mask:
+        """Whose quality rests on any evidence. For the others it only repeats the prior."""
+        return np.asarray((self.decisive > 0) & (self.consensus != "none"))
 
     def verdict(self, judge: int) -> Verdict:
         return Verdict(int(self.verdicts[judge]))
@@ -70,13 +77,14 @@ def grade_judges(
     decisive = votes.decisive
     cast = sums(votes.judge, votes.count * decisive, n)
 
-    turned = _agreement_z(everything.take(decisive & trusted[votes.judge])) < -1
+    anchor_z = _agreement_z(everything.take(decisive & trusted[votes.judge]))
+    anchored, turned = abs(anchor_z) > _LEAST_ANCHOR_Z, anchor_z < -_LEAST_ANCHOR_Z
     if turned:
         everything = everything.in_units_of(-1)
     graded = everything.take(decisive)
     quality = estimate_quality(graded, n, progress)
-    counted = fit.contests.votes_cast > 0
-    consensus, unit = _consensus(graded, quality, counted, has_anchor=bool(cast[trusted].any()))
+    weights = fit.weights * (fit.contests.votes_cast > 0)
+    consensus, unit = _consensus(graded, quality, weights, has_anchor=anchored)
     quality, everything = quality / unit, everything.in_units_of(unit)
 
     sided = records_sides(votes) & decisive
@@ -99,37 +107,39 @@ def grade_judges(
         accuracy,
         everything,
         consensus,
+        anchored,
         turned,
         chance,
     )
 
 
-def _agreement_z(votes: Graded, signs: Floats | None = None) -> float:
+def _agreement_z(votes: Graded, weights: Floats | None = None) -> float:
     """How many standard errors better than coins these votes agree with the others' scores."""
-    gap = votes.gap if signs is None else votes.gap * signs[votes.judge]
+    gap = votes.gap if weights is None else votes.gap * weights[votes.judge]
     spread = np.sqrt(dot(votes.total, gap**2)) / 2
     return dot(votes.wins - votes.total / 2, gap) / spread if spread > 1e-6 else 0.0
 
 
 def _consensus(
-    votes: Graded, quality: Estimates, counted: Mask, *, has_anchor: bool
+    votes: Graded, quality: Estimates, weights: Floats, *, has_anchor: bool
 ) -> tuple[Consensus, float]:
     """Whether there is a shared view to grade against, and the median judge's quality."""
+    counted = weights > 0
     if not counted.any():
         return "none", 1.0
     values = quality.value[counted]
     against, along = np.sum(quality.high[counted] < 0), np.sum(quality.low[counted] > 0)
-    signs = None
-    if 4 * against >= len(values):  # So many are reversed that the plain median says nothing.
-        values, signs = np.abs(values), np.sign(quality.value)
+    many_reversed = 4 * against >= len(values)  # So many that the plain median says nothing.
+    values = np.abs(values) if many_reversed else values
+    signs = np.where((quality.value if many_reversed else quality.high) < 0, -1, 1)
     unit = float(np.median(values))
-    if _agreement_z(votes.take(counted[votes.judge]), signs) < _LEAST_AGREEMENT_Z:
+    if _agreement_z(votes, signs * weights) < _LEAST_AGREEMENT_Z:
         return "none", unit if unit > _SMALLEST_UNIT else 1.0
     # Where most judges click at random, the median is no yardstick, but those who agree are.
     informative = quality.low[counted] > 0
     if 0 < along < len(values) / 2 and unit < 0.2 * np.median(values[informative]):
         unit = float(np.median(values[informative]))
-    split = signs is not None and against >= 0.4 * (against + along)
+    split = many_reversed and against >= 0.4 * (against + along)
     return "two-camps" if split and not has_anchor else "clear", max(unit, _SMALLEST_UNIT)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +111,9 @@ def read_known(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> 
 
 
 def _pairs(path: Path, table: Table, reading: Reading) -> Known:
+    golden = tuple(column for column in table.columns if vocabulary.prefix(column) == "golden")
+    if golden:  # Toloka keeps the control tasks' answers beside the votes.
+        reading = replace(reading, answer=golden[:1], status=None)
     file = read_vote_file(path, table, reading)
     names, pairs = file.left.names, set()
     for entry in np.flatnonzero(file.tally.kept & (file.outcome != 0.5)):

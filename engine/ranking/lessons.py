@@ -51,7 +51,7 @@ def _convergence(fits: dict[str, Fit]) -> Chart:
         for label, fit in fits.items()
     )
     return Chart(
-        "The objective after each step of the optimiser", "Step", "−ln probability", tuple(series)
+        "The objective after each step of the optimiser", "Step", "Objective", tuple(series)
     )
 
 
@@ -102,7 +102,7 @@ def _crossing_zero(audit: Audit, progress: Progress) -> Chart:
     return Chart(
         f"How badly each value explains {audit.votes.judges[judge]}'s votes",
         "γ or β",
-        "−ln likelihood",
+        "Loss",
         series,
     )
 
@@ -127,16 +127,14 @@ def _priors(audit: Audit, progress: Progress) -> Chart:
         series.append(
             Series(name, np.arange(1.0, len(scores) + 1), np.sort(scores)[::-1], as_dots=True)
         )
-    return Chart(
-        "BTL's scores, from the best item to the worst", "Rank", "Score (log-odds)", tuple(series)
-    )
+    return Chart("BTL's scores, from the best item to the worst", "Rank", "Score", tuple(series))
 
 
 _HONEST = Recipe(items=12, ordinary=8, experts=0, random=0, reversed=0, one_sided=0)
 _SCENES: dict[str, tuple[Study, Callable[[Audit, Progress], Chart]]] = {
     "gumbel": (Study(recipe=_HONEST, settings=Settings("btl")), _gumbel),
     "noisy": (
-        Study(recipe=replace(_HONEST, ordinary=5, experts=1, random=1, votes_each=120)),
+        Study(recipe=replace(_HONEST, ordinary=5, experts=1, random=1, votes_each=500)),
         _sharpness,
     ),
     "reversed": (Study(recipe=replace(_HONEST, ordinary=6, reversed=1)), _crossing_zero),

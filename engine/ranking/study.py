@@ -44,8 +44,32 @@ class Study:
     trusted: frozenset[str] = frozenset()
     decisions: Mapping[str, Decision] = field(default_factory=dict)
 
+    def decision(self, judge: str) -> Decision:
+        return self.decisions.get(judge, Decision())
+
+    def deciding(self, judge: str, decision: Decision) -> "Study":
+        """Deciding to leave a judge out does so, and changing that decision brings them back."""
+        decisions = {**self.decisions, judge: decision}
+        study = replace(self, decisions={n: d for n, d in decisions.items() if d != Decision()})
+        was, now = (each.action == "leave-out" for each in (self.decision(judge), decision))
+        return study if was == now else replace(study, left_out=_marked(self.left_out, judge, now))
+
+    def leaving_out(self, judge: str, left_out: bool) -> "Study":
+        """This is also the decision, unless another has been made, such as to retrain."""
+        decision = self.decision(judge)
+        if decision.action in (None, "leave-out"):
+            return self.deciding(judge, replace(decision, action="leave-out" if left_out else None))
+        return replace(self, left_out=_marked(self.left_out, judge, left_out))
+
+    def trusting(self, judge: str, trusted: bool) -> "Study":
+        return replace(self, trusted=_marked(self.trusted, judge, trusted))
+
     def gives_same_audit(self, other: "Study") -> bool:
         return replace(self, decisions={}) == replace(other, decisions={})
+
+
+def _marked(names: frozenset[str], name: str, included: bool) -> frozenset[str]:
+    return names | {name} if included else names - {name}
 
 
 @dataclass(frozen=True, eq=False)

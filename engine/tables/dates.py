@@ -58,6 +58,7 @@ def read_dates(table: Table, column: str) -> Numbers:
 def _parts(cells: pl.Series) -> pl.DataFrame:
     text = cells.alias("text").str.strip_chars().str.to_lowercase()
     text = text.str.replace_all("[\u00a0\u202f]", " ")
+    text = text.str.replace(rf"^({_MONTH})[- ](\d{{4}})$", "1 ${1} ${2}")
     is_date = text.str.contains(_IS_DATE).fill_null(False)
     return text.set(~is_date, None).str.extract_groups(_TIMESTAMP).struct.unnest()
 

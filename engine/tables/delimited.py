@@ -13,12 +13,13 @@ import polars as pl
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import limits
-from noisescope.engine.tables.table import Grid
+from noisescope.engine.tables.table import Grid, column_key
 
 # On a draw the earlier wins: commas also occur inside numbers, and the others rarely do.
 _SEPARATORS = ("\t", ";", "|", ",")
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _SPACED_NUMBERS = re.compile(r"\s*[-+]?\d+(,\d+)?( +[-+]?\d+(,\d+)?)+\s*")
+_ONLY_SEPARATORS = re.compile(rb"[\s,;]*")
 _SAMPLE_BYTES = 2**20
 _SAMPLE_ROWS = 200
 _CHUNK_ROWS = 20_000
@@ -27,15 +28,15 @@ _QUOTE, _NEWLINE = ord('"'), ord("\n")
 csv.field_size_limit(2**31 - 1)  # Model answers and essays outgrow the default of 128 kB.
 
 
-def read_delimited(data: bytes, name: str, progress: Progress) -> Grid:
+def read_delimited(data: bytes, name: str, expected: frozenset[str], progress: Progress) -> Grid:
     declared = _SEP_LINE.match(data)
     if declared:
         data = data[declared.end() :]
     lines = _first_lines(data)
-    separator = declared[1].decode() if declared else _guess_separator(lines)
+    separator = declared[1].decode() if declared else _guess_separator(lines, expected)
     widths = tuple(len(row) for row in islice(_split(lines, separator), _SAMPLE_ROWS))
     width = max(widths, default=0)
-    if width == 0:
+    if width == 0 or _ONLY_SEPARATORS.fullmatch(data):
         raise InputError(f"{name} is empty.")
     if not declared and _is_prose(widths):
         raise InputError(
@@ -64,7 +65,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _guess_separator(lines: list[str]) -> str:
+def _guess_separator(lines: list[str], expected: frozenset[str]) -> str:
     """The separator that cuts the most rows into the same number of values."""
 
     def agreement(separator: str) -> float:
@@ -77,6 +78,12 @@ def _guess_separator(lines: list[str]) -> str:
     if body and all(_SPACED_NUMBERS.fullmatch(line) for line in body):
         return " "  # Any commas are decimal marks.
     best = max(_SEPARATORS, key=agreement)
+    top = "".join(lines[:1])
+    is_spaced_header = (
+        best not in top and len(expected.intersection(map(column_key, top.split()))) > 1
+    )
+    if is_spaced_header and agreement(" ") == 1:
+        return " "
     return best if agreement(best) >= 0.4 or agreement(best) > agreement(" ") else " "
 
 

@@ -77,11 +77,16 @@ class _Top:
         return not any(is_numeric(cell) for _, cell in self.filled(index))
 
     def known_names(self, index: int) -> int:
-        """How many cells are expected names. A value such as "left" recurs below; a name cannot."""
+        """How many cells are expected names.
+
+        A value such as "left" recurs below. A name does not, except where the whole header does.
+        """
+        others = [row for row in self.rows[index + 1 :] if row != self.rows[index]]
         keys = {
             key
             for column, cell in self.filled(index)
-            if (key := column_key(cell)) in self.expected and cell not in self.below(index, column)
+            if (key := column_key(cell)) in self.expected
+            and all(row[column] != cell for row in others)
         }
         return len(keys)
 

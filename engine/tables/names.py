@@ -53,8 +53,8 @@ def read_names(*columns: pl.Series) -> list[Coded]:
     such as "1.5" beside them.
     """
     pool = pl.Categorical(pl.Categories.random())
-    frame = pl.DataFrame([column.alias(str(index)) for index, column in enumerate(columns)])
-    coded = frame.cast(pool)
+    casts = [column.alias("name").to_frame().lazy().cast(pool) for column in columns]
+    coded = [frame.to_series() for frame in pl.collect_all(casts)]
     raw = list(pool.categories.to_series())
     names = [tidy_name(name or "") for name in raw]
     if not any(_FRACTION.fullmatch(name) for name in names):

@@ -38,8 +38,9 @@ def read_numbers(table: Table, column: str) -> Numbers:
     """Raises Question where "1,234" or "1.234" could mean either of two numbers."""
     raw = table.text(column)
     plain = raw.cast(pl.Float64, strict=False)
-    may_group_by_points = table.separator == ";" or table.options.decimal == "comma"
-    if plain.null_count() == raw.null_count() and not may_group_by_points:
+    may_group = table.separator not in (None, ",") and raw.str.contains(_EITHER_WAY).any()
+    is_plain = plain.null_count() == raw.null_count()
+    if is_plain and not may_group and table.options.decimal != "comma":
         return Numbers(_finite(plain))
 
     cells = _tidy(raw)

@@ -52,5 +52,6 @@ def _grid(
     if data.startswith(parquet.PARQUET):
         return parquet.read_parquet(data, name)
     text, notes = encoding.to_utf8(data, name)
-    read = records.read_records if records.LOOKS_LIKE_JSON.match(text) else read_delimited
-    return replace(read(text, name, progress), notes=notes)
+    if records.LOOKS_LIKE_JSON.match(text):
+        return replace(records.read_records(text, name, progress), notes=notes)
+    return replace(read_delimited(text, name, expected, progress), notes=notes)

@@ -25,7 +25,16 @@ def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[s
     book = _open(data, name)
     sheets = book.sheet_names
     try:
-        sheet = _pick(book, expected) if wanted is None else _find(sheets, wanted, name)
+        promise = (
+            {each: _promise(book, each, expected) for each in sheets}
+            if sheets[1:] and not wanted
+            else {}
+        )
+        sheet = (
+            _find(sheets, wanted, name)
+            if wanted
+            else max(sheets, key=lambda each: promise.get(each, ()))
+        )
         cells = _cells(book, sheet)
     except fastexcel.FastExcelError as error:
         raise damaged(name, "a spreadsheet") from error
@@ -33,7 +42,8 @@ def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[s
     if wanted is None and len(sheets) > 1:
         others = listed([quoted(other) for other in sheets if other != sheet])
         notes.append(f"Read the sheet {quoted(sheet)}. The workbook also has {others}.")
-    return Grid(cells, sheets=tuple(sheets), sheet=sheet, notes=tuple(notes))
+    alike = tuple(each for each in promise if each != sheet and all(promise[each]))
+    return Grid(cells, sheets=tuple(sheets), sheet=sheet, alike_sheets=alike, notes=tuple(notes))
 
 
 def _open(data: bytes, name: str) -> fastexcel.ExcelReader:
@@ -75,16 +85,12 @@ def _find(sheets: list[str], wanted: str, name: str) -> str:
     raise InputError(f"{name} has no sheet {quoted(wanted)}. Its sheets are {names}.")
 
 
-def _pick(book: fastexcel.ExcelReader, expected: frozenset[str]) -> str:
-    def promise(sheet: str) -> tuple[bool, bool, bool]:
-        top = book.load_sheet(sheet, header_row=None, n_rows=30, dtypes="string")
-        rows = [[cell for cell in row if cell] for row in top.to_polars().rows()]
-        named = any(len(expected.intersection(map(column_key, row))) > 1 for row in rows)
-        is_table = sum(len(row) > 1 for row in rows) > 1
-        return is_table, top.visible == "visible", named
-
-    sheets = book.sheet_names
-    return sheets[0] if len(sheets) == 1 else max(sheets, key=promise)
+def _promise(book: fastexcel.ExcelReader, sheet: str, expected: frozenset[str]) -> tuple[bool, ...]:
+    """Whether a sheet holds a table, is visible, and has expected column names."""
+    top = book.load_sheet(sheet, header_row=None, n_rows=30, dtypes="string")
+    rows = [[cell for cell in row if cell] for row in top.to_polars().rows()]
+    named = any(len(expected.intersection(map(column_key, row))) > 1 for row in rows)
+    return sum(len(row) > 1 for row in rows) > 1, top.visible == "visible", named
 
 
 def _cells(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:

@@ -32,6 +32,7 @@ class Grid:
     widths: tuple[int, ...] = ()  # How many values each of a text file's first rows holds.
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    alike_sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -46,6 +47,7 @@ class Table:
     separator: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    alike_sheets: tuple[str, ...] = ()  # Unasked for, but they too have expected column names.
     options: TableOptions = field(default_factory=TableOptions)
     notes: tuple[str, ...] = ()
 

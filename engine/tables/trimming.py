@@ -56,6 +56,7 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
         separator=grid.separator,
         sheets=grid.sheets,
         sheet=grid.sheet,
+        alike_sheets=grid.alike_sheets,
         options=options,
         notes=tuple(notes),
     )
@@ -100,13 +101,13 @@ def _repeats_of(cells: pl.DataFrame, header: int) -> Ints:
 
 
 def _totals(cells: pl.DataFrame, keep: Mask) -> Ints:
-    """Closing rows labelled "Total" that hold nothing else but numbers."""
+    """Closing rows that start with a word such as "Total", and hold nothing else but numbers."""
     found = []
-    for index in np.flatnonzero(keep)[:-4:-1]:
-        words = [cell for cell in _row(cells, int(index)) if cell and not is_numeric(cell)]
-        if len(words) != 1 or not _TOTAL.fullmatch(words[0]):
+    for index in np.flatnonzero(keep)[1:][:-4:-1]:
+        label, *rest = filter(None, _row(cells, int(index)))
+        if not (_TOTAL.fullmatch(label) and all(map(is_numeric, rest))):
             break
-        if sum(int((column == words[0]).sum()) for column in cells[1:]) > 1:
+        if sum(int((column == label).sum()) for column in cells[1:]) > 1:
             break  # It recurs, so it is somebody's name.
         found.append(index)
     return np.array(found[::-1], dtype=np.int64)

@@ -77,8 +77,12 @@ CONTAINERS = {
     "gzip": lambda rows: gzip.compress(delimited(rows).encode()),
     "json": lambda rows: json.dumps(records(rows), indent=1).encode(),
     "json-wrapped": lambda rows: json.dumps({"version": 1, "rows": records(rows)}).encode(),
-    "json-columns": lambda rows: json.dumps({c[0]: c[1:] for c in zip(*rows, strict=True)}).encode(),
-    "jsonl": lambda rows: "\n".join(json.dumps(r, ensure_ascii=False) for r in records(rows)).encode(),
+    "json-columns": lambda rows: json.dumps(
+        {c[0]: c[1:] for c in zip(*rows, strict=True)}
+    ).encode(),
+    "jsonl": lambda rows: "\n".join(
+        json.dumps(r, ensure_ascii=False) for r in records(rows)
+    ).encode(),
     "parquet": parquet,
     "xlsx": lambda rows: xlsx({"Votes": rows}),
     "xls": xls,

@@ -7,7 +7,11 @@ def ballots(votes):
     """Votes as sorted (judge, winner, loser) triples; a tie is (judge, "a=b")."""
     found = []
     for row in range(len(votes)):
-        judge, left, right = votes.judges[votes.judge[row]], votes.items[votes.left[row]], votes.items[votes.right[row]]
+        judge, left, right = (
+            votes.judges[votes.judge[row]],
+            votes.items[votes.left[row]],
+            votes.items[votes.right[row]],
+        )
         ballot = {1: (left, right), 0: (right, left), 0.5: ("=".join(sorted((left, right))),)}
         found += [(judge, *ballot[votes.outcome[row]])] * int(votes.count[row])
     return sorted(found)
@@ -20,11 +24,17 @@ def votes_of(*lines):
         judge, cast = line.split(":")
         for vote in cast.split():
             left, right = vote.replace("=", ">").split(">")
-            rows.append((judge, left, right, 0.5 if "=" in vote else 1.0))
+            outcome = 0.5 if "=" in vote else 1.0
+            swap = len(rows) % 2  # Or every judge would look one-sided.
+            rows.append(
+                (judge, right, left, 1 - outcome) if swap else (judge, left, right, outcome)
+            )
     judges, judge = np.unique([row[0] for row in rows], return_inverse=True)
     items, ends = np.unique([row[1:3] for row in rows], return_inverse=True)
     left, right = ends.reshape(-1, 2).T
-    return Votes.from_arrays(items.tolist(), judges.tolist(), left, right, judge, np.array([row[3] for row in rows]))
+    return Votes.from_arrays(
+        items.tolist(), judges.tolist(), left, right, judge, np.array([row[3] for row in rows])
+    )
 
 
 def as_rows(votes):

@@ -13,9 +13,11 @@ from noisescope.engine.ranking.files.reading import MEANINGS, Meaning, Reading
 from noisescope.engine.tables import column_key
 from noisescope.engine.tables.names import MISSING, Coded
 
-# Each row's verdict is a position in MEANINGS, or one of the last three.
-LEFT, RIGHT, TIE, SKIP, BLANK, NEITHER, UNKNOWN = range(7)
+# What each row turns out to say. The first five are in the order of MEANINGS: where an answer
+# should name an item, and does, the row becomes LEFT or RIGHT instead of NEITHER.
+LEFT, RIGHT, TIE, SKIP, NEITHER, BLANK, UNKNOWN = range(7)
 
+_TICKED = re.compile(r'"([^"]+)"\s*:\s*true|"label"\s*:\s*"([^"]+)"')
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SIGNS: dict[str, Meaning] = {"=": "tie", ">": "left", "<": "right", "a>b": "left", "b>a": "right"}
 _SIGNS |= {"a<b": "right", "a=b": "tie"}
@@ -30,48 +32,41 @@ class Answers:
     meanings: dict[str, Meaning | None]
     by_name: bool = False
 
-    @property
-    def unknown(self) -> list[str]:
-        return [answer for answer, meaning in self.meanings.items() if meaning is None]
-
 
 def interpret(answer: Coded, first: Coded, second: Coded, reading: Reading) -> Answers:
     """The three columns share one list of names, so that an answer can name an item."""
     given = answer.used()
     glossary = _Glossary(reading, given)
-    meanings = {each: reading.meanings.get(each) or glossary.meaning(each) for each in given}
+    meanings = {each: glossary.meaning(each) for each in given}
     names_first, names_second = _names_an_item(answer, first, second)
-    explicit = _rows_with(answer, list(reading.meanings))
-    named = (names_first | names_second) & ~explicit
+    named = names_first | names_second
 
     by_name = False
     if named.any() and not glossary.is_flag and reading.layout != "winner-loser":
+        naming = answer.take(np.flatnonzero(named)).used()
         no_side = [each for each in given if meanings[each] in ("tie", "skip")]
-        decisive = (answer.codes != MISSING) & ~explicit & (named | ~_rows_with(answer, no_side))
-        choices = set(answer.take(np.flatnonzero(decisive)).used())
-        could_be_sides = all(meanings[each] or each in _DIGITS for each in choices)
-        # Sides called 1 and 2 match items called 1 and 2 by accident, but not in every row.
-        by_name = named.sum() >= (1.0 if could_be_sides else 0.8) * decisive.sum()
-        if by_name and could_be_sides and _is_ambiguous(first, second, glossary, meanings):
-            by_name = False
-            meanings |= dict.fromkeys(choices)
+        decisive = named | (answer.codes != MISSING) & ~_rows_with(answer, no_side)
+        share = named.sum() / decisive.sum()
+        # Sides called 1 and 2 match items called 1 and 2 by accident, but not in nearly all rows.
+        could_be_sides = all(meanings[each] or each in _DIGITS for each in naming)
+        if share >= 0.8 and could_be_sides and _is_ambiguous(first, second, glossary, share):
+            meanings |= dict.fromkeys(naming)
+        elif share >= 0.8:
+            by_name = True
+            items = {*first.used(), *second.used(), *naming}
+            meanings = {
+                each: "item" if each in items else meanings[each] or "item" for each in given
+            }
+    meanings |= {each: meaning for each, meaning in reading.meanings.items() if each in meanings}
 
-    otherwise = NEITHER if by_name else UNKNOWN
-    verdict_of = dict.fromkeys(answer.names, otherwise)
-    verdict_of |= {each: MEANINGS.index(meaning) for each, meaning in meanings.items() if meaning}
-    if by_name:
-        items = set(first.used()) | set(second.used())
-        verdict_of |= {each: NEITHER for each in items if each not in reading.meanings}
+    codes = [MEANINGS.index(m) if (m := meanings.get(each)) else UNKNOWN for each in answer.names]
     blank = LEFT if reading.layout == "winner-loser" else BLANK
-    verdicts = np.array([*verdict_of.values(), blank])[answer.codes]
-    if by_name:
-        verdicts[named] = np.where(names_first[named], LEFT, RIGHT)
-        others = answer.take(np.flatnonzero(~named)).used()
-        meanings = {
-            each: meanings[each] if verdict_of[each] != NEITHER else "skip"
-            for each in others
-            if each not in items or each in reading.meanings
-        }
+    verdicts = np.array([*codes, blank])[answer.codes]
+    named &= verdicts == NEITHER
+    verdicts[named] = np.where(names_first[named], LEFT, RIGHT)
+    if by_name:  # Listing every item's name as an answer would help nobody.
+        listed = answer.take(np.flatnonzero(~named)).used()
+        meanings = {each: meanings[each] for each in listed}
     return Answers(verdicts, meanings, by_name)
 
 
@@ -95,17 +90,14 @@ def _names_an_item(answer: Coded, first: Coded, second: Coded) -> tuple[Mask, Ma
     return is_first & answered, is_second & answered
 
 
-def _is_ambiguous(
-    first: Coded, second: Coded, glossary: "_Glossary", meanings: dict[str, Meaning | None]
-) -> bool:
-    """Whether the items are themselves called 0 and 1, or A and B under headings A and B."""
-    items = set(first.used()) | set(second.used())
-    if len(items) > 2:
-        return False
-    if items <= _DIGITS:
-        return True
-    as_headed = {item.casefold() for item in items} == set(glossary.markers)
-    return as_headed and any(meanings.get(item) == "right" for item in first.used())
+def _is_ambiguous(first: Coded, second: Coded, glossary: "_Glossary", share: float) -> bool:
+    """Whether answers such as 1 or A, which mostly name an item, could as well be sides."""
+    items = {*first.used(), *second.used()}
+    headed = len({item.casefold() for item in items} & set(glossary.markers)) == 2
+    if share < 1:
+        return share < 0.9 or headed or glossary.bare_digits
+    is_crossed = any(glossary.meaning(item) == "right" for item in first.used())
+    return len(items) == 2 and (items <= _DIGITS or (headed and is_crossed))
 
 
 class _Glossary:
@@ -134,7 +126,13 @@ class _Glossary:
         self.bare_digits = says_so and "2" in numbers and numbers <= {"1", "2"}
 
     def meaning(self, answer: str) -> Meaning | None:
+        if answer.startswith(("[{", "{")):  # MTurk's crowd forms write all their boxes as JSON.
+            answer = " ".join(map("".join, _TICKED.findall(answer)))
+        if answer in self.reading.answer:  # A tick box, such as Answer.anything.left.
+            answer = re.split(r"[.:]", answer)[-1]
         text, key = answer.casefold(), column_key(answer)
+        if self.reading.layout == "winner-loser" and key in vocabulary.WINS:
+            return "left"
         if self.is_flag and (text in vocabulary.YES or text in vocabulary.NO):
             if self.flags_ties:
                 return "tie" if text in vocabulary.YES else self._outright()

@@ -16,6 +16,8 @@ from noisescope.engine.tables.names import in_natural_order
 
 Proposer = Callable[[Table], Proposal]
 
+ALL_SHEETS = "*"  # Every sheet that seems to hold votes. No real sheet may have this name.
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -55,9 +57,19 @@ def open_sources(
             found += [each for each in inside if not isinstance(each, str)]
             skipped += reasons
         else:
-            found.append(open_source(source, options, propose, progress))
+            for each in _per_sheet(source, options, progress):
+                found.append(open_source(source, each, propose, progress))
     files = tuple(each for each in found if isinstance(each, VoteFile))
     return Opened(files, tuple(each for each in found if isinstance(each, Draft)), tuple(skipped))
+
+
+def _per_sheet(
+    source: Source, options: TableOptions | None, progress: Progress
+) -> list[TableOptions | None]:
+    if options is None or options.sheet != ALL_SHEETS:
+        return [options]
+    table = open_table(source, replace(options, sheet=None), progress)
+    return [replace(options, sheet=sheet) for sheet in (table.sheet, *table.alike_sheets)]
 
 
 def open_table(source: Source, options: TableOptions | None, progress: Progress) -> Table:
@@ -85,7 +97,10 @@ def settle(source: Source, table: Table, proposal: Proposal) -> VoteFile | Draft
 
 def _to_confirm(source: Source, table: Table, proposal: Proposal) -> Draft:
     """Ask about a doubtful reading, reading a row back where that is possible."""
-    flags = "--winner and --loser, or --left, --right and --answer, and --judge (names or numbers)"
+    flags = (
+        "--winner and --loser, or --left, --right and --answer, and --judge (names or "
+        "numbers), or --layout"
+    )
     try:
         trial = read_vote_file(source, table, proposal.reading)
     except InputError:

@@ -1,7 +1,7 @@
 """Lay any table out as one entry per vote, before answers are interpreted or rows left out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
 from noisescope.engine.ranking.files import vocabulary
 from noisescope.engine.ranking.files.reading import Reading
-from noisescope.engine.tables import Table
+from noisescope.engine.tables import Table, column_key
 from noisescope.engine.tables.names import MISSING, Coded, read_names, tidy_name
 
 _VERSUS = (r"[\s_]+(?:vs?\.?|versus)[\s_]+", r"\s+or\s+", r"\s*\|\s*", r"\s+[/–-]\s+")
@@ -53,12 +53,30 @@ def _rows(table: Table, reading: Reading) -> Entries:
         raise InputError(f"{table.name}: the column {quoted(twice)} cannot play two roles.")
 
     columns = [_joined(table, reading.first), _joined(table, reading.second)]
+    if reading.answer[1:] and not all(is_yes_or_no(table, column) for column in reading.answer):
+        return _counted_sides(table, columns, reading.answer)
     if reading.answer:
         single = len(reading.answer) == 1
         columns.append(table.text(reading.answer[0]) if single else _ticked(table, reading.answer))
     first, second, *answer = read_names(*columns)
     count = _counts(table.text(reading.count)) if reading.count else None
     return Entries(first, second, answer[0] if answer else None, np.arange(len(table)), count)
+
+
+def is_yes_or_no(table: Table, column: str) -> bool:
+    cells = table.text(column).drop_nulls().unique().str.strip_chars().str.to_lowercase()
+    return bool(cells.is_in(vocabulary.YES | vocabulary.NO | {""}).all())
+
+
+def _counted_sides(table: Table, items: list[pl.Series], columns: tuple[str, ...]) -> Entries:
+    """Columns such as `wins_a, wins_b, ties` give one entry for each count above 0."""
+    first, second, answer = read_names(*items, pl.Series(columns))
+    cells = pl.concat([table.text(column) for column in columns])
+    counts = np.where(_holds_no_count(cells), 0, _counts(cells)).reshape(len(columns), -1).T
+    row, column = np.nonzero(counts != 0)
+    return Entries(
+        first.take(row), second.take(row), answer.take(column), row, counts[row, column], "counts"
+    )
 
 
 def _joined(table: Table, columns: tuple[str, ...]) -> pl.Series:
@@ -89,6 +107,7 @@ def _counts(cells: pl.Series) -> Floats:
 
 def matrix_names(table: Table) -> list[str] | None:
     """The items of a square table of counts, in the order of its columns; None for other tables."""
+    table = _without_total(table)
     side = len(table)
     if side < 2 or len(table.columns) - side not in (0, 1):
         return None
@@ -106,12 +125,17 @@ def matrix_names(table: Table) -> list[str] | None:
     return names if is_count.all() and len(set(names)) == side else None
 
 
+def _without_total(table: Table) -> Table:
+    is_total = column_key(table.columns[-1]) in ("total", "totals", "sum", "wins")
+    return replace(table, frame=table.frame[:, :-1]) if is_total else table
+
+
 def _holds_no_count(cells: pl.Series) -> pl.Series:
     return cells.fill_null("").str.strip_chars().str.to_lowercase().is_in(_NO_COUNT)
 
 
 def _matrix(table: Table, *, transposed: bool) -> Entries:
-    names = matrix_names(table)
+    names, table = matrix_names(table), _without_total(table)
     if names is None:
         raise InputError(
             f"{table.name} is not a square matrix of win counts: it needs one row and one column "
@@ -147,7 +171,7 @@ def survey_pairs(table: Table, judge: str | None) -> dict[str, tuple[str, str]]:
     columns = [column for column in table.columns if column != judge]
     titled = {column: pair for column in columns if (pair := pair_in_title(column))}
     if titled:
-        return titled
+        return {column: _as_answered(pair, table.sample(column)) for column, pair in titled.items()}
     found = {}
     for column in columns:
         given = read_names(table.text(column))[0].used()
@@ -157,6 +181,16 @@ def survey_pairs(table: Table, judge: str | None) -> dict[str, tuple[str, str]]:
         if len(items) == 2:
             found[column] = (items[0], items[1])
     return found
+
+
+def _as_answered(pair: tuple[str, str], answers: list[str]) -> tuple[str, str]:
+    """In "Do you prefer tea or coffee", only the answers show where the first item's name
+    starts."""
+    endings = {
+        tidy_name(each) for each in answers if pair[0].casefold().endswith(f" {each.casefold()}")
+    }
+    is_named = pair[0].casefold() in map(str.casefold, answers)
+    return (max(endings, key=len), pair[1]) if endings and not is_named else pair
 
 
 def _survey(table: Table, reading: Reading) -> Entries:

@@ -11,7 +11,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
-from noisescope.engine.tables import SUFFIXES
+from noisescope.engine.tables import SUFFIXES, column_key
 from noisescope.engine.tables.names import Coded, case_variants, in_natural_order
 
 
@@ -47,8 +47,11 @@ def merge(
     notes = [f"{file.name}: {note}" for file in files for note in (str(file.tally), *file.notes)]
     notes += [f"Skipped a file: {reason}" for reason in skipped]
     twins, cases = _twin_notes(files, labels), _case_notes(variants, merge_case)
-    notes += _judge_notes(files) + twins + cases
-    votes = replace(votes, warnings=(*_heavy_losses(files), *twins, *([] if merge_case else cases)))
+    partial = [*_unread_sheets(files), *_mixed_questions(files)]
+    notes += _judge_notes(files) + partial + twins + cases
+    votes = replace(
+        votes, warnings=(*_heavy_losses(files), *partial, *twins, *([] if merge_case else cases))
+    )
     same = votes.left == votes.right
     if same.all():
         raise InputError("Once capitals are ignored, every vote compares an item with itself.")
@@ -62,10 +65,12 @@ def file_labels(files: Sequence[VoteFile]) -> list[str]:
     """A distinct name for each file, as short as it can be: "ann", else "monday/ann.csv"."""
     paths = [file.source if isinstance(file.source, Path) else Path(file.name) for file in files]
     labels = []
-    for path in paths:
+    for file, path in zip(files, paths, strict=True):
         while path.suffix.lower() in SUFFIXES:
             path = path.with_suffix("")
-        labels.append(path.name)
+        labels.append(
+            file.table.sheet if file.name != file.table.name and file.table.sheet else path.name
+        )
     for depth in (1, 2, 3):
         uses = Counter(labels)
         labels = [
@@ -94,6 +99,27 @@ def _heavy_losses(files: Sequence[VoteFile]) -> list[str]:
     """The tallies of files that lost over a fifth of their rows: a sign of a wrong reading."""
     lossy = [file for file in files if file.tally.unit == "rows" and file.tally.kept.mean() < 0.8]
     return [f"{file.name}: {file.tally}" for file in lossy[:3]]
+
+
+def _unread_sheets(files: Sequence[VoteFile]) -> list[str]:
+    return [
+        f"Only the sheet {quoted(file.table.sheet or '')} of {file.name} was read, but "
+        f"there seem to be votes in {listed([quoted(s) for s in file.table.alike_sheets])} too."
+        for file in files
+        if file.table.alike_sheets
+    ]
+
+
+def _mixed_questions(files: Sequence[VoteFile]) -> list[str]:
+    """Votes on different questions, such as "better" and "more toxic", should not be pooled."""
+    return [
+        f"{file.name} answers several questions ({listed(sorted(map(quoted, asked)))}). "
+        f"Filter by {quoted(column)} to rank by one of them."
+        for file in files[:3]
+        for column in file.table.columns
+        if column_key(column) in ("fromname", "criterion")
+        and len(asked := set(file.table.sample(column))) > 1
+    ]
 
 
 def _judge_notes(files: Sequence[VoteFile]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from noisescope.engine.errors import InputError
 
 Layout = Literal["left-right", "winner-loser", "survey", "matrix", "matrix-transposed"]
-Meaning = Literal["left", "right", "tie", "skip"]
+Meaning = Literal["left", "right", "tie", "skip", "item"]  # "item": it names the winner.
 
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 MEANINGS: tuple[Meaning, ...] = get_args(Meaning)

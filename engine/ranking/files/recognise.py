@@ -1,5 +1,6 @@
 """Propose how a table should be read, and say so where that is not certain."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -8,10 +9,16 @@ import polars as pl
 
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.ranking.files import vocabulary
-from noisescope.engine.ranking.files.entries import matrix_names, pair_in_title, survey_pairs
+from noisescope.engine.ranking.files.entries import (
+    is_yes_or_no,
+    matrix_names,
+    pair_in_title,
+    survey_pairs,
+)
 from noisescope.engine.ranking.files.pairs import Pair, find_pairs, flagged_side
 from noisescope.engine.ranking.files.reading import NotVotes, Proposal, Reading
-from noisescope.engine.tables import Table
+from noisescope.engine.ranking.files.second_thoughts import second_thoughts
+from noisescope.engine.tables import Table, column_key
 from noisescope.engine.tables.names import tidy_name
 from noisescope.engine.tables.numbers import holds_numbers
 
@@ -23,8 +30,15 @@ def recognise(table: Table) -> Proposal:
     """Raises NotVotes for a table of another kind. The answers' meanings are checked later."""
     if len(table.columns) < 2:
         raise NotVotes(f"{table.name} has only one column. A vote needs the two items compared.")
-    found = _named_columns(table) if table.has_header else None
-    return found or _matrix(table) or _survey(table) or _by_content(table)
+    matrix = _matrix(table)
+    if matrix and not matrix.doubt:
+        return matrix
+    named = _named_columns(table) if table.has_header else None
+    if named and not named.doubt:
+        return second_thoughts(table, named.reading)
+    if named and not named.far_fetched and named.reading.answer:
+        return named
+    return _survey(table) or matrix or named or _by_content(table)
 
 
 def first_guess(table: Table) -> Proposal:
@@ -47,7 +61,7 @@ def optional_roles(table: Table) -> dict[str, Any]:
         column = roles[role]
         roles[role] = column if column and holds_numbers(table, column) else None
     status = roles["status"]
-    if status and "status" not in status.casefold() and not _is_yes_or_no(table, status):
+    if status and "status" not in status.casefold() and not is_yes_or_no(table, status):
         roles["status"] = None
     return roles
 
@@ -55,10 +69,6 @@ def optional_roles(table: Table) -> dict[str, Any]:
 def _first_named(columns: list[str], names: list[str]) -> str | None:
     by_key = {vocabulary.bare_key(column): column for column in reversed(columns)}
     return next((by_key[name] for name in names if name in by_key), None)
-
-
-def _is_yes_or_no(table: Table, column: str) -> bool:
-    return {cell.casefold() for cell in table.sample(column)} <= vocabulary.YES | vocabulary.NO
 
 
 def _top(table: Table, column: str) -> list[str]:
@@ -69,7 +79,9 @@ def _named_columns(table: Table) -> Proposal | None:
     inputs = [c for c in table.columns if vocabulary.prefix(c) in ("", "input", "data")]
     boxes = _tick_boxes(table)
     sides = find_pairs([column for column in inputs if column not in boxes], vocabulary.SIDES)
-    outcomes = find_pairs(table.columns, vocabulary.OUTCOMES)
+    # What a requester showed as "chosen" and "rejected" is the question, not the judge's answer.
+    own = [column for column in table.columns if vocabulary.prefix(column) not in ("input", "data")]
+    outcomes = find_pairs(own, vocabulary.OUTCOMES)
     with_sides = _left_right(table, sides, boxes) if sides else None
     if with_sides and not (with_sides.doubt and outcomes):
         return with_sides
@@ -77,7 +89,7 @@ def _named_columns(table: Table) -> Proposal | None:
 
 
 def _tick_boxes(table: Table) -> tuple[str, ...]:
-    """Yes-or-no columns that together hold the answer, as in `winner_a, winner_b, winner_tie`."""
+    """Columns that together hold the answer: tick boxes, or counts as in `wins_a, wins_b`."""
     named = [
         column
         for column in table.columns
@@ -85,8 +97,9 @@ def _tick_boxes(table: Table) -> tuple[str, ...]:
         or vocabulary.prefix(column) == "answer"
         or vocabulary.bare_key(column).removeprefix("winner") in vocabulary.TIE_FLAGS
     ]
-    boxes = [column for column in named if table.sample(column) and _is_yes_or_no(table, column)]
-    return tuple(boxes) if len(boxes) > 1 else ()
+    boxes = [column for column in named if table.sample(column) and is_yes_or_no(table, column)]
+    counts = [c for c in named if vocabulary.prefix(c) != "answer" and holds_numbers(table, c)]
+    return next((tuple(columns) for columns in (counts, boxes) if len(columns) > 1), ())
 
 
 def _left_right(table: Table, pairs: list[Pair], boxes: tuple[str, ...]) -> Proposal:
@@ -103,8 +116,11 @@ def _left_right(table: Table, pairs: list[Pair], boxes: tuple[str, ...]) -> Prop
 
     reading = Reading("left-right", first, second, answer, **optional_roles(table))
     far_fetched = not answer and _overlap(table, best.first, best.second) == 0
-    if len(parts) > 1 and not is_pwcmp:
-        doubt = f"The items could be in {listed([quoted(column) for column in first])}."
+    if len(parts) > 1 and (best.merit or not is_pwcmp):
+        doubt = (
+            "The items could be named by any or all of "
+            f"{listed([quoted(column) for column in first])}."
+        )
     elif best.second in {
         pair.first for pair in find_pairs(table.columns, [("2", "3"), ("b", "c")])
     }:
@@ -163,13 +179,26 @@ def _winner_loser(table: Table, pairs: list[Pair]) -> Proposal:
             "rank. To rank the models or authors behind the texts, give their names as the items."
         )
     best = usable[0]
-    tie = _first_named(table.columns, vocabulary.TIE_FLAGS)
+    others = [column for column in table.columns if column not in (best.first, best.second)]
+    tie = _first_named(others, vocabulary.TIE_FLAGS) or next(
+        (
+            c
+            for c in others
+            if vocabulary.bare_key(c) in vocabulary.ANSWERS and _mentions_ties(table, c)
+        ),
+        None,
+    )
     roles = optional_roles(table)
     reading = Reading("winner-loser", (best.first,), (best.second,), (tie,) if tie else (), **roles)
     doubt = None
     if len(usable) > 1 and not best.merit:
         doubt = f"The winner could be in {listed([quoted(pair.first) for pair in usable])}."
     return Proposal(reading, doubt)
+
+
+def _mentions_ties(table: Table, column: str) -> bool:
+    values = table.text(column).drop_nulls().unique().head(50)
+    return any(column_key(value) in vocabulary.TIES for value in values)
 
 
 def _is_one_off_text(table: Table, pair: Pair) -> bool:
@@ -184,6 +213,10 @@ def _matrix(table: Table) -> Proposal | None:
     if matrix_names(table) is None:
         return None
     labelled = table.has_header and len(table.columns) > len(table)
+    if labelled and vocabulary.NEGATIVE_QUESTION.match(column_key(table.columns[0])):
+        return Proposal(
+            Reading("matrix-transposed"), "It looks like a matrix with losers down the side."
+        )
     counts = table.columns[-len(table) :]
     diagonal = {(table.text(column)[row] or "").strip("0., ") for row, column in enumerate(counts)}
     if not labelled and any(cell.isdecimal() for cell in diagonal):
@@ -193,10 +226,19 @@ def _matrix(table: Table) -> Proposal | None:
 
 
 def _survey(table: Table) -> Proposal | None:
-    titled = [column for column in table.columns if pair_in_title(column)]
-    if not titled or not table.has_header:
+    if not table.has_header or len(table.columns) > 1000:
         return None
-    return Proposal(_survey_reading(table))
+    reading = _survey_reading(table)
+    if any(map(pair_in_title, table.columns)):
+        return Proposal(reading)
+    # Without telling titles: several columns of two answers each, which recur between columns.
+    pairs = {frozenset(pair) for pair in survey_pairs(table, reading.judge).values()}
+    uses = Counter(item for pair in pairs for item in pair)
+    if len(pairs) > 2 and 2 * sum(count > 1 for count in uses.values()) > len(uses):
+        return Proposal(
+            reading, "It looks like a survey, with each column's two answers as its pair."
+        )
+    return None
 
 
 def _survey_reading(table: Table) -> Reading:
@@ -222,11 +264,6 @@ def _by_content(table: Table) -> Proposal:
     doubt = "The column names are not ones that Noisescope knows."
     if not table.has_header:
         doubt = "The file has no header that says what its columns hold."
-
-    survey = _survey_reading(table)
-    pairs = survey_pairs(table, survey.judge) if 2 < len(table.columns) < 1000 else {}
-    if len({frozenset(pair) for pair in pairs.values()}) > 2 and 2 * len(pairs) > len(columns):
-        return Proposal(survey, doubt)
 
     cells = {column: _top(table, column) for column in columns}
     values = {column: set(each) for column, each in cells.items()}

@@ -37,7 +37,12 @@ class VoteFile:
 
     @property
     def name(self) -> str:
-        return self.table.name
+        table = self.table
+        return (
+            f"{table.name} ({table.sheet})"
+            if table.sheets[1:] and table.options.sheet
+            else table.name
+        )
 
     @cached_property
     def fingerprint(self) -> int:
@@ -88,8 +93,8 @@ def ask_about(table: Table, unknown: list[str]) -> Question:
     verb = "does the answer {} mean" if len(unknown) == 1 else "do the answers {} mean"
     return Question(
         f"{table.name}: what {verb.format(values)}? The file does not say.",
-        " ".join(f"--means '{answer[:24]}=…'" for answer in unknown[:4])
-        + ", with left, right, tie or skip in place of each …",
+        " ".join(f"--means '{answer}=…'" for answer in unknown[:4])
+        + ", with left, right, tie, skip or item (it names the winner) in place of each …",
     )
 
 
@@ -146,7 +151,10 @@ def _withdrawn(table: Table, column: str) -> Mask:
         column_key(name) in vocabulary.WITHDRAWN or (is_flag and name.casefold() in vocabulary.YES)
         for name in status.names
     ]
-    return np.array([*withdrawn, False])[status.codes]
+    marked = np.array([*withdrawn, False])[status.codes]
+    if "Reject" in table.columns:  # In MTurk's batch files, the requester's reason for rejecting.
+        marked |= read_names(table.text("Reject"))[0].codes != MISSING
+    return marked
 
 
 def _reading_notes(table: Table, reading: Reading) -> list[str]:
@@ -162,6 +170,10 @@ def _reading_notes(table: Table, reading: Reading) -> list[str]:
     if len(reading.first) > 1:
         notes.append(
             f"Each item is named by {listed([quoted(c) for c in reading.first])} together."
+        )
+    if any(vocabulary.prefix(column) == "golden" for column in table.columns):
+        notes.append(
+            "It has control tasks. To check the judges on them, open it as known answers too."
         )
     if reading.count:
         notes.append(f"Each row counts as many times as {quoted(reading.count)} says.")

@@ -4,10 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import special, stats
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED
-from noisescope.engine.ranking import Settings, Verdict, audit_votes, findings, read_known, read_votes
+from noisescope.engine.ranking import (
+    Settings,
+    Verdict,
+    audit_votes,
+    findings,
+    read_known,
+    read_votes,
+)
 from noisescope.engine.ranking.advice import advise
 from noisescope.engine.ranking.columns import where
 from noisescope.engine.ranking.comparison import compare_models
@@ -42,12 +50,18 @@ def test_each_kind_of_judge_gets_its_verdict_and_its_advice(audit):
     for judge, kind in enumerate(CROWD.kinds):
         assert (audit.grades.verdict(judge), advise(audit.grades, judge).action) == expected[kind]
     assert np.median(audit.grades.quality.value) == pytest.approx(1)
-    assert findings.headline(audit).startswith("4 of 24 judges need a look. Without those flagged, the top three")
+    assert findings.headline(audit).startswith(
+        "4 of 24 judges need a look. Without those flagged, the top three"
+    )
 
 
-@pytest.mark.parametrize("settings", [Settings("btl"), Settings("crowd-bt", "drop"), Settings(priors=False)])
+@pytest.mark.parametrize(
+    "settings", [Settings("btl"), Settings("crowd-bt", "drop"), Settings(priors=False)]
+)
 def test_verdicts_do_not_depend_on_the_settings(audit, settings):
-    assert audit_votes(CROWD.votes, settings).grades.quality.low == pytest.approx(audit.grades.quality.low)
+    assert audit_votes(CROWD.votes, settings).grades.quality.low == pytest.approx(
+        audit.grades.quality.low
+    )
 
 
 def test_calling_ties_costs_a_judge_nothing(audit):
@@ -63,27 +77,33 @@ def test_one_step_back_is_close_to_refitting_without_the_judge():
     fit = fit_model(Contests.of(votes), Settings())
     own = votes.judge == 0
     exact = refit_scores(fit, fit.contests.judge != 0, UNWATCHED).scores
-    wanted, inside = (scores[votes.left[own]] - scores[votes.right[own]] for scores in (exact, fit.scores))
+    wanted, inside = (
+        scores[votes.left[own]] - scores[votes.right[own]] for scores in (exact, fit.scores)
+    )
     error = np.abs(outside_view(fit, votes, UNWATCHED)[0][own] - wanted).mean()
     assert error < 0.3 * np.abs(inside - wanted).mean()
 
 
 @pytest.mark.parametrize(("size", "gamma"), [(4, 3), (30, -1), (3000, 0.5)])
 def test_quality_intervals_match_brute_force_integration(size, gamma):
-    from scipy import special, stats
-
     rng = np.random.default_rng(0)
     gaps = rng.normal(0, 1.5, size)
     wins = (rng.random(size) < special.expit(gamma * gaps)).astype(float)
     grid = np.linspace(-6, 14, 4001)
-    log = special.log_expit(np.outer(grid, gaps * (2 * wins - 1))).sum(axis=1) + stats.t.logpdf(grid, 4, PRIOR_CENTRE, PRIOR_SCALE)
+    log = special.log_expit(np.outer(grid, gaps * (2 * wins - 1))).sum(axis=1) + stats.t.logpdf(
+        grid, 4, PRIOR_CENTRE, PRIOR_SCALE
+    )
     expected = grid[np.searchsorted(np.cumsum(special.softmax(log)), [0.5, 0.025, 0.975])]
-    found = estimate_quality(Graded(np.zeros(size, int), gaps, np.zeros(size), wins, np.ones(size)), 1, UNWATCHED)
+    found = estimate_quality(
+        Graded(np.zeros(size, int), gaps, np.zeros(size), wins, np.ones(size)), 1, UNWATCHED
+    )
     assert found[0] == pytest.approx(expected, abs=0.04 * np.ptp(expected))
 
 
 def test_nobody_is_one_sided_in_a_winner_loser_file(write):
-    rows = [["judge", "winner", "loser"]] + [[j, *((a, b) if won == "left" else (b, a))] for j, a, b, won in as_rows(CROWD.votes)[1:]]
+    rows = [["judge", "winner", "loser"]] + [
+        [j, *((a, b) if won == "left" else (b, a))] for j, a, b, won in as_rows(CROWD.votes)[1:]
+    ]
     assert Verdict.ONE_SIDED not in audit_votes(read_votes(write(delimited(rows)))).grades.verdicts
 
 
@@ -154,7 +174,10 @@ def test_groups_are_ranked_apart_and_named():
         (["ann: A>B B>A"], "only one judge"),
         (["ann: A>B B>A", "bob: A=B"], "“bob” only ever called ties"),
         (["ann: A>B B>C C>B"], "“A” never lost"),
-        (["ann:" + " A>B" * 50, *(f"j{n}: A>B B>A" for n in range(9))], "“ann” cast 74% of the votes"),
+        (
+            ["ann:" + " A>B" * 50, *(f"j{n}: A>B B>A" for n in range(9))],
+            "“ann” cast 74% of the votes",
+        ),
     ],
 )
 def test_odd_studies_are_explained(lines, explanation):
@@ -162,20 +185,55 @@ def test_odd_studies_are_explained(lines, explanation):
     assert explanation in " ".join([findings.headline(audit), *findings.cautions(audit)])
 
 
-def test_the_headline_notices_a_top_that_depends_on_flagged_judges():
-    votes = simulate(replace(HONEST, ordinary=6, reversed=3)).votes
-    crowded = votes.take(np.repeat(np.arange(len(votes)), np.where(audit_votes(votes).grades.flagged[votes.judge], 4, 1)))
-    assert "the top three change" in findings.headline(audit_votes(crowded, Settings("btl")))
+ORDER = " A>B A>C A>D A>E B>C B>D B>E C>D C>E D>E"
+
+
+def test_a_dominant_reversed_judge_is_flagged_and_the_headline_says_what_hangs_on_them():
+    votes = votes_of(*(f"{name}:{ORDER * 2}" for name in "pqrs"), f"boss: {(ORDER * 20)[::-1]}")
+    audit = audit_votes(votes)
+    assert audit.grades.verdict(votes.judges.index("boss")) is Verdict.REVERSED
+    assert findings.headline(audit).endswith("the top three stay the same.")
+    assert findings.headline(audit_votes(votes, Settings("btl"))).endswith("the top three change.")
+
+
+def test_trusting_a_judge_who_says_nothing_turns_nothing(audit):
+    for judge in np.flatnonzero(np.array(CROWD.kinds) == "random"):
+        trusting = audit_votes(CROWD.votes, trust=[CROWD.votes.judges[judge]])
+        assert (trusting.standings.ranks == audit.standings.ranks).all()
+        assert "majority still does" in findings.warnings(trusting)[0]
+
+
+@pytest.mark.parametrize(
+    "study", ["Bramley2018_1a", "Jones2015a_all-scripts", "Pollitt2017_example4"]
+)
+def test_sparse_marking_studies_do_not_turn_honest_markers_round(data, study):
+    audit = audit_votes(read_votes(data / "ranking" / "comparative_judgement" / f"{study}.csv"))
+    assert np.corrcoef(audit.standings.ranks, audit.plain_ranks)[0, 1] > 0.98
+    assert audit.fit.quality.min() > 0
+    assert audit.grades.flagged.mean() < 0.05
+
+
+def test_few_judges_and_few_votes_per_item_rank_no_worse_than_btl():
+    crowd = simulate(replace(HONEST, items=400, ordinary=18, random=1, reversed=1, votes_each=100))
+    gbtl, btl = (
+        audit_votes(crowd.votes, Settings(model)).standings.scores for model in ("gbtl", "btl")
+    )
+    assert np.corrcoef(gbtl, crowd.scores)[0, 1] > np.corrcoef(btl, crowd.scores)[0, 1]
 
 
 def test_a_judge_who_fails_the_known_answers_is_never_reliable():
     crowd = simulate(HONEST)
     upside_down = Known("truth", dict(zip(crowd.votes.items, -crowd.scores, strict=True)))
     assert Verdict.RELIABLE in audit_votes(crowd.votes).grades.verdicts
-    assert Verdict.RELIABLE not in audit_votes(crowd.votes, known=upside_down).grades.verdicts
+    checked = audit_votes(crowd.votes, known=upside_down)
+    assert Verdict.RELIABLE not in checked.grades.verdicts
+    assert "wrong way round" in findings.warnings(checked)[0]
 
 
-@pytest.mark.parametrize("content", ["item,truth\nA,3\nB,2\nC,2\n", "Name;Rank\nA;1\nB;2\nC;2\n", "winner,loser\nA,B\nA,C\n"])
+@pytest.mark.parametrize(
+    "content",
+    ["item,truth\nA,3\nB,2\nC,2\n", "Name;Rank\nA;1\nB;2\nC;2\n", "winner,loser\nA,B\nA,C\n"],
+)
 def test_known_answers_as_scores_ranks_or_pairs(write, content):
     votes = votes_of("ann: A>B C>A B>C A>D", "bob: A>B A=C")
     accuracy = audit_votes(votes, known=read_known(write(content))).grades.accuracy
@@ -186,6 +244,11 @@ def test_known_answers_as_scores_ranks_or_pairs(write, content):
 def test_contradictory_known_answers_are_refused(write, content):
     with pytest.raises(InputError, match="row 3"):
         read_known(write(content))
+
+
+def test_tolokas_control_tasks_serve_as_known_answers(write):
+    path = write("INPUT:left,INPUT:right,OUTPUT:result,GOLDEN:result\nA,B,left,right\nA,C,left,\n")
+    assert read_known(path).pairs == {("B", "A")}
 
 
 def test_collecting_the_suggested_votes_settles_most_unsure_judges():
@@ -209,15 +272,27 @@ def marked(write):
             for left, right in ("AB", "CA", "BC"):
                 won = "left" if left < right else "right"
                 won = "left" if (judge, task, left) == ("slip", "t2", "C") else won
-                won = "tie" if (judge, task, left) in (("a", "t2", "C"), ("slip", "t1", "B")) else won
-                rows.append([judge, left, right, won, task, 9 if judge == "slip" else 4, f"2024-0{month}-01"])
+                won = (
+                    "tie" if (judge, task, left) in (("a", "t2", "C"), ("slip", "t1", "B")) else won
+                )
+                rows.append(
+                    [
+                        judge,
+                        left,
+                        right,
+                        won,
+                        task,
+                        9 if judge == "slip" else 4,
+                        f"2024-0{month}-01",
+                    ]
+                )
     return read_votes(write(delimited(rows)))
 
 
 def test_the_evidence_counts_what_the_file_holds(marked):
     evidence = judge_evidence(audit_votes(marked), marked.judges.index("slip"))
     facts = " ".join(evidence.facts)
-    assert "rates higher in 88% of votes; the others, 100%" in facts
+    assert "else's votes in 88% of votes; the others, 100%" in facts
     assert "Called a tie in 11% of votes; the others, 1%" in facts
     assert "Median time (seconds): 9; the others, 4." in facts
     assert evidence.infit > 2
@@ -225,7 +300,11 @@ def test_the_evidence_counts_what_the_file_holds(marked):
     assert (surprise.winner, surprise.loser, surprise.place) == ("C", "A", "row 87")
     assert (surprise.agreed, surprise.opposed, surprise.tied, surprise.same_task) == (0, 8, 1, True)
     assert ("task", "t2") in surprise.details
-    assert [period.label for period in evidence.periods] == ["2024-01-01", "2024-02-01", "2024-03-01"]
+    assert [period.label for period in evidence.periods] == [
+        "2024-01-01",
+        "2024-02-01",
+        "2024-03-01",
+    ]
     assert np.argmin([period.quality for period in evidence.periods]) == 1
 
 
@@ -233,7 +312,12 @@ def test_quality_per_file_shows_that_retraining_worked(write):
     header, *rows = as_rows(simulate(HONEST).votes)
     judge, other_side = rows[0][0], {"left": "right", "right": "left"}
     before = [[*row[:3], other_side[row[3]] if row[0] == judge else row[3]] for row in rows[::2]]
-    votes = read_votes([write(delimited([header, *part]), f"{name}.csv") for name, part in (("may", before), ("june", rows[1::2]))])
+    votes = read_votes(
+        [
+            write(delimited([header, *part]), f"{name}.csv")
+            for name, part in (("may", before), ("june", rows[1::2]))
+        ]
+    )
     may, june = judge_evidence(audit_votes(votes), votes.judges.index(judge)).periods
     assert (may.label, june.label) == ("may", "june")
     assert may.high < 0 < june.low
@@ -241,7 +325,11 @@ def test_quality_per_file_shows_that_retraining_worked(write):
 
 def test_an_items_record_and_chances(marked):
     record = item_record(audit_votes(marked), marked.items.index("A"))
-    assert (record.won.tolist(), record.lost.tolist(), record.tied.tolist()) == ([0, 30, 28], [0, 0, 1], [0, 0, 1])
+    assert (record.won.tolist(), record.lost.tolist(), record.tied.tolist()) == (
+        [0, 30, 28],
+        [0, 0, 1],
+        [0, 0, 1],
+    )
     assert 0.5 < record.chances[1] < record.chances[2] < 1
 
 
@@ -258,7 +346,9 @@ def test_reliability_rises_with_votes_and_tracks_the_true_correlation():
     for votes_each in (30, 300):
         crowd = simulate(replace(HONEST, items=100, votes_each=votes_each))
         standings = audit_votes(crowd.votes).standings
-        assert standings.separation == pytest.approx(np.corrcoef(standings.scores, crowd.scores)[0, 1] ** 2, abs=0.15)
+        assert standings.separation == pytest.approx(
+            np.corrcoef(standings.scores, crowd.scores)[0, 1] ** 2, abs=0.15
+        )
         found.append(standings.separation)
     assert found[0] < findings.FAIR_SEPARATION < findings.GOOD_SEPARATION < found[1]
 
@@ -267,5 +357,11 @@ def test_comparing_models_prefers_those_that_can_reverse_a_judge():
     crowd = simulate(replace(HONEST, items=8, ordinary=6, reversed=2, votes_each=50))
     truth = Known("truth", dict(zip(crowd.votes.items, crowd.scores, strict=True)))
     scores = {each.model.key: each for each in compare_models(crowd.votes, known=truth)}
-    assert scores["gbtl"].log_loss < scores["gbtl-positive"].log_loss < scores["btl"].log_loss < np.log(2)
-    assert scores["gbtl"].tau > 0.8
+    assert (
+        scores["gbtl"].log_loss
+        < scores["gbtl-positive"].log_loss
+        < scores["btl"].log_loss
+        < np.log(2)
+    )
+    plain = audit_votes(crowd.votes, Settings("btl")).standings.scores
+    assert scores["btl"].tau == pytest.approx(stats.kendalltau(plain, crowd.scores).statistic)

@@ -19,8 +19,14 @@ def analysis(write):
 def test_names_and_notes_stay_text_and_no_decision_is_lost(analysis, tmp_path):
     path = tmp_path / "audit.xlsx"
     export_workbook(analysis, path)
-    judges = read_table(path, TableOptions("Judges", header_row=1)).frame.select("Judge", "Decision", "Note")
-    assert set(judges.rows()) == {("=1+1", "Retrain", "=SUM(A1)"), ("bob", None, None), ("gone", None, "filtered out")}
+    judges = read_table(path, TableOptions("Judges", header_row=1)).frame.select(
+        "Judge", "Decision", "Note"
+    )
+    assert set(judges.rows()) == {
+        ("=1+1", "Retrain", "=SUM(A1)"),
+        ("bob", None, None),
+        ("gone", None, "filtered out"),
+    }
     assert read_table(path, TableOptions("Ranking")).text("Item").to_list() == ["007", "7"]
     with zipfile.ZipFile(path) as archive:
         assert b"<f>" not in archive.read("xl/worksheets/sheet1.xml")

@@ -27,18 +27,28 @@ def test_llmfao(data):
     votes = read_votes(data / "ranking" / "llmfao" / "crowd-comparisons.csv")
     assert held_out_log_loss(votes, Settings()) <= 0.53
     grades = audit_votes(votes).grades
-    assert {grades.verdict(votes.judges.index(worker)) for worker in ("20", "32")} == {Verdict.ONE_SIDED}
+    assert {grades.verdict(votes.judges.index(worker)) for worker in ("20", "32")} == {
+        Verdict.ONE_SIDED
+    }
 
 
 @pytest.mark.parametrize(
-    ("source", "judge"), [("", "gpt4_pair"), ("", "expert_42"), ("gpt4_pair.jsonl", "gpt4_pair"), ("human.jsonl", "expert_42")]
+    ("source", "judge"),
+    [
+        ("", "gpt4_pair"),
+        ("", "expert_42"),
+        ("gpt4_pair.jsonl", "gpt4_pair"),
+        ("human.jsonl", "expert_42"),
+    ],
 )
 def test_mt_bench_has_no_false_one_sided_judge(data, source, judge):
     votes = read_votes(data / "ranking" / "mt_bench" / source)
     assert audit_votes(votes).grades.verdict(votes.judges.index(judge)) is not Verdict.ONE_SIDED
 
 
-@pytest.mark.parametrize(("recipe", "floor"), list(zip(PAPER_ROWS, (0.925, 0.72, 0.87), strict=True)))
+@pytest.mark.parametrize(
+    ("recipe", "floor"), list(zip(PAPER_ROWS, (0.925, 0.72, 0.87), strict=True))
+)
 def test_the_papers_synthetic_rows(recipe, floor):
     assert paper_tau(recipe) >= floor
 

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from noisescope.engine.ranking import Settings, audit_votes, read_votes
-from noisescope.engine.ranking import intervals
+from noisescope.engine.ranking import Settings, audit_votes, intervals, read_votes
 from noisescope.engine.ranking.contests import Contests
 from noisescope.engine.ranking.crowd import Recipe, simulate
 from noisescope.engine.ranking.fit import fit_model
@@ -14,10 +13,14 @@ from noisescope.engine.ranking.models import MODELS
 from noisescope.engine.ranking.objective import Objective, Prior
 from support.votes import votes_of
 
-CROWD = simulate(Recipe(items=10, votes_each=60, ordinary=6, experts=1, random=1, reversed=1, one_sided=0))
+CROWD = simulate(
+    Recipe(items=10, votes_each=60, ordinary=6, experts=1, random=1, reversed=1, one_sided=0)
+)
 
 
-@pytest.mark.parametrize("reference", ["btl_mt_bench_ties_drop", "btl_mt_bench_ties_half", "btl_tone_mapping"])
+@pytest.mark.parametrize(
+    "reference", ["btl_mt_bench_ties_drop", "btl_mt_bench_ties_half", "btl_tone_mapping"]
+)
 def test_plain_btl_matches_bradleyterry2(data, reference):
     expected = json.loads((data / "ranking" / "reference" / f"{reference}.json").read_text())
     votes = read_votes(data / "ranking" / expected["data"])
@@ -25,7 +28,9 @@ def test_plain_btl_matches_bradleyterry2(data, reference):
     order = [votes.items.index(item) for item in expected["items"]]
     assert audit.fit.converged
     assert audit.standings.scores[order] == pytest.approx(expected["ability_centred"], abs=1e-4)
-    assert audit.standings.uncertainty.error[order] == pytest.approx(expected["se_centred"], abs=1e-4)
+    assert audit.standings.uncertainty.error[order] == pytest.approx(
+        expected["se_centred"], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("model", [key for key in MODELS if not MODELS[key].is_spectral])
@@ -33,7 +38,9 @@ def test_gradients_match_finite_differences(model):
     objective = Objective(Contests.of(CROWD.votes), MODELS[model], Prior(1.3, 0.6))
     rng = np.random.default_rng(0)
     x = np.concatenate([rng.normal(size=10), rng.uniform(0.5, 0.95, 9)])
-    assert objective(x)[1] == pytest.approx(approx_fprime(x, lambda x: objective(x)[0], 1e-7), abs=2e-3)
+    assert objective(x)[1] == pytest.approx(
+        approx_fprime(x, lambda x: objective(x)[0], 1e-7), abs=2e-3
+    )
 
 
 def test_rank_centrality_is_the_stationary_distribution_of_the_papers_chain():
@@ -48,7 +55,11 @@ def test_rank_centrality_is_the_stationary_distribution_of_the_papers_chain():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_smallest_studies(model):
-    assert audit_votes(votes_of("ann: A>B B>C"), Settings(model)).standings.ranks.tolist() == [1, 2, 3]
+    assert audit_votes(votes_of("ann: A>B B>C"), Settings(model)).standings.ranks.tolist() == [
+        1,
+        2,
+        3,
+    ]
     assert audit_votes(votes_of("ann: B>A"), Settings(model)).standings.ranks.tolist() == [2, 1]
     assert audit_votes(votes_of("ann: A=B"), Settings(model)).standings.ranks.tolist() == [1, 1]
 
@@ -62,10 +73,15 @@ def test_only_some_models_can_turn_a_reversed_judge_round():
     assert 0 <= quality["gbtl-relaxed"] < 0.05
 
 
-@pytest.mark.parametrize("change", [{"updates": "alternating"}, {"start": "random"}, {"start": "equal"}])
+@pytest.mark.parametrize(
+    "change", [{"updates": "alternating"}, {"start": "random"}, {"start": "equal"}]
+)
 def test_every_route_reaches_the_same_fit(change):
     contests, prior = Contests.of(CROWD.votes), Prior(1, 1)
-    usual, other = fit_model(contests, Settings(), prior), fit_model(contests, Settings(**change), prior)
+    usual, other = (
+        fit_model(contests, Settings(), prior),
+        fit_model(contests, Settings(**change), prior),
+    )
     assert other.converged
     assert other.scores == pytest.approx(usual.scores, abs=2e-3)
     assert other.trace != usual.trace
@@ -82,7 +98,10 @@ def test_without_a_finite_maximum_the_fit_says_so(model):
 
 def test_ties_count_as_half_or_not_at_all():
     votes = votes_of("ann: A>B A>B A>B B>A A=B A=B")
-    gaps = [np.ptp(audit_votes(votes, Settings("btl", ties, priors=False)).standings.scores) for ties in ("half", "drop")]
+    gaps = [
+        np.ptp(audit_votes(votes, Settings("btl", ties, priors=False)).standings.scores)
+        for ties in ("half", "drop")
+    ]
     assert gaps == pytest.approx([np.log(2), np.log(3)], abs=1e-5)
 
 
@@ -96,7 +115,9 @@ def test_a_count_equals_that_many_rows():
 def test_results_depend_on_neither_row_order_nor_names():
     votes, rng = CROWD.votes, np.random.default_rng(1)
     items, judges = rng.permutation(10), rng.permutation(9)
-    renamed = replace(votes, left=items[votes.left], right=items[votes.right], judge=judges[votes.judge])
+    renamed = replace(
+        votes, left=items[votes.left], right=items[votes.right], judge=judges[votes.judge]
+    )
     one, other = audit_votes(votes), audit_votes(renamed.take(rng.permutation(len(votes))))
     assert other.standings.low[items] == pytest.approx(one.standings.low, abs=1e-4)
     assert other.grades.quality.high[judges] == pytest.approx(one.grades.quality.high, abs=1e-3)

@@ -38,7 +38,14 @@ def test_every_container_is_known_by_its_content(write, container):
         (CLEAN.replace("\nb", "\n,,\n  \nb"), [2, 5, 6]),
         (CLEAN + "Total,6,10.5\n", [2, 3, 4]),
         (CLEAN.replace("\nc", "\nname,x,y\nc"), [2, 3, 5]),
-        (CLEAN.replace("\n", ",\n").replace(",x", ",,x").replace(",1", ",,1").replace(",2,", ",,2,").replace(",3,", ",,3,"), [2, 3, 4]),
+        (
+            CLEAN.replace("\n", ",\n")
+            .replace(",x", ",,x")
+            .replace(",1", ",,1")
+            .replace(",2,", ",,2,")
+            .replace(",3,", ",,3,"),
+            [2, 3, 4],
+        ),
         (CLEAN.replace(",", ", ").replace("Zoë, 1", 'Zoë, "1"'), [2, 3, 4]),
         ("  name  x   y\n Zoë   1 2.5 \nb\t2 3.5\nc 3 4.5\n", [2, 3, 4]),
         ("```csv\n" + CLEAN + "```\n", [2, 3, 4]),
@@ -108,7 +115,9 @@ def test_the_sheet_with_known_names_is_found_and_another_can_be_chosen(write):
 def test_json_keys_that_first_appear_late_and_nested_keys_are_kept(write):
     lines = ['{"a": 1, "b": null}'] * 300 + ['{"a": "007", "late": true}']
     assert read_table(write("\n".join(lines))).frame.row(-1) == ("007", None, "true")
-    assert read_table(write('[{"a": {"b": 1.50}, "c": 2}]')).frame.to_dicts() == [{"a.b": "1.50", "c": "2"}]
+    assert read_table(write('[{"a": {"b": 1.50}, "c": 2}]')).frame.to_dicts() == [
+        {"a.b": "1.50", "c": "2"}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -180,7 +189,7 @@ def test_json_may_nest_a_hundred_levels_and_no_more(write):
     def nested(depth):
         return '{"a": 1, "b": "[[\\"[", "c": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
 
-    assert len(read_table(write(nested(100)))) == 1
+    assert len(read_table(write(f"{nested(100)}\n{nested(2)}"))) == 2
     for depth in (101, 100_000):
         with pytest.raises(InputError, match="100 levels"):
             read_table(write(nested(depth)))
@@ -206,11 +215,16 @@ def test_a_zip_of_tables_is_explained(tmp_path):
 
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["", "a", "0", "data", "columns", "annotations"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["", "a", "0", "data", "columns", "annotations"]), inner)
+    ),
 )
 
 
-@given(st.text('ab1.,;\t "\n\r{}[]:#é\0', max_size=40) | _JSON.map(json.dumps) | st.binary(max_size=40))
+@given(
+    st.text('ab1.,;\t "\n\r{}[]:#é\0', max_size=40) | _JSON.map(json.dumps) | st.binary(max_size=40)
+)
 def test_any_content_gives_a_table_or_a_message(write, content):
     try:
         table = read_table(write(content))

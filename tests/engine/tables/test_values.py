@@ -46,7 +46,9 @@ def test_numbers_in_any_spelling(cells, values):
 def test_a_number_that_reads_two_ways_is_asked_about(cells):
     with pytest.raises(Question, match=f"{cells[0]} in row 2 of column “v”"):
         read_numbers(column(cells), "v")
-    answers = {read_numbers(column(cells, decimal=mark), "v").values[0] for mark in ("point", "comma")}
+    answers = {
+        read_numbers(column(cells, decimal=mark), "v").values[0] for mark in ("point", "comma")
+    }
     assert answers == {1234, 1.234}
 
 
@@ -61,7 +63,10 @@ def test_mixed_decimal_marks_are_asked_about():
         read_numbers(column(["1,5", "2.5"]), "v")
 
 
-@given(st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=8), st.sampled_from([",.", ".,", " ,", "'."]))
+@given(
+    st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=8),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+)
 def test_grouped_numbers_read_back(cents, marks):
     cells = [f"{each / 100:,.2f}".translate(str.maketrans(",.", marks)) for each in cents]
     assert read_numbers(column(cells), "v").values.tolist() == [each / 100 for each in cents]
@@ -91,7 +96,10 @@ def test_dates_in_any_spelling(cells, first):
 
 
 def test_an_impossible_date_is_missing_and_a_decimal_is_no_date():
-    assert np.isnan(read_dates(column(["2023-02-29", "2024-02-29"]), "v").values).tolist() == [True, False]
+    assert np.isnan(read_dates(column(["2023-02-29", "2024-02-29"]), "v").values).tolist() == [
+        True,
+        False,
+    ]
     assert not holds_dates(column(["12.5", "2024.1"]), "v")
 
 
@@ -108,7 +116,16 @@ def names(*cells):
 
 
 def test_names_stay_names():
-    assert names("007", "7", "NA", "null", "1e3", "1000", None, " ") == ["007", "7", "NA", "null", "1e3", "1000", None, None]
+    assert names("007", "7", "NA", "null", "1e3", "1000", None, " ") == [
+        "007",
+        "7",
+        "NA",
+        "null",
+        "1e3",
+        "1000",
+        None,
+        None,
+    ]
 
 
 def test_what_cannot_be_seen_does_not_split_a_name():

@@ -1,0 +1,137 @@
+import io
+import json
+
+import numpy as np
+import pytest
+
+from noisescope.app.main import main
+from noisescope.engine.ood.request import example_request
+
+VOTES = "judge,left,right,winner,scene\nann,A,B,left,in\nann,B,C,left,in\nbob,C,A,right,out\nbob,A,B,tie,out\nbob,A,A,left,out\n"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words):
+        return main([*map(str, words)]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def as_json(run):
+    def as_json(*words):
+        status, out, err = run(*words, "--json")
+        assert (status, err) == (0, "")
+        return json.loads(out, parse_constant=pytest.fail)
+
+    return as_json
+
+
+def test_fit(as_json, write):
+    x, y = np.arange(6), np.array([1, 3, 5.5, 7, 30, 11])
+    path = write("n,a,b\n" + "".join(f"9,{a},{b}\n" for a, b in zip(x, y, strict=True)))
+    found = as_json("fit", path, "--x", "a", "--y", "3", "--degree", 2, "--sigma", 2)
+    assert (found["points"], found["sigma"]) == (6, {"cauchy": 2, "welsch": 2})
+    assert found["fits"]["squared"]["coefficients"] == pytest.approx(np.polyfit(x, y, 2)[::-1])
+    losses = {
+        "squared": np.square,
+        "absolute": np.abs,
+        "cauchy": lambda r: np.log(1 + r**2 / 4),
+        "welsch": lambda r: 1 - np.exp(-(r**2) / 4),
+    }
+    for name, loss in losses.items():
+        residuals = y - np.polyval(found["fits"][name]["coefficients"][::-1], x)
+        assert found["fits"][name]["objective"] == pytest.approx(loss(residuals).sum())
+
+
+def test_rank(as_json, write):
+    found = as_json(
+        "rank", write(VOTES), "--truth", write("item,truth\nA,3\nB,2\nC,1\n", "truth.csv")
+    )
+    assert (found["votes"], found["tau"]) == (4, 1)
+    assert [(item["item"], item["group"], item["rank"]) for item in found["items"]] == [
+        ("A", 1, 1),
+        ("B", 1, 2),
+        ("C", 1, 3),
+    ]
+    assert all(item["low"] < item["score"] < item["high"] for item in found["items"])
+    assert all(judge["low"] < judge["quality"] < judge["high"] for judge in found["judges"])
+    assert {(j["judge"], j["votes"], j["verdict"]) for j in found["judges"]} == {
+        ("ann", 2, "unsure"),
+        ("bob", 2, "unsure"),
+    }
+    assert "4 of 5 rows used" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "votes"),
+    [
+        ("--ties drop", 3),
+        ("--leave-out bob", 2),
+        ("--where scene=out", 2),
+        ("--model crowd-bt --no-prior", 4),
+    ],
+)
+def test_ranks_flags(as_json, write, flags, votes):
+    assert as_json("rank", write(VOTES), *flags.split())["votes"] == votes
+
+
+def test_a_question_names_the_flags_that_answer_it(run, as_json, write):
+    path = write("left,right,winner\nA,B,0\nB,C,0\nC,A,1\n")
+    status, out, err = run("rank", path, "--json")
+    assert (status, out) == (2, "")
+    assert "--means '0=…'" in err
+    assert (
+        as_json("rank", path, "--means", "0=right", "--means", "1=left")["items"][0]["item"] == "C"
+    )
+    raw = write("1 5 6\n1 6 7\n2 5 7\n")
+    assert "--yes" in run("rank", raw)[2]
+    assert (
+        as_json("rank", raw, "--judge", 1, "--winner", 3, "--loser", 2)["items"][0]["item"] == "7"
+    )
+
+
+def test_ood(run, as_json):
+    example = example_request()
+    words = (
+        "ood",
+        example.model,
+        "--id",
+        example.familiar,
+        "--ood",
+        *example.unfamiliar,
+        "--device",
+        "cpu",
+    )
+    found = as_json(*words, "--detectors", "energy,msp")
+    assert (found["device"], found["skipped"]) == ("CPU", [])
+    assert [(result["ood_set"], result["detector"]) for result in found["results"]] == [
+        ("shoes-and-bags", "energy"),
+        ("shoes-and-bags", "msp"),
+    ]
+    assert set(found["results"][0]) == {
+        "ood_set",
+        "detector",
+        "auroc",
+        "fpr95",
+        "fpr95_id_positive",
+    }
+    assert f"{found['results'][1]['auroc']:.3f}" in run(*words, "--detectors", "msp")[1]
+
+
+def test_tables_go_to_standard_output_and_notes_to_standard_error(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"winner,loser\nA\x1b[2J,B\n")))
+    status, out, err = run("rank", "-")
+    assert status == 0
+    assert "A?[2J" in out
+    assert "1 of 1 rows used" in err
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["fit gone.csv", "rank gone.csv", "ood gone.pt --id a --ood b", "rank x --winner 1", "fit ."],
+)
+def test_bad_input_gives_one_line_and_status_2(run, words):
+    status, out, err = run(*words.split(), "--json")
+    assert (status, out, err.count("\n")) == (2, "", 1)

@@ -1,0 +1,107 @@
+"""What can only be seen from outside: start-up, imports and exit."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from noisescope.engine.ood.request import example_request
+
+# Runs the real `main`, and calls `act(window)` once the window is up.
+SCRIPT = """
+import sys, time
+from PySide6.QtCore import QTimer
+from noisescope.app import main
+from noisescope.app.shell import launch
+
+def show(window, shown=launch.Window.show):
+    shown(window)
+    QTimer.singleShot(0, lambda: act(window))
+
+launch.Window.show = show
+{}
+sys.exit(main.main([]))
+"""
+
+
+@pytest.fixture
+def python(tmp_path):
+    def run(*words, **changes):
+        homes = {name: str(tmp_path) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME")}
+        environment = {k: v for k, v in (os.environ | homes | changes).items() if v is not None}
+        return subprocess.run(
+            [sys.executable, *map(str, words)],
+            env=environment,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    return run
+
+
+def test_start_up_and_the_first_two_tabs_do_not_import_torch(python):
+    act = """
+def act(window):
+    window.tabs.setCurrentIndex(1)
+    window.judges.history_changed.connect(lambda: (print("torch" in sys.modules), window.close()))
+"""
+    result = python("-c", SCRIPT.format(act))
+    assert (result.returncode, result.stdout) == (0, "False\n")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "window.ood.open_example(); window.ood.lanes[0].progressed.connect(lambda _, done: done and window.close())",
+        "window.ood.open_example(); QTimer.singleShot(200, window.close)",
+        "window.ood.lanes[0].replace(lambda progress: time.sleep(600), print, print); window.close()",
+    ],
+    ids=["while the model runs", "while torch is imported", "while a job is stuck"],
+)
+def test_closing_mid_job_exits_cleanly(python, start):
+    result = python("-c", SCRIPT.format(f"def act(window): {start}"))
+    assert result.returncode == 0
+    assert [line for line in result.stderr.splitlines() if "propagateSizeHints" not in line] == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_without_a_display_it_points_to_the_subcommands(python):
+    result = python(
+        "-m", "noisescope.app", DISPLAY=None, WAYLAND_DISPLAY=None, QT_QPA_PLATFORM=None
+    )
+    assert result.returncode == 2
+    assert "no display" in result.stderr
+    assert "noisescope rank" in result.stderr
+
+
+def test_without_torch_and_qt_only_the_ood_command_is_lost(python, write):
+    script = """
+import sys
+
+class Absent:
+    def find_spec(name, *_):
+        if name in ("torch", "PySide6"):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Absent)
+from noisescope.app.main import main
+sys.exit(main())
+"""
+    example = example_request()
+    ranked = python(
+        "-c",
+        script,
+        "rank",
+        write("winner,loser\nZoë,B\n"),
+        LC_ALL="C",
+        PYTHONUTF8="0",
+        PYTHONCOERCECLOCALE="0",
+    )
+    failed = python(
+        "-c", script, "ood", example.model, "--id", example.familiar, "--ood", *example.unfamiliar
+    )
+    assert (ranked.returncode, failed.returncode) == (0, 2)
+    assert "needs PyTorch" in failed.stderr

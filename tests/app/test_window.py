@@ -1,0 +1,55 @@
+import logging
+
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QTableView
+
+from noisescope.app.widgets import theme
+
+
+def test_every_control_has_a_name_and_a_tooltip(window, user):
+    user.go_to(window.judges)
+    for page in window.pages:
+        for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
+            for control in page.findChildren(kind):
+                ours = (
+                    not isinstance(control.parent(), QTableView)
+                    and "Scroll" not in control.objectName()
+                )
+                if ours and (control.isVisibleTo(page) or getattr(control, "text", str)()):
+                    assert control.accessibleName(), control
+                    assert control.toolTip(), control
+
+
+def test_everything_fits_a_projector(window, user, write):
+    long = "x" * 300
+    user.drop(write(f"judge,winner,loser\n{long},{long}a,{long}b\n", f"{long[:200]}.csv"))
+    user.pick_row(window.judges.judges.table, 0)
+    needed = window.minimumSizeHint()
+    assert needed.width() <= 1024
+    assert needed.height() <= 700
+
+
+def test_the_plot_follows_the_theme(window, user):
+    for command, colours in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
+        user.menu(command)
+        picture = window.grab().toImage()
+        canvas = window.outliers.canvas
+        on_curve = canvas.mapTo(
+            window, canvas.to_pixel(7, window.outliers.fits.by_loss["squared"](7)[0]).toPoint()
+        )
+        column = [
+            picture.pixelColor(on_curve.x(), on_curve.y() + step).name() for step in range(-6, 7)
+        ]
+        assert colours.series[0] in column
+        assert colours.surface in column
+
+
+def test_an_unexpected_error_gives_a_calm_message_and_a_log_entry(
+    window, user, write, monkeypatch, caplog
+):
+    monkeypatch.setattr("noisescope.app.regression.tab.open_table", lambda *_: 1 / 0)
+    user.drop(write("x,y\n1,2\n"))
+    assert window.outliers.problem.text.startswith(
+        "Something went wrong in Noisescope: division by zero."
+    )
+    assert [record.levelno for record in caplog.records] == [logging.ERROR]
+    caplog.clear()

@@ -1,0 +1,202 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize
+from sklearn.linear_model import Ridge
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.regression import Settings, fit_losses, read_points
+from noisescope.engine.regression.losses import LOSSES
+
+SETS = [
+    "anscombe1",
+    "anscombe2",
+    "anscombe3",
+    "anscombe4",
+    "engel",
+    "phones",
+    "stackloss",
+    "starsCYG",
+]
+
+
+def noisy(n=60, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(2, 9, n)
+    return x, 30 * np.sin(x) + 5 * rng.standard_t(2, n)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_objectives_match_r_and_global_searches(data, name):
+    known = json.loads((data / "regression" / "reference" / f"{name}.json").read_text())
+    points = read_points(data / "regression" / known["file"], known["x"][0], known["y"])
+    fits = fit_losses(points.x, points.y).by_loss
+    for loss in ("squared", "absolute"):
+        assert fits[loss].objective == pytest.approx(known[loss]["objective"], rel=1e-8)
+    assert fits["welsch"].sigma == pytest.approx(
+        2.0595 * known["lmrob_bisquare"]["scale"], rel=1e-3
+    )
+    for loss in ("cauchy", "welsch"):
+        for case in known[f"{loss}_fixed_sigma"]:
+            fit = fit_losses(points.x, points.y, Settings(sigma=case["sigma"])).by_loss[loss]
+            assert fit.objective == pytest.approx(case["objective"], rel=1e-8)
+
+
+@pytest.mark.parametrize("name", ["Filip", "Pontius", "Norris"])
+def test_nists_certified_coefficients(data, name):
+    known = json.loads((data / "regression" / "reference" / "nist_certified.json").read_text())[
+        "sets"
+    ][name]
+    points = read_points(data / "regression" / known["file"])
+    fit = fit_losses(points.x, points.y, Settings(known["degree"])).by_loss["squared"]
+    assert fit.coefficients == pytest.approx(np.array(known["coef"], float), rel=1e-7, abs=0)
+
+
+def test_welsch_finds_the_main_sequence(data):
+    points = read_points(data / "regression" / "starsCYG.csv")
+    fits = fit_losses(points.x, points.y).by_loss
+    assert fits["squared"].coefficients[1] < 0 < 2 < fits["welsch"].coefficients[1]
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 5), st.integers(-3, 3)),
+        min_size=3,
+        max_size=25,
+    ),
+    st.integers(0, 2),
+)
+def test_the_absolute_fit_equals_a_linear_programme_on_gridded_data(points, degree):
+    x, y = np.array(points, float).T
+    degree = min(degree, len(set(x)) - 1)
+    design, eye = np.vander(x, degree + 1), np.eye(len(x))
+    best = optimize.linprog(
+        np.r_[np.zeros(degree + 1), np.ones(2 * len(x))],
+        A_eq=np.hstack([design, eye, -eye]),
+        b_eq=y,
+        bounds=[(None, None)] * (degree + 1) + [(0, None)] * (2 * len(x)),
+    )
+    assert fit_losses(x, y, Settings(degree)).by_loss["absolute"].objective == pytest.approx(
+        best.fun, abs=1e-8
+    )
+
+
+def test_ridge_is_on_powers_of_x_mapped_to_unit_range():
+    x, y = noisy()
+    t = np.interp(x, (x.min(), x.max()), (-1, 1))
+    powers, ridge, sigma = np.vander(t, 5, increasing=True), 0.003, 8.0
+    fits = fit_losses(x, y, Settings(4, sigma, ridge)).by_loss
+    peer = Ridge(alpha=len(x) * ridge).fit(powers[:, 1:], y)
+    assert fits["squared"](x) == pytest.approx(peer.predict(powers[:, 1:]))
+    costs = {
+        "absolute": np.abs,
+        "cauchy": lambda r: sigma**2 * np.log1p((r / sigma) ** 2),
+        "welsch": lambda r: sigma**2 * (1 - np.exp(-((r / sigma) ** 2))),
+    }
+    for loss, cost in costs.items():
+
+        def objective(w, cost=cost):
+            return np.mean(cost(y - powers @ w)) + ridge * w[1:] @ w[1:]
+
+        ours = np.linalg.lstsq(powers, fits[loss](x))[0]
+        assert optimize.minimize(objective, ours, method="Nelder-Mead").fun > objective(ours) * (
+            1 - 1e-8
+        )
+
+
+@pytest.mark.parametrize("n", [60, 1500])
+def test_the_fit_depends_on_the_points_alone(n):
+    x, y = noisy(n)
+    order = np.random.default_rng(1).permutation(n)
+    one, other = (
+        fit_losses(*points, Settings(3)).by_loss for points in ((x, y), (x[order], y[order]))
+    )
+    for loss in LOSSES:
+        assert np.array_equal(one[loss].coefficients, other[loss].coefficients)
+
+
+def test_a_leverage_cluster_does_not_trap_the_search():
+    misses = 0
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        x = np.r_[rng.uniform(0, 10, 45), rng.normal(30, 0.5, 5)]
+        y = np.r_[1 + 2 * x[:45] + rng.normal(0, 1, 45), rng.normal(0, 1, 5)]
+        first, second = np.triu_indices(50, 1)
+        slopes = (y[first] - y[second]) / (x[first] - x[second])
+        residuals = y - y[first, None] - slopes[:, None] * (x - x[first, None])
+        for loss in ("cauchy", "welsch"):
+            fit = fit_losses(x, y).by_loss[loss]
+            misses += fit.objective > fit.loss.rho(residuals / fit.sigma).sum(axis=1).min() + 1e-9
+    assert misses <= 1
+
+
+X = np.arange(12.0)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "line", "losses"),
+    [
+        (X, 0 * X + 5, (5, 0), LOSSES),
+        (X, 0 * X, (0, 0), LOSSES),
+        (X, 1 + 2 * X, (1, 2), LOSSES),
+        (X[:2], [1, 3], (1, 2), LOSSES),
+        (X, np.where(X == 4, 1e9, 1 + 2 * X), (1, 2), ["absolute", "cauchy", "welsch"]),
+        (X, 1e-20 * (1 + 2 * X), (1e-20, 2e-20), LOSSES),
+    ],
+)
+def test_exact_data_give_the_exact_line(x, y, line, losses):
+    fits = fit_losses(x, y).by_loss
+    for loss in losses:
+        assert fits[loss].coefficients == pytest.approx(
+            line, abs=1e-6 * max(line) + 1e-12 * (not any(line))
+        )
+
+
+def test_timestamps_and_changes_of_unit_cost_no_accuracy():
+    x, y = noisy()
+    for fit in fit_losses(1.7e12 + 1000 * X, 2 * X).by_loss.values():
+        assert fit.coefficients[1] == pytest.approx(0.002)
+    plain, scaled = (
+        fit_losses(x, y, Settings(9)).by_loss,
+        fit_losses(1e6 * x + 1e9, y / 1e4, Settings(9)).by_loss,
+    )
+    for loss in LOSSES:
+        assert 1e4 * scaled[loss](1e6 * x + 1e9) == pytest.approx(plain[loss](x), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "settings", "cause"),
+    [
+        ([], [], Settings(), "0 points"),
+        ([1], [1], Settings(), "1 point"),
+        ([2, 2, 2], [1, 2, 3], Settings(), "only 1"),
+        ([1, 2, 2], [1, 2, 3], Settings(2), "degree 2 needs points at 3 different x"),
+        ([1, 2], [1, np.nan], Settings(), "must be a number"),
+        ([1, 2], [1, 2], Settings(13), "between 0 and 12"),
+        ([1, 2], [1, 2], Settings(sigma=0), "σ must be"),
+        ([1, 2], [1, 2], Settings(ridge=np.nan), "ridge"),
+    ],
+)
+def test_what_cannot_be_fitted_is_explained(x, y, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        fit_losses(x, y, settings)
+
+
+_VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)
+
+
+@given(
+    st.lists(st.tuples(_VALUES, _VALUES), min_size=1, max_size=14),
+    st.integers(0, 4),
+    st.sampled_from([0, 1e-3, 1e6]),
+)
+def test_any_points_give_finite_fits_or_a_message(points, degree, ridge):
+    x, y = np.array(points, float).T
+    try:
+        fits = fit_losses(x, y, Settings(degree, ridge=ridge)).by_loss.values()
+    except InputError:
+        return
+    assert all(np.isfinite([fit.objective, *fit(x)]).all() for fit in fits)

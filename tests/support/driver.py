@@ -1,0 +1,95 @@
+"""Uses the window as a person does: with mouse, key and drop events."""
+
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+LEFT = Qt.MouseButton.LeftButton
+NONE = Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
+        QApplication.processEvents()
+
+    def click(self, widget, point=None, button=LEFT):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        QTest.mouseClick(widget, button, NONE, point or widget.rect().center())
+        self.settle()
+
+    def tick(self, box):
+        self.click(box, box.rect().topLeft() + QPointF(7, box.height() / 2).toPoint())
+
+    def go_to(self, page):
+        bar = self.window.tabs.tabBar()
+        self.click(bar, bar.tabRect(self.window.tabs.indexOf(page)).center())
+        return page
+
+    def choose(self, choice, text):
+        """Open a drop-down, walk to an entry, and press Enter."""
+        assert choice.isVisible()
+        target = choice.findText(text)
+        assert target >= 0, f"{text} is not offered"
+        QTest.mouseClick(choice, LEFT)
+        for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * target, Qt.Key.Key_Return):
+            QTest.keyClick(choice.view(), key)
+        self.settle()
+
+    def menu(self, text):
+        (action,) = (
+            a
+            for a in self.window.findChildren(QAction)
+            if a.text().replace("&", "").startswith(text)
+        )
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
+    def drop(self, *paths, on=None):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        target = on or self.window
+        for kind, place in (
+            (QDragEnterEvent, target.rect().center()),
+            (QDropEvent, QPointF(target.rect().center())),
+        ):
+            QApplication.sendEvent(target, kind(place, Qt.DropAction.CopyAction, data, LEFT, NONE))
+        self.settle()
+
+    def press(self, widget, point):
+        QTest.mousePress(widget, LEFT, NONE, point.toPoint())
+
+    def move(self, widget, point):
+        kind, nothing = QMouseEvent.Type.MouseMove, Qt.MouseButton.NoButton
+        QApplication.sendEvent(
+            widget, QMouseEvent(kind, point, widget.mapToGlobal(point), nothing, LEFT, NONE)
+        )
+        self.settle()
+
+    def release(self, widget, point):
+        QTest.mouseRelease(widget, LEFT, NONE, point.toPoint())
+        self.settle()
+
+    def pick_row(self, table, key):
+        index = table.model().index(table.keys.tolist().index(key), 0)
+        table.scrollTo(index)
+        self.click(table.viewport(), table.visualRect(index).center())
+
+    @property
+    def dialog(self):
+        return next((each for each in self.window.findChildren(QDialog) if each.isVisible()), None)
+
+
+def texts(table, title):
+    """A column as a screen reader would read it."""
+    model, spoken = table.model(), Qt.ItemDataRole.AccessibleTextRole
+    titles = [
+        model.headerData(n, Qt.Orientation.Horizontal, spoken) for n in range(model.columnCount())
+    ]
+    return [model.index(row, titles.index(title)).data(spoken) for row in range(model.rowCount())]
