@@ -17,8 +17,14 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QPainter, QPalette, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.bars import Mark, Scale, paint_mark, paint_ticks
@@ -51,6 +57,9 @@ class Column:
     scale: Scale | None = None
     mark: Callable[[int], Mark] | None = None
 
+    def line(self, key: int) -> str:
+        return " ".join(self.text(key)[:300].split())
+
     @property
     def alignment(self) -> Qt.AlignmentFlag:
         side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
@@ -72,15 +81,9 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         column, key = self.columns[index.column()], int(self.keys[index.row()])
-        if role == _Role.AccessibleTextRole or (role == _Role.DisplayRole and not column.scale):
-            return " ".join(column.text(key)[:300].split())
-        if role == _Role.ToolTipRole:
-            return plain_tip(column.text(key)[:1000])
-        if role == _Role.TextAlignmentRole:
-            return column.alignment
-        if role == _Role.ForegroundRole and (tone := column.tone(key)) is not None:
-            return theme.current().colour(tone)
-        return None
+        if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
+            return column.line(key)
+        return plain_tip(column.text(key)[:1000]) if role == _Role.ToolTipRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
@@ -101,18 +104,23 @@ class _Cells(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.palette.setBrush(QPalette.ColorRole.HighlightedText, option.palette.text())
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        column = self._model.columns[index.column()]
+        """Qt's own painting calls the model seven times a cell, each time waiting for the GIL."""
+        column, key = self._model.columns[index.column()], int(self._model.keys[index.row()])
+        colours, cell = theme.current(), option.rect
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(cell, colours.colour("selection"))
         if column.scale and column.mark:
-            painter.save()
-            mark = column.mark(int(self._model.keys[index.row()]))
-            paint_mark(painter, QRectF(option.rect), column.scale, mark)
-            painter.restore()
+            paint_mark(painter, QRectF(cell), column.scale, column.mark(key))
+        else:
+            tone, room = column.tone(key), cell.adjusted(6, 0, -6, 0)
+            text = option.fontMetrics.elidedText(
+                column.line(key), Qt.TextElideMode.ElideRight, room.width()
+            )
+            painter.setPen(colours.colour("text" if tone is None else tone))
+            painter.drawText(room, column.alignment, text)
+        painter.restore()
 
 
 class _Header(QHeaderView):

@@ -85,7 +85,7 @@ def audit_votes(
     plain = fit
     if settings.model != "btl":
         plain = fit_model(
-            contests.pooled(), Settings("btl", priors=settings.priors), progress=progress
+            contests.pooled, Settings("btl", priors=settings.priors), progress=progress
         )
     without = _without(contests, grades.flagged & ~left_out, fit, settings, progress)
     plain_ranks = ranks(plain.scores, contests.groups)

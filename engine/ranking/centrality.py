@@ -16,12 +16,9 @@ def rank_centrality(
     contests: Contests, smoothing: float, steps: int, progress: Progress
 ) -> tuple[Floats, bool]:
     """The logarithm of the walk's stationary distribution, and whether the walk settled."""
-    met = (contests.beats + contests.beats.T).tocoo()
-    if met.nnz == 0:
-        return np.zeros(contests.n_items), True
-    inflow = met.copy()
-    inflow.data = (contests.beats[met.row, met.col] + smoothing) / (met.data + 2 * smoothing)
-    inflow = inflow.tocsr()
+    pairs = contests.pooled
+    share = (pairs.wins + smoothing) / (pairs.total + 2 * smoothing)
+    inflow = pairs.matrix(share, 1 - share)
     outflow = inflow.sum(axis=0)
     alone = outflow == 0
 

@@ -43,12 +43,13 @@ class Contests:
         fields = ("judge", "first", "second", "wins", "total")
         return replace(self, **{name: getattr(self, name)[rows] for name in fields})
 
+    @cached_property
     def pooled(self) -> "Contests":
         """As if one judge had cast every vote."""
-        met = self.matrix(self.total, np.zeros(len(self))).tocoo()
-        first, second = met.row.astype(np.int64), met.col.astype(np.int64)
-        wins = np.asarray(self.beats[first, second], dtype=np.float64)
-        return Contests(self.n_items, 1, np.zeros_like(first), first, second, wins, met.data)
+        n = self.n_items
+        pairs, entry = distinct(self.first * n + self.second, n * n)
+        wins, total = sums(entry, self.wins), sums(entry, self.total)
+        return Contests(n, 1, np.zeros_like(pairs), *np.divmod(pairs, n), wins, total)
 
     def weighted(self, judge_weights: Floats) -> "Contests":
         weights = judge_weights[self.judge]
@@ -78,7 +79,8 @@ class Contests:
     @cached_property
     def beats(self) -> sparse.csr_array:
         """How often the row's item beat the column's."""
-        return self.matrix(self.wins, self.total - self.wins)
+        pairs = self.pooled
+        return pairs.matrix(pairs.wins, pairs.total - pairs.wins)
 
     @cached_property
     def groups(self) -> Ints:
@@ -109,6 +111,15 @@ class Contests:
             if largest <= allowed:
                 return np.asarray(allowed / np.maximum(cast, allowed))
         return np.ones(self.n_judges)
+
+
+def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
+    """As np.unique with the inverse, without sorting where a table of all keys is small enough."""
+    if limit > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(limit, dtype=bool)
+    present[keys] = True
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
 def sums(index: Ints, values: Floats, size: int = 0) -> Floats:

@@ -20,7 +20,7 @@ _EVIDENCE_SLACK = 1.0  # The evidence is approximate, so a fall smaller than thi
 _PRIOR_ROUNDS = 25
 _MOST_STEPS, _STEPS_AT_A_TIME = 1000, 50
 # Gradients are in units of standard errors, so these are fractions of a standard error.
-_FINE, _ROUGH, _ACCEPTABLE = 1e-5, 1e-2, 1e-2
+_FINE, _ROUGH, _ACCEPTABLE = 1e-4, 3e-2, 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def refit_scores(fit: Fit, rows: Mask, progress: Progress) -> Fit:
     contests = fit.contests.take(rows)
     held = replace(fit.model, parameters=lambda theta, share: (fit.quality, np.zeros_like))
     x = np.concatenate([fit.scores, fit.quality])
-    x, _ = _descend(Objective(contests, held, fit.prior), x, _ROUGH / 10, progress)
+    x, _ = _descend(Objective(contests, held, fit.prior), x, _ROUGH / 30, progress)
     return replace(fit, contests=contests, scores=x[: contests.n_items])
 
 

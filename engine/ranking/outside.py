@@ -7,9 +7,9 @@ few, a random clicker can even look like a saboteur.
 import numpy as np
 from scipy.special import expit
 
-from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking.contests import LARGEST_SHARE, sums
+from noisescope.engine.ranking.contests import LARGEST_SHARE, distinct, sums
 from noisescope.engine.ranking.fit import Fit, refit_scores
 from noisescope.engine.ranking.votes import Votes
 
@@ -28,7 +28,7 @@ def outside_view(fit: Fit, votes: Votes, progress: Progress) -> tuple[Floats, Fl
     contests, n = fit.contests, fit.contests.n_items
     ends = [contests.judge * n + contests.first, contests.judge * n + contests.second]
     ends += [votes.judge * n + votes.left, votes.judge * n + votes.right]
-    keys, position = _distinct(np.concatenate(ends), contests.n_judges * n)
+    keys, position = distinct(np.concatenate(ends), contests.n_judges * n)
     judge, item = np.divmod(keys, n)
     fitted, asked = np.split(position, [2 * len(contests)])
 
@@ -60,12 +60,3 @@ def _site_terms(fit: Fit) -> tuple[Floats, Floats]:
 def _precision(fit: Fit, curvature: Floats) -> Floats:
     assert fit.prior is not None
     return fit.contests.per_item(curvature) + fit.prior.score_sd**-2
-
-
-def _distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
-    """As np.unique with the inverse, without sorting where a table of all keys is small enough."""
-    if limit > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    present = np.zeros(limit, dtype=bool)
-    present[keys] = True
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]

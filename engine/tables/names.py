@@ -14,6 +14,8 @@ from noisescope.engine.arrays import Ints
 MISSING = -1
 
 _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\ufeff\u00ad\u200e\u200f"))
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")
+_UNSEEN = _INVISIBLE | _WIDE_DIGITS
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))\.0")
 _FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
 _DIGITS = re.compile(r"(\d+)")
@@ -28,22 +30,25 @@ class Coded:
 
     def recode(self, names: Sequence[str], spelling: dict[str, str] | None = None) -> Ints:
         """The codes as positions in another list, after respelling; MISSING where it lacks one."""
+        if names == self.names and not spelling:
+            return self.codes
         position = {name: index for index, name in enumerate(names)}
         respelled = ((spelling or {}).get(name, name) for name in self.names)
         lookup = [position.get(name, MISSING) for name in respelled]
         return np.array([*lookup, MISSING], dtype=np.int64)[self.codes]
 
-    def take(self, rows: Ints) -> "Coded":
+    def take(self, rows: Ints | slice) -> "Coded":
         return Coded(self.names, self.codes[rows])
 
     def used(self) -> list[str]:
-        counts = np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
-        return [self.names[index] for index in np.flatnonzero(counts)]
+        seen = np.zeros(len(self.names) + 1, dtype=bool)
+        seen[self.codes] = True
+        return [self.names[index] for index in np.flatnonzero(seen[:MISSING])]
 
 
 def tidy_name(text: str) -> str:
     """A name without the differences that nobody can see."""
-    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+    return " ".join(unicodedata.normalize("NFC", text.translate(_UNSEEN)).split())
 
 
 def read_names(*columns: pl.Series) -> list[Coded]:
@@ -60,8 +65,9 @@ def read_names(*columns: pl.Series) -> list[Coded]:
     if not any(_FRACTION.fullmatch(name) for name in names):
         names = [whole[1] if (whole := _WHOLE.fullmatch(name)) else name for name in names]
     distinct = tuple(in_natural_order(filter(None, names)))
-    physical = (column.to_physical().cast(pl.Int64).fill_null(MISSING) for column in coded)
-    return [Coded(distinct, Coded(tuple(names), p.to_numpy()).recode(distinct)) for p in physical]
+    lookup = Coded(tuple(names), np.array([*range(len(names)), MISSING])).recode(distinct)
+    places = (column.to_physical().fill_null(len(names)).to_numpy() for column in coded)
+    return [Coded(distinct, lookup[each]) for each in places]
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:

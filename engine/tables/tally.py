@@ -36,6 +36,11 @@ class Tally:
     def used(self) -> int:
         return int(np.count_nonzero(self.kept))
 
+    @property
+    def selection(self) -> Ints | slice:
+        """The entries in use, as an index. Where that is all of them, it copies nothing."""
+        return np.flatnonzero(self.kept) if self.left_out else slice(None)
+
     def without(self, faulty: Mask, reason: str) -> "Tally":
         """Leave out more entries. Each counts once, under its first reason."""
         gone = faulty & self.kept

@@ -22,7 +22,7 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
     keep = ~_blank_rows(cells)
     if not keep.any():
         raise InputError(f"{name} is empty.")
-    numbers = np.arange(cells.height) + 1
+    numbers = np.arange(1, cells.height + 1)
     notes = list(grid.notes)
 
     def leave_out(rows: Mask | Ints | slice, reason: str) -> None:
@@ -47,11 +47,13 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
     if not keep.any():
         raise InputError(f"{name} has a header, but no rows below it.")
 
-    body = cells.filter(pl.Series(keep))
+    start = int(keep.argmax())
+    rows = slice(start, None) if keep[start:].all() else keep  # A slice copies nothing.
+    body = cells[rows] if isinstance(rows, slice) else cells.filter(pl.Series(rows))
     return Table(
         name,
         _name_columns(body, titles),
-        numbers[keep],
+        numbers[rows],
         has_header=titles is not None,
         separator=grid.separator,
         sheets=grid.sheets,
@@ -68,12 +70,12 @@ def _row(cells: pl.DataFrame, index: int) -> Row:
 
 def _blank_rows(cells: pl.DataFrame) -> Mask:
     """Each column looks only at the rows that were blank so far, which are soon few."""
-    blank = np.ones(cells.height, dtype=bool)
+    # Only text that sorts before "!" can be all white space, and comparing beats stripping.
+    rows = (cells[:, 0] < "!").fill_null(True).arg_true().to_numpy()
     for column in cells:
-        suspects = column if blank.all() else column.filter(pl.Series(blank))
-        blank[blank] = (suspects.str.strip_chars() == "").fill_null(True).to_numpy()
-        if not blank.any():
-            break
+        rows = rows[(column.gather(rows).str.strip_chars() == "").fill_null(True).to_numpy()]
+    blank = np.zeros(cells.height, dtype=bool)
+    blank[rows] = True
     return blank
 
 
@@ -93,10 +95,10 @@ def _heading(
 
 def _repeats_of(cells: pl.DataFrame, header: int) -> Ints:
     """Where files were joined end to end, their headers recur."""
-    rows = np.arange(cells.height)
+    titled = [column for column in cells if column[header]] or [cells[:, 0]]
+    rows: Ints = titled[0].eq_missing(titled[0][header]).arg_true().to_numpy().astype(np.int64)
     for column in cells:
-        suspects = column if len(rows) == cells.height else column.gather(rows)
-        rows = rows[suspects.eq_missing(column[header]).to_numpy()]
+        rows = rows[column.gather(rows).eq_missing(column[header]).to_numpy()]
     return rows
 
 

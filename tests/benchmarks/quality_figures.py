@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-
 from benchmarks.measuring import DATA
+
 from noisescope.engine.ranking import Settings, audit_votes, read_known, read_votes
 from noisescope.engine.ranking.comparison import held_out_log_loss, kendall_tau
 from support.floors import HONEST, MIXED, PAPER_ROWS, crowd_rates, paper_tau, rogue_trial

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 import choix
-
 from benchmarks.measuring import in_new_process, seconds, vote_frame
+
 from noisescope.engine.ranking import Settings, read_votes
 from noisescope.engine.ranking.contests import Contests
 from noisescope.engine.ranking.fit import fit_model

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-
 from benchmarks.measuring import in_new_process, seconds, vote_frame
+
 from noisescope.engine.ranking import read_votes
 
 FORMS = {

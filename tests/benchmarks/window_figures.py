@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+from benchmarks.measuring import DATA, seconds, vote_frame
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.measuring import DATA, seconds, vote_frame
 from noisescope.app.shell.window import Window
 from noisescope.engine.ood import Request
 

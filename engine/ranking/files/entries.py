@@ -33,6 +33,11 @@ class Entries:
     count: Floats | None = None
     unit: str = "rows"
 
+    @property
+    def rows(self) -> Ints | slice:
+        """`place` as an index. Where each row is one entry, it copies nothing."""
+        return slice(None) if self.unit == "rows" else self.place
+
 
 def lay_out(table: Table, reading: Reading) -> Entries:
     if reading.is_matrix:

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 
+from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.ranking.files.vote_file import VoteFile
@@ -14,17 +16,21 @@ from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import SUFFIXES, column_key
 from noisescope.engine.tables.names import Coded, case_variants, in_natural_order
 
+Array = TypeVar("Array", Ints, Floats)
+
 
 def merge(
     files: Sequence[VoteFile], *, merge_case: bool = False, skipped: Sequence[str] = ()
 ) -> Votes:
     """With `merge_case`, names that differ only in capitals take their commonest spelling."""
-    kept = [np.flatnonzero(file.tally.kept) for file in files]
+    kept = [file.tally.selection for file in files]
     labels = file_labels(files)
     lefts = [file.left.take(rows) for file, rows in zip(files, kept, strict=True)]
     rights = [file.right.take(rows) for file, rows in zip(files, kept, strict=True)]
     voters = [
-        file.judge.take(rows) if file.judge else Coded((label,), np.zeros(len(rows), np.int64))
+        file.judge.take(rows)
+        if file.judge
+        else Coded((label,), np.zeros(file.tally.used, np.int64))
         for file, rows, label in zip(files, kept, labels, strict=True)
     ]
     items, item_spelling, item_variants = _pool([*lefts, *rights], merge_case)
@@ -34,13 +40,13 @@ def merge(
     votes = Votes(
         items=items,
         judges=judges,
-        left=np.concatenate([each.recode(items, item_spelling) for each in lefts]),
-        right=np.concatenate([each.recode(items, item_spelling) for each in rights]),
-        judge=np.concatenate([each.recode(judges, judge_spelling) for each in voters]),
-        outcome=np.concatenate([file.outcome[k] for file, k in zip(files, kept, strict=True)]),
-        count=np.concatenate([file.count[k] for file, k in zip(files, kept, strict=True)]),
-        file=np.repeat(np.arange(len(files)), [len(rows) for rows in kept]),
-        entry=np.concatenate(kept),
+        left=_joined([each.recode(items, item_spelling) for each in lefts]),
+        right=_joined([each.recode(items, item_spelling) for each in rights]),
+        judge=_joined([each.recode(judges, judge_spelling) for each in voters]),
+        outcome=_joined([file.outcome[k] for file, k in zip(files, kept, strict=True)]),
+        count=_joined([file.count[k] for file, k in zip(files, kept, strict=True)]),
+        file=_joined([np.broadcast_to(index, file.tally.used) for index, file in enumerate(files)]),
+        entry=_joined([np.flatnonzero(file.tally.kept) for file in files]),
         files=tuple(files),
         case_variants=variants,
     )
@@ -59,6 +65,10 @@ def merge(
         notes.append(f"Votes between two spellings of one item were left out: {same.sum():,}.")
         votes = votes.take(~same)
     return votes.with_notes(notes)
+
+
+def _joined(parts: list[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else cast(Array, np.concatenate(parts))
 
 
 def file_labels(files: Sequence[VoteFile]) -> list[str]:

@@ -83,7 +83,7 @@ class VoteFile:
 
 def interpret_answers(entries: Entries, reading: Reading) -> answers.Answers:
     if entries.answer is None:
-        return answers.Answers(np.full(len(entries.place), answers.LEFT), {})
+        return answers.Answers(np.broadcast_to(answers.LEFT, len(entries.place)), {})
     return answers.interpret(entries.answer, entries.first, entries.second, reading)
 
 
@@ -106,9 +106,9 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
     left, right = entries.first, entries.second
     judge = _judges(table, reading, entries)
 
-    tally = Tally.of(table.rows[entries.place], entries.unit)
+    tally = Tally.of(table.rows[entries.rows], entries.unit)
     if reading.status and not reading.is_matrix:
-        withdrawn = _withdrawn(table, reading.status)[entries.place]
+        withdrawn = _withdrawn(table, reading.status)[entries.rows]
         tally = tally.without(withdrawn, "was|were rejected or cancelled")
     tally = tally.without((left.codes == MISSING) | (right.codes == MISSING), "lacks|lack an item")
     tally = tally.without(left.codes == right.codes, "compares|compare an item with itself")
@@ -121,7 +121,7 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
         tally = tally.without(verdicts == answers.NEITHER, "names|name neither item as the winner")
     if judge is not None:
         tally = tally.without(judge.codes == MISSING, "names|name no judge")
-    count = np.ones(len(verdicts))
+    count = np.broadcast_to(1.0, len(verdicts))
     if entries.count is not None:
         count = entries.count
         tally = tally.without(np.isnan(count), "has|have no valid count")
@@ -138,7 +138,7 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
 
 def _judges(table: Table, reading: Reading, entries: Entries) -> Coded | None:
     if reading.judge and not reading.is_matrix:
-        return read_names(table.text(reading.judge))[0].take(entries.place)
+        return read_names(table.text(reading.judge))[0].take(entries.rows)
     if reading.layout == "survey":
         return Coded(tuple(f"Row {row} of {table.name}" for row in table.rows), entries.place)
     return None
@@ -184,16 +184,12 @@ def _repeats(table: Table, entries: Entries, tally: Tally) -> list[str]:
     """Report rows that equal an earlier one in every column. They may well be real votes."""
     if entries.unit != "rows":
         return []
-    used = np.flatnonzero(tally.kept)
-    hashes = table.frame.hash_rows().to_numpy()[used]
-    # Sorting plain integers is several times faster than an argsort, so each hash gives up its low
-    # bits to carry its position.
-    bits = np.uint64(len(table).bit_length())
-    ordered = np.sort(hashes >> bits << bits | np.arange(len(used), dtype=np.uint64))
-    position = (ordered - (ordered >> bits << bits)).astype(np.int64)
-    alike = np.flatnonzero(ordered[1:] >> bits == ordered[:-1] >> bits)
-    alike = alike[hashes[position[alike]] == hashes[position[alike + 1]]]
-    rows = np.sort(tally.rows[used[position[alike + 1]]])
+    hashes = table.frame.hash_rows().to_numpy()[tally.selection]
+    ordered = np.sort(hashes)  # Far faster than a hash table of every row.
+    recurring = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode()
+    suspects = pl.Series(hashes).is_in(recurring).arg_true().to_numpy()
+    repeats = suspects[~pl.Series(hashes[suspects]).is_first_distinct().to_numpy()]
+    rows = tally.rows[tally.selection][repeats]
     if not len(rows):
         return []
     verb = "repeats an earlier row and was" if len(rows) == 1 else "repeat earlier rows and were"

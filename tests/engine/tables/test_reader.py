@@ -93,6 +93,10 @@ def test_headers_that_look_like_patterns_or_repeat_stay_apart(write):
     assert [table.text(column)[0] for column in ("*", "^a$", "v", "v (2)")] == ["1", "2", "3", "4"]
 
 
+def test_a_comment_above_json(write):
+    assert cells(read_table(write(b"// Exported today\n" + CONTAINERS["jsonl"](ROWS)))) == ROWS
+
+
 def test_a_paste_from_a_spreadsheet():
     assert cells(read_table(Pasted(CLEAN.replace(",", "\t").replace("\n", "\r\n")))) == ROWS
 

@@ -133,7 +133,7 @@ def test_what_cannot_be_seen_does_not_split_a_name():
 
 
 def test_float_ids_become_whole_unless_they_stand_beside_decimals():
-    assert names("11.0", "11", "12.0") == ["11", "11", "12"]
+    assert names("11.0", "１１", "12.0") == ["11", "11", "12"]
     assert names("1.0", "1.5", "1.10", "1.1") == ["1.0", "1.5", "1.10", "1.1"]
 
 
