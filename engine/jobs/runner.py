@@ -10,6 +10,7 @@ from noisescope.engine.jobs.lane import Lane
 # At Python's default of 5 ms, a Python loop on a worker slows a repaint fifty-fold.
 _SWITCH_INTERVAL_SECONDS = 0.0005
 _COLLECTION_INTERVAL_MS = 500
+_LARGE_IMPORT = 200  # Modules.
 
 
 class JobRunner(QObject):
@@ -21,8 +22,9 @@ class JobRunner(QObject):
         sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
         # A collection on a worker would destroy Qt objects on the wrong thread and crash.
         gc.disable()
+        self._modules = len(sys.modules)
         self._collector = QTimer(self, interval=_COLLECTION_INTERVAL_MS)
-        self._collector.timeout.connect(_collect_garbage)
+        self._collector.timeout.connect(self._collect_garbage)
         self._collector.start()
 
     @property
@@ -46,10 +48,13 @@ class JobRunner(QObject):
         deadline = QDeadlineTimer(patience_ms)
         return all(lane.wait(deadline) for lane in self._lanes)
 
-
-def _collect_garbage() -> None:
-    """Do what the automatic collector would have done by now: the oldest generation due."""
-    counts, thresholds = gc.get_count(), gc.get_threshold()
-    due = [generation for generation in range(3) if counts[generation] > thresholds[generation]]
-    if 0 in due:
-        gc.collect(max(due))
+    def _collect_garbage(self) -> None:
+        """Do what the automatic collector would have done by now: the oldest generation due."""
+        if len(sys.modules) > self._modules + _LARGE_IMPORT:
+            # torch's many objects live for good, and walking them stalls the window for 0.5 s.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        counts, thresholds = gc.get_count(), gc.get_threshold()
+        due = [age for age in range(3) if counts[age] > thresholds[age]]
+        if 0 in due:
+            gc.collect(max(due))
