@@ -13,7 +13,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 FOLDERS = ("app", "engine", "resources")
 
 
-class LinkSources(BuildHookInterface):  # type: ignore[misc]
+class LinkSources(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
             return

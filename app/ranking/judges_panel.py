@@ -1,12 +1,11 @@
 """Each judge's quality as a bar, with their verdict."""
 
 import numpy as np
-from PySide6.QtWidgets import QFrame
 
+from noisescope.app.ranking.name_list import NameList
 from noisescope.app.widgets.bars import Mark, Scale
-from noisescope.app.widgets.controls import Choice, ElidedLabel, label, line_edit
-from noisescope.app.widgets.data_table import Column, DataTable
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.controls import Choice
+from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.ranking import Audit, Verdict, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
@@ -33,43 +32,21 @@ def verdict_tone(audit: Audit, judge: int) -> str:
     return "accent"
 
 
-class JudgesPanel(QFrame):
+class JudgesPanel(NameList):
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self._analysis: Analysis | None = None
-        self._columns: list[Column] = []
-        self.table = DataTable("Judge quality")
-        self.search = line_edit(
-            "Find a judge", "Show only the judges whose name holds this", "Find"
-        )
-        self.shown = Choice("Show", "Which judges to list", _SHOWN)
-        for control in (self.search, self.shown):
-            control.setMaximumWidth(110)
-        self.footer = ElidedLabel(role="muted")
-        top = row(4, (label("Judge quality", "heading"), 1), self.shown, self.search)
-        self.setLayout(column(top, (self.table, 1), row(4, self.footer), spacing=4, margin=8))
-        for changed in (self.search.textChanged, self.shown.chosen):
-            changed.connect(lambda: self._fill(self.table.selected))
+        shown = Choice("Show", "Which judges to list", _SHOWN)
+        super().__init__("Judge quality", shown)
+        self.shown = shown
 
     def show_analysis(self, analysis: Analysis, selected: int | None, *, with_truth: bool) -> None:
-        self._analysis = analysis
-        self._columns = _columns(analysis, analysis.truth if with_truth else None)
-        audit = analysis.audit
-        key = " ≈ is borderline." * bool(audit.grades.borderline.any())
+        audit, grades = analysis.audit, analysis.audit.grades
+        kinds = {"all": grades.votes >= 0, "flagged": grades.flagged, "left-out": audit.left_out}
+        keep = kinds.get(self.shown.value, grades.verdicts == self.shown.value)
+        columns, order = _columns(analysis, analysis.truth if with_truth else None), grades.order
+        self.list_rows(audit.votes.judges, columns, order[keep[order]], selected)
+        key = " ≈ is borderline." * bool(grades.borderline.any())
         chance = f"Honest judges would get {findings.chance_amount(audit)} by chance.{key}"
-        self.footer.setText(chance if audit.grades.consensus == "clear" else key)
-        self._fill(selected)
-
-    def _fill(self, selected: int | None) -> None:
-        if self._analysis is None:
-            return
-        audit, wanted = self._analysis.audit, self.search.text().strip().casefold()
-        kinds = {"all": True, "flagged": audit.grades.flagged, "left-out": audit.left_out}
-        keep = np.array([wanted in name.casefold() for name in audit.votes.judges])
-        keep &= kinds.get(self.shown.value, audit.grades.verdicts == self.shown.value)
-        order = audit.grades.order
-        self.table.fill(self._columns, order[keep[order]], selected)
+        self.footer.setText(chance if grades.consensus == "clear" else key)
 
 
 def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:

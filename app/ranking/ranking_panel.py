@@ -3,51 +3,28 @@
 import math
 
 import numpy as np
-from PySide6.QtWidgets import QFrame
 
+from noisescope.app.ranking.name_list import NameList
 from noisescope.app.widgets.bars import Mark, Scale
-from noisescope.app.widgets.controls import ElidedLabel, label, line_edit, plain_tip
-from noisescope.app.widgets.data_table import Column, DataTable
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.controls import plain_tip
+from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.spelling import signed, widest, with_interval
 from noisescope.engine.ranking import findings
 from noisescope.engine.ranking.study import Analysis, Truth
 
 
-class RankingPanel(QFrame):
+class RankingPanel(NameList):
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self._analysis: Analysis | None = None
-        self._columns: list[Column] = []
-        self.table = DataTable("Ranking")
-        self.search = line_edit("Find an item", "Show only the items whose name holds this", "Find")
-        self.search.setMaximumWidth(110)
-        self.footer = ElidedLabel(role="muted")
-        top = row(4, (label("Ranking", "heading"), 1), self.search)
-        self.setLayout(column(top, (self.table, 1), row(4, self.footer), spacing=4, margin=8))
-        self.search.textChanged.connect(lambda: self._fill(self.table.selected))
+        super().__init__("Ranking")
 
     def show_analysis(
         self, analysis: Analysis, selected: int | None, *, normalised: bool, with_truth: bool
     ) -> None:
-        self._analysis, self._columns = (
-            analysis,
-            _columns(analysis, normalised, analysis.truth if with_truth else None),
-        )
-        self.footer.setText(findings.separation_note(analysis.audit))
+        audit = analysis.audit
+        columns = _columns(analysis, normalised, analysis.truth if with_truth else None)
+        self.list_rows(audit.votes.items, columns, audit.standings.order, selected)
+        self.footer.setText(findings.separation_note(audit))
         self.footer.setToolTip(plain_tip(f"{self.footer.text()}\n{findings.SEPARATION_EXPLAINED}"))
-        self._fill(selected)
-
-    def _fill(self, selected: int | None) -> None:
-        if self._analysis is not None:
-            audit, wanted = self._analysis.audit, self.search.text().strip().casefold()
-            order = audit.standings.order
-            if wanted:
-                order = order[
-                    np.array([wanted in name.casefold() for name in audit.votes.items])[order]
-                ]
-            self.table.fill(self._columns, order, selected)
 
 
 def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> list[Column]:

@@ -72,6 +72,7 @@ class JudgesTab(Page):
         self.details.judge.left_out_toggled.connect(self._leave_out)
         self.details.judge.trust_toggled.connect(self._trust)
         self.sidebar.normalised.chosen.connect(self._show_tables)
+        self.judges.shown.chosen.connect(self._show_tables)
         self.sidebar.files.review_requested.connect(self._review)
         self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
         self.sidebar.simulator_fold.toggle.clicked.connect(self._follow_simulator)

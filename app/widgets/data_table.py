@@ -222,7 +222,9 @@ class DataTable(QTableView):
             self.fill(self._model.columns, self._given, self.selected)
 
     def _share_width(self) -> None:
-        columns, available = self._model.columns, self.viewport().width()
+        # Room is always kept for the scroll bar, so that columns do not shift when it appears.
+        available = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        columns = self._model.columns
         measure = self.fontMetrics().horizontalAdvance
         needs = {
             place: _PADDING

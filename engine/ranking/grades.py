@@ -55,7 +55,7 @@ class Grades:
     def order(self) -> Ints:
         """Flagged judges first, then the unsure, then the reliable; within each, the weakest
         first."""
-        return np.lexsort((self.quality.value.round(6), self.verdicts))
+        return np.lexsort((self.quality.value.round(6), self.borderline, self.verdicts))
 
     @property
     def measured(self) -> Mask:
