@@ -48,4 +48,6 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     )
     title = printable(f"{points.y_label} against {points.x_label}, {counted(len(points), 'point')}")
     header = ["Loss", *powers[: settings.degree + 1], "objective", "σ"]
-    return Output(data, [title, table(header, rows, [0])], [*points.notes, *result.notes])
+    return Output(
+        data, [title, table(header, rows, [0])], [*points.warnings, *points.notes, *result.notes]
+    )

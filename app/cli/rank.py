@@ -66,13 +66,15 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         merge_case=arguments.merge_case,
         progress=progress,
     )
-    votes = _filtered(votes, arguments.where)
+    everyone, votes = votes.judges, _filtered(votes, arguments.where)
+    filtered_out = set(everyone) - set(votes.judges)
     known = read_known(arguments.truth, progress) if arguments.truth else None
     settings = Settings(
         arguments.model, arguments.ties, not arguments.no_prior, arguments.updates, arguments.start
     )
     leave_out, trust = (
-        [*map(tidy_name, names)] for names in (arguments.leave_out, arguments.trusted)
+        set(map(tidy_name, names)) - filtered_out
+        for names in (arguments.leave_out, arguments.trusted)
     )
     audit = audit_votes(
         votes, settings, leave_out=leave_out, trust=trust, known=known, progress=progress

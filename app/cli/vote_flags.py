@@ -39,6 +39,9 @@ def add_vote_flags(parser: ArgumentParser) -> None:
             "it for each answer"
         ),
     )
+    group.add_argument(
+        "--reverse", action="store_true", help="the item that was picked is the loser"
+    )
     group.add_argument("--layout", choices=LAYOUTS, help="the shape of the table")
     group.add_argument("--yes", action="store_true", help="accept the reading that is proposed")
     group.add_argument(
@@ -68,6 +71,7 @@ def reading(arguments: Namespace) -> Reading | None:
         tuple(second),
         tuple(arguments.answer),
         meanings=dict(arguments.means),
+        reverse=arguments.reverse,
         **{role: getattr(arguments, role) for role in SINGLE_ROLES},
     )
     return None if given == Reading() else given

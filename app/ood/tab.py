@@ -144,9 +144,7 @@ class OodTab(Page):
         self._body.setCurrentWidget(self.view)
         skipped = [f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped]
         self.notes.set_notes([*evaluation.notes, *evaluation.warnings, *skipped])
-        self.caution.clear()
-        if evaluation.warnings:
-            self.caution.say("\n".join(evaluation.warnings))
+        self.caution.say("\n".join(evaluation.warnings))
         self.device_found.emit(evaluation.device)
 
     def _fail(self, request: Request, error: Exception) -> None:

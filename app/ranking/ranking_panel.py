@@ -36,6 +36,7 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
         for each in (standings.scores, standings.low, standings.high, truth)
     )
     digits = max(2, len(str(len(names))) + 1) if normalised else 2
+    placed = standings.placed
     moves = audit.plain_ranks - ranks
     reach = float(np.median(high - scores))
     spread = min(reach, 2 * float(np.ptp(scores)) or 1)
@@ -50,14 +51,16 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
 
     def could_rank(item: int) -> str:
         best, worst = standings.best_ranks[item], standings.worst_ranks[item]
-        return str(best) if best == worst else f"{best}–{worst}"
+        return (str(best) if best == worst else f"{best}–{worst}") if placed[item] else "No votes"
 
     def move(item: int) -> str:
         return "" if moves[item] == 0 else f"{'▲' if moves[item] > 0 else '▼'}{abs(moves[item])}"
 
     most = str(ranks.max())
     found = [
-        Column("#", lambda item: str(ranks[item]), most, "Rank", numeric=True),
+        Column(
+            "#", lambda item: str(ranks[item]) if placed[item] else "–", most, "Rank", numeric=True
+        ),
         Column(
             "Item",
             names.__getitem__,

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 
 from noisescope.app.ranking.file_list import FileList
 from noisescope.app.ranking.simulator import Simulator
+from noisescope.app.ranking.state import State
 from noisescope.app.widgets.controls import Choice, ElidedLabel, Fold, button, check_box, label
 from noisescope.app.widgets.layouts import column, form, panel, row
 from noisescope.engine.ranking.models import MODELS
@@ -17,9 +18,6 @@ from noisescope.engine.ranking.study import Analysis, Study
 class Actions(Protocol):
     """What the sidebar asks of its tab."""
 
-    study: Study
-
-    def change(self, gesture: object = None, **changes: Any) -> None: ...
     def browse(self) -> None: ...
     def browse_folder(self) -> None: ...
     def browse_more(self) -> None: ...
@@ -30,9 +28,9 @@ class Actions(Protocol):
 
 
 class Sidebar(QObject):
-    def __init__(self, parent: QObject, tab: Actions) -> None:
-        super().__init__(parent)
-        self._tab = tab
+    def __init__(self, state: State, tab: Actions) -> None:
+        super().__init__(state)
+        self._state = state
         self.files = FileList()
         self.open_button = button("Open votes…", "One or more tables of comparisons", tab.browse)
         self.folder_button = button(
@@ -44,7 +42,7 @@ class Sidebar(QObject):
         self.merge_case = check_box(
             "Merge look-alike names",
             "Some names differ only in capitals. Treat them as one",
-            lambda on: tab.change(merge_case=on),
+            lambda on: state.change(merge_case=on),
         )
         self.simulator = Simulator()
         self.simulator_fold = Fold("Simulator", "Change the simulated crowd", self.simulator)
@@ -57,7 +55,7 @@ class Sidebar(QObject):
             "quiet",
         )
         self.forget_button = button(
-            "✕", "Remove the known answers", lambda: tab.change(known=None), "quiet"
+            "✕", "Remove the known answers", lambda: state.change(known=None), "quiet"
         )
         self._known = panel(row((self.known_name, 1), self.forget_button, spacing=0))
         self.filter_column = Choice("Filter by", "Use only the rows with one value in this column")
@@ -121,7 +119,7 @@ class Sidebar(QObject):
         )
         for field, choice in self.settings.items():
             choice.chosen.connect(self._setter(field))
-        self.simulator.changed.connect(lambda recipe, gesture: tab.change(gesture, recipe=recipe))
+        self.simulator.changed.connect(lambda recipe, gesture: state.change(gesture, recipe=recipe))
         self.filter_column.chosen.connect(lambda: self._filter_by(None))
         self.filter_value.chosen.connect(lambda: self._filter_by(self.filter_value.value))
 
@@ -162,8 +160,8 @@ class Sidebar(QObject):
         return lambda: self._set(**{field: self.settings[field].value})
 
     def _set(self, **changes: Any) -> None:
-        self._tab.change(settings=replace(self._tab.study.settings, **changes))
+        self._state.change(settings=replace(self._state.study.settings, **changes))
 
     def _filter_by(self, value: str | None) -> None:
         name = self.filter_column.value
-        self._tab.change(where=None if name is None else (name, value))
+        self._state.change(where=None if name is None else (name, value))

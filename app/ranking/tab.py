@@ -1,10 +1,9 @@
 """The Judges tab: votes in; a ranking, and a verdict on every judge, out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QSplitter, QWidget
@@ -14,6 +13,7 @@ from noisescope.app.ranking.importer import Importer
 from noisescope.app.ranking.judges_panel import JudgesPanel
 from noisescope.app.ranking.ranking_panel import RankingPanel
 from noisescope.app.ranking.sidebar import Sidebar
+from noisescope.app.ranking.state import State
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.messages import Remedy
 from noisescope.app.widgets.page import Claim, Page
@@ -28,27 +28,24 @@ from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.lessons import Lesson, convergence_of, lessons
-from noisescope.engine.ranking.study import Analysis, Decision, Study, analyse
+from noisescope.engine.ranking.study import Analysis, Decision, Study
 from noisescope.engine.tables import Source, TableOptions
 
 
 class JudgesTab(Page):
-    """`study` is what the user has asked for; `analysis` is what is on the screen."""
-
     title = "Judges"
     history: History[Study]
 
     def __init__(self, jobs: JobRunner, settings_folder: Path) -> None:
         super().__init__()
         self.lanes = [jobs.new_lane() for _ in range(4)]
-        self._fitting, self._reading, detail_lane, self._saving = self.lanes
-        self.study = Study()
-        self.history = History(self.study)
-        self.analysis: Analysis | None = None
+        fitting, self._reading, detail_lane, self._saving = self.lanes
+        self.state = State(self, fitting)
+        self.history = self.state.history
         self._exported: Mapping[str, Decision] = {}
         self._warned: list[str] = []
         self._importer = Importer(self, self._reading, Memory(settings_folder / "readings.json"))
-        self.sidebar = Sidebar(self, self)
+        self.sidebar = Sidebar(self.state, self)
         self.ranking, self.judges, self.details = (
             RankingPanel(),
             JudgesPanel(),
@@ -76,7 +73,18 @@ class JudgesTab(Page):
         self.sidebar.files.review_requested.connect(self._review)
         self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
         self.sidebar.simulator_fold.toggle.clicked.connect(self._follow_simulator)
-        self._fitting.cancelled.connect(self._revert)
+        self.state.asked.connect(self._show_request)
+        self.state.started.connect(self._clear_view)
+        self.state.analysed.connect(self._show)
+        self.state.failed.connect(self.show_error)
+
+    @property
+    def study(self) -> Study:
+        return self.state.study
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.state.analysis
 
     @staticmethod
     def claim(source: Source, progress: Progress) -> Claim:
@@ -92,8 +100,7 @@ class JudgesTab(Page):
         return Claim.POSSIBLE if proposal.far_fetched or len(table.columns) < 3 else Claim.LIKELY
 
     def activate(self) -> None:
-        if self.analysis is None and not (self._fitting.busy or self._reading.busy):
-            self._request(self.study, lambda: None)
+        self.state.fit_first()
 
     def examples(self) -> dict[str, Callable[[], None]]:
         scenes = {
@@ -127,13 +134,15 @@ class JudgesTab(Page):
         def extend(opened: Opened) -> None:
             reread = {file.source for file in opened.files}
             kept = tuple(file for file in self.study.files if file.source not in reread)
-            self.change(files=kept + opened.files, skipped=self.study.skipped + opened.skipped)
+            self.state.change(
+                files=kept + opened.files, skipped=self.study.skipped + opened.skipped
+            )
 
         self._importer.open(sources, extend, options)
 
     def open_known(self, path: Path) -> None:
         self._reading.replace(
-            partial(read_known, path), lambda known: self.change(known=known), self.show_error
+            partial(read_known, path), lambda known: self.state.change(known=known), self.show_error
         )
 
     def _review(self, file: VoteFile) -> None:
@@ -141,23 +150,11 @@ class JudgesTab(Page):
 
     def _swap_file(self, old: VoteFile, new: VoteFile | None) -> None:
         files = tuple(filter(None, (new if file is old else file for file in self.study.files)))
-        self.change(files=files, where=None)
+        self.state.change(files=files, where=None)
 
     def _start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
-        def started() -> None:
-            self.history.start_over(study)
-            self._warned = []
-            self.lesson.clear()
-            self.details.dismiss()
-            for control in (self.ranking.search, self.judges.search):
-                control.clear()
-            self.judges.shown.select("all")
-            for table in (self.ranking.table, self.judges.table):
-                table.scrollToTop()
-            then()
-
         if self.may_close():
-            self._request(study, started)
+            self.state.start(study, then)
 
     def _teach(self, lesson: Lesson) -> None:
         def explain() -> None:
@@ -168,62 +165,39 @@ class JudgesTab(Page):
 
     # Changing.
 
-    def change(self, gesture: object = None, **changes: Any) -> None:
-        self._adopt(replace(self.study, **changes), gesture)
-
-    def _adopt(self, study: Study, gesture: object = None) -> None:
-        self._request(study, partial(self.history.record, study, gesture), live=gesture is not None)
-
     def step_history(self, direction: int) -> None:
-        if self._fitting.busy and self.study is not self.history.current:
-            self._fitting.discard()  # The change that is still being fitted is the one to undo.
-            self._revert()
-        else:
-            self._request(self.history.step(direction), lambda: None)
+        self.state.step(direction)
 
     def _trust(self, judge: str, trusted: bool) -> None:
-        self._adopt(self.study.trusting(judge, trusted))
+        self.state.adopt(self.study.trusting(judge, trusted))
 
     def _leave_out(self, judge: str, left_out: bool) -> None:
-        self._adopt(self.study.leaving_out(judge, left_out))
+        self.state.adopt(self.study.leaving_out(judge, left_out))
 
     def _decide(self, judge: str, decision: Decision) -> None:
         is_typing = decision.action == self.study.decision(judge).action
-        self._adopt(self.study.deciding(judge, decision), ("note", judge) if is_typing else None)
-
-    def _request(self, study: Study, commit: Callable[[], None], *, live: bool = False) -> None:
-        """Fit a study and show it. `commit` puts it in the history, once it is known to work."""
-
-        def done(analysis: Analysis) -> None:
-            previous, self.analysis = self.analysis, analysis
-            commit()
-            self._show(analysis, refitted=previous is None or previous.audit is not analysis.audit)
-
-        def failed(error: Exception) -> None:
-            if self.study is study:
-                self._revert()
-            self.show_error(error)
-
-        self.study = study
-        self.problem.clear()
-        self.sidebar.show_study(study)
-        if self.analysis and not self._fitting.busy and study.gives_same_audit(self.analysis.study):
-            done(replace(self.analysis, study=study))
-        else:
-            (self._fitting.follow if live else self._fitting.replace)(
-                partial(analyse, study), done, failed
-            )
-
-    def _revert(self) -> None:
-        """Put the controls back to what the screen shows."""
-        if self.analysis is not None:
-            self.study = self.analysis.study
-            self.sidebar.show_study(self.study)
-            self._show(self.analysis, refitted=False)
+        self.state.adopt(
+            self.study.deciding(judge, decision), ("note", judge) if is_typing else None
+        )
 
     # Showing.
 
-    def _show(self, analysis: Analysis, *, refitted: bool) -> None:
+    def _show_request(self, study: Study) -> None:
+        self.problem.clear()
+        self.sidebar.show_study(study)
+        self.history_changed.emit()
+
+    def _clear_view(self) -> None:
+        """Searches, selections and messages were about the votes before."""
+        self._warned = []
+        self.lesson.clear()
+        self.details.dismiss()
+        self.judges.shown.select("all")
+        for panel in (self.ranking, self.judges):
+            panel.search.clear()
+            panel.table.scrollToTop()
+
+    def _show(self, analysis: Analysis, refitted: bool) -> None:
         audit, known = analysis.audit, analysis.study.known
         self.headline.setText(findings.headline(audit))
         self.caption.setText(_caption(analysis))
@@ -252,7 +226,7 @@ class JudgesTab(Page):
             remedy = Remedy(
                 "Merge the names",
                 "Treat names that differ only in capitals as one",
-                lambda: self.change(merge_case=True),
+                lambda: self.state.change(merge_case=True),
             )
         if partly_read := [file.source for file in votes.files if file.table.alike_sheets]:
             add = partial(self.add, partly_read, TableOptions(ALL_SHEETS))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from noisescope.app.widgets.controls import Choice, ElidedLabel, button, label
+from noisescope.app.widgets.controls import Choice, ElidedLabel, button, check_box, label
 from noisescope.app.widgets.layouts import clear, column, form, panel, row, scrolling
 from noisescope.app.widgets.table_dialog import TableDialog
 from noisescope.engine.errors import InputError
@@ -88,10 +88,13 @@ class VotesDialog(TableDialog):
         self._answers, self._answers_title = column(spacing=4), label(role="heading", wrap=True)
         answers = scrolling(column(self._answers, None))
         answers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.reverse = check_box(
+            "Picked means worse", "The question asked for the worse item", lambda _: self._try()
+        )
         self.skip_button = button("Skip this file", "Open the others without it", self._skip)
         controls = row(
             (column(label("Columns", "heading"), self._main, None), 5),
-            (column(label("Optional columns", "heading"), self._extra, None), 4),
+            (column(label("Optional columns", "heading"), self._extra, self.reverse, None), 4),
             (column(self._answers_title, (answers, 1)), 5),
             spacing=20,
         )
@@ -108,6 +111,7 @@ class VotesDialog(TableDialog):
 
     def _start_from(self, reading: Reading) -> None:
         self.shape.select(reading.layout)
+        self.reverse.setChecked(reading.reverse)
         self._chosen_meanings = dict(reading.meanings)
         for role, choice in self.roles.items():
             given = getattr(reading, role)
@@ -127,7 +131,12 @@ class VotesDialog(TableDialog):
     def _reading(self) -> Reading:
         chosen = {role: self.roles[role].value for role in self._shown_roles()}
         chosen |= {role: next(iter(chosen.get(role, ())), None) for role in SINGLE_ROLES}
-        return Reading(self.shape.value, meanings=dict(self._chosen_meanings), **chosen)
+        return Reading(
+            self.shape.value,
+            meanings=dict(self._chosen_meanings),
+            reverse=self.reverse.isChecked(),
+            **chosen,
+        )
 
     def _change_layout(self) -> None:
         if self.shape.value == "winner-loser":

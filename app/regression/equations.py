@@ -40,4 +40,4 @@ def headline(fits: Fits, points: Points) -> str:
         )
     some = "1 outlier" if ignored == 1 else f"{ignored:,} outliers"
     amount = f"{gap:,.0f}" if 100 <= gap < 1e9 else f"{gap:.2g}"
-    return f"Welsch ignores {some}. The squared fit is pulled up to {amount} away from it."
+    return f"Welsch ignores {some}. The squared fit lies up to {amount} from it."

@@ -161,6 +161,7 @@ class OutliersTab(Page):
         is_new, self._shown = scene.data is not self._shown, scene.data
         if is_new:
             self._show_no_fit("Fitting…")
+            self.caution.say("\n".join(scene.points.warnings))
         self.canvas.set_points(scene.points, reframe=is_new)
         self._show_controls()
         self._fit(scene.points, self._fitting.replace if is_new else self._fitting.follow)
@@ -202,7 +203,7 @@ class OutliersTab(Page):
         self.canvas.set_fits(fits)
         self.legend.set_fits(fits, points)
         self.headline.setText(sentence)
-        self.notes.set_notes([*points.notes, *(fits.notes if fits else ())])
+        self.notes.set_notes([*points.notes, *points.warnings, *(fits.notes if fits else ())])
 
     def _show_no_fit(self, reason: str) -> None:
         self._show_fits(self.scene.points, None, reason)

@@ -35,6 +35,10 @@ class History(Generic[State]):
         """For new data. One step back is kept, and older tables are let go."""
         self._states, self._place, self._gesture = [self.current, state], 1, None
 
+    def return_to(self, state: State) -> None:
+        """Take back steps whose states were never shown."""
+        self._place = next((n for n, each in enumerate(self._states) if each is state), self._place)
+
     def step(self, direction: int) -> State:
         """Undo for −1, redo for 1."""
         self._place = min(max(self._place + direction, 0), len(self._states) - 1)

@@ -58,7 +58,7 @@ class MessageBar(QFrame):
         if remedy is not None:
             self.remedy_button.setText(remedy.text)
             describe(self.remedy_button, remedy.text, remedy.tip)
-        self.show()
+        self.setVisible(bool(text))
 
     def clear(self) -> None:
         self._text.clear()

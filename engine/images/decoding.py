@@ -15,6 +15,9 @@ SUFFIXES = frozenset(
     ".jpg .jpeg .jfif .mpo .png .webp .bmp .gif .tif .tiff .pbm .pgm .ppm .pnm .avif".split()
 )
 
+# Images all the same, which must be reported as skipped rather than passed over in silence.
+UNSUPPORTED = frozenset(".heic .heif .jxl .jp2 .dng .cr2 .cr3 .nef .arw .dcm .psd".split())
+
 # Pillow refuses at twice this number and warns above it.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -22,6 +25,8 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 def decode(path: Path, least_side: int) -> Image.Image:
     """Grey or RGB. A large JPEG is decoded at a reduced size, no smaller than `least_side`."""
+    if path.suffix.lower() in UNSUPPORTED:
+        raise InputError(f"{path.suffix} images cannot be read. Convert them to JPEG or PNG.")
     try:
         with path.open("rb") as file:
             try:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from noisescope.engine.arrays import Ints
 from noisescope.engine.errors import InputError, unreadable
-from noisescope.engine.images.decoding import SUFFIXES, decode, to_bytes
+from noisescope.engine.images.decoding import SUFFIXES, UNSUPPORTED, decode, to_bytes
 from noisescope.engine.progress import UNWATCHED, Progress
 
 _IMAGE_KEYS, _LABEL_KEYS = ("x", "images"), ("y", "labels")
@@ -77,7 +77,7 @@ def _walk(folder: Path, seen: set[Path], progress: Progress) -> Iterator[Path]:
             continue
         if entry.is_dir():
             yield from _walk(Path(entry.path), seen, progress)
-        elif Path(entry.name).suffix.lower() in SUFFIXES:
+        elif Path(entry.name).suffix.lower() in SUFFIXES | UNSUPPORTED:
             yield Path(entry.path)
 
 

@@ -44,6 +44,8 @@ class Request:
 
     def adjust(self, stated: Preprocessing | None) -> Preprocessing:
         """The model's own preprocessing, or else ImageNet's, with the user's values in place."""
+        if max(*(self.mean or ()), *(self.std or ()), 0, 0) > 2:
+            raise InputError("The mean and std are for pixels from 0 to 1. Divide them by 255.")
         base = stated or Preprocessing()
         channels = self.channels or base.channels
 

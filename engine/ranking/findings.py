@@ -69,7 +69,7 @@ def _dependence(audit: Audit, flagged: int) -> str | None:
         change = "swap places"
     else:
         change = "stay the same" if depth > 1 else "stays the same"
-    return f"Without {'that judge' if flagged == 1 else 'those flagged'}, {top} {change}."
+    return f"Without {'the flagged judge' if flagged == 1 else 'those flagged'}, {top} {change}."
 
 
 def chance_amount(audit: Audit) -> str:

@@ -20,7 +20,7 @@ _EVIDENCE_SLACK = 1.0  # The evidence is approximate, so a fall smaller than thi
 _PRIOR_ROUNDS = 25
 _MOST_STEPS, _STEPS_AT_A_TIME = 1000, 50
 # Gradients are in units of standard errors, so these are fractions of a standard error.
-_FINE, _ROUGH, _ACCEPTABLE = 1e-4, 3e-2, 1e-2
+_FINE, _ROUGH, _ACCEPTABLE = 1e-5, 3e-2, 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,7 +226,13 @@ def _free_gradient(objective: Objective, x: Floats) -> Floats:
 
 
 def _runs_away(objective: Objective, x: Floats) -> bool:
-    """Without a prior, the γ of a judge who is never wrong grows for as long as the fit runs."""
+    """Without a prior, the γ of a judge who is never wrong grows for as long as the fit runs.
+
+    Under Crowd-BT the scores do, once flipped votes explain every upset.
+    """
+    voted_on = objective.contests.per_item(objective.contests.total) > 0
+    if (objective.information(x)[0][voted_on] < 1e-2).any():
+        return True
     if not objective.model.weighs_judges or objective.model.link is not SCALED:
         return False
     scores, quality = objective.unpack(x)

@@ -140,7 +140,9 @@ def _scores(table: Table) -> Known:
             "or “item” and “rank” (1 is best), or else “winner” and “loser”."
         )
     items = read_names(table.text(_named(others, _ITEM_NAMES) or others[0]))[0]
-    is_rank = any(word in column_key(value) for word in ("rank", "place", "position"))
+    is_rank = any(
+        word in column_key(value) for word in ("rank", "place", "position", "error", "loss")
+    )
     values = read_numbers(table, value).values * (-1 if is_rank else 1)
     usable = np.isfinite(values) & (items.codes != MISSING)
 

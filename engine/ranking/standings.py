@@ -1,11 +1,11 @@
 """A fit as a ranking: scores, intervals and ranks within each connected group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
-from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.ranking.contests import sums
 from noisescope.engine.ranking.fit import Fit
 from noisescope.engine.ranking.intervals import Z95, Uncertainty, rank_ranges, score_uncertainty
@@ -30,12 +30,20 @@ class Standings:
     def of(cls, fit: Fit) -> "Standings":
         unit, groups = fit.typical_quality, fit.contests.groups
         scores, uncertainty = fit.scores * unit, score_uncertainty(fit) * unit
+        if (alone := np.bincount(groups)[groups] == 1).any():  # No vote is left to place these.
+            unknown = fit.prior.score_sd * unit if fit.prior else float(np.ptp(scores)) or 1.0
+            uncertainty = replace(uncertainty, error=np.where(alone, unknown, uncertainty.error))
         observed, noise = float(np.mean(scores**2)), float(np.mean(uncertainty.error**2))
         # A prior has already shrunk the noise out of the scores; without one, it is still in them.
         signal = observed if fit.prior is not None else max(observed - noise, 0)
         separation = signal / (signal + noise) if signal else 0.0
         ranges = rank_ranges(scores, groups, uncertainty)
         return cls(scores, uncertainty, groups, ranks(scores, groups), *ranges, separation)
+
+    @property
+    def placed(self) -> Mask:
+        """False for an item whose every vote was left out or dropped."""
+        return np.asarray(np.bincount(self.groups)[self.groups] > 1)
 
     @property
     def low(self) -> Floats:

@@ -1,12 +1,13 @@
 """Points to fit, and how to get them from a table."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats
+from noisescope.engine.arrays import Floats, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
@@ -16,6 +17,7 @@ from noisescope.engine.tables.numbers import Numbers, holds_numbers, read_number
 from noisescope.engine.tables.tally import Tally
 
 HEADER_NAMES = frozenset({"x", "y"})
+_MEASUREMENT = re.compile(r"[-+]?\d|[A-Z][a-z]{2}[- ]\d\d$")
 _ROW_LABELS = {"", "id", "index", "row", "rownames", "unnamed0", "column1", "no", "nr"}
 
 
@@ -28,6 +30,7 @@ class Points:
     x_is_date: bool = False  # x counts days since 1970-01-01.
     notes: tuple[str, ...] = ()
     tally: Tally | None = None
+    warnings: tuple[str, ...] = ()  # Signs that the table is not what it was taken for.
 
     def __len__(self) -> int:
         return len(self.x)
@@ -75,11 +78,12 @@ def plottable_columns(table: Table) -> list[str]:
 
 
 def points_in(table: Table, x: str | None = None, y: str | None = None) -> Points:
-    notes = list(table.notes)
+    notes, warnings = list(table.notes), []
     x, y = (table.find(name) if name else None for name in (x, y))
     if x is None or y is None:
-        x, y = choose_columns(table, x, y)
-        if len(plottable_columns(table)) > 2:
+        unasked, (x, y) = x is None, choose_columns(table, x, y)
+        warnings += _passed_over(table, x) if unasked else []
+        if len(table.columns) > 2:
             notes.append(f"Took {quoted(x)} as x and {quoted(y)} as y.")
     xs, ys = _values(table, x), _values(table, y)
     tally = Tally.of(table.rows)
@@ -89,8 +93,38 @@ def points_in(table: Table, x: str | None = None, y: str | None = None) -> Point
         notes += numbers.notes
     if not tally.used:
         raise InputError(f"{table.name} has no row with both x and y: {tally}")
-    named = tuple(f"{table.name}: {note}" for note in (str(tally), *notes))
-    return Points(xs.values[tally.kept], ys.values[tally.kept], x, y, xs.are_dates, named, tally)
+    warnings += _second_header(table, x, y, np.isnan(xs.values) & np.isnan(ys.values))
+    kept_x, kept_y = xs.values[tally.kept], ys.values[tally.kept]
+    if tally.used > 3 and all(
+        np.isclose(2 * each[-1], each.sum(), 1e-6, 0) for each in (kept_x, kept_y)
+    ):
+        warnings.append(
+            f"Row {table.rows[tally.kept][-1]} is the sum of the rest. If it is a total, remove it."
+        )
+    said, warned = (
+        tuple(f"{table.name}: {line}" for line in lines) for lines in ([tally, *notes], warnings)
+    )
+    return Points(kept_x, kept_y, x, y, xs.are_dates, said, tally, warned)
+
+
+def _passed_over(table: Table, x: str) -> list[str]:
+    """A column before x that looks like a measurement, but in a form that cannot be read."""
+    for column in table.columns[: table.columns.index(x)]:
+        cells = [cell for cell in table.sample(column) if _MEASUREMENT.match(cell)]
+        if cells and column not in plottable_columns(table):
+            return [f"{quoted(column)} cannot be read as numbers or dates, so {quoted(x)} is x."]
+    return []
+
+
+def _second_header(table: Table, x: str, y: str, unread: Mask) -> list[str]:
+    for index in np.flatnonzero(unread)[:100].tolist():
+        cells = [table.text(column)[index] or "" for column in (x, y)]
+        if 0 < index < len(table) - 1 and all(cells) and cells[0] != cells[1]:
+            return [
+                f"Row {table.rows[index]} looks like the header of a second table. Both were "
+                "fitted as one."
+            ]
+    return []
 
 
 def choose_columns(table: Table, x: str | None = None, y: str | None = None) -> tuple[str, str]:
@@ -108,7 +142,7 @@ def choose_columns(table: Table, x: str | None = None, y: str | None = None) -> 
         return next((column for column in free if column_key(column) == key), None)
 
     x, y = x or called("x"), y or called("y")
-    dated = [column for column in free if column != y and not holds_numbers(table, column)]
+    dated = [column for column in free if column != y and holds_dates(table, column)]
     x = x or next(column for column in (*dated, *free) if column != y)
     partner = called(column_key(x).replace("x", "y", 1)) if column_key(x).startswith("x") else None
     return x, y or partner or next(
@@ -127,7 +161,7 @@ def _is_row_label(table: Table, column: str) -> bool:
 
 
 def _values(table: Table, column: str) -> Numbers:
-    if not holds_numbers(table, column) and holds_dates(table, column):
+    if holds_dates(table, column):
         return read_dates(table, column)
     return read_numbers(table, column)
 

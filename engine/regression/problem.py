@@ -55,6 +55,25 @@ class Problem:
         force = pulls @ self.design.T - w @ self.ridge
         return np.linalg.solve(matrix + damping * np.eye(self.size), force[..., None])[..., 0]
 
+    @cached_property
+    def is_stiff(self) -> bool:
+        """Whether one far point has a basis function to itself.
+
+        Once it loses its weight, the others' share of that function is lost in the rounding of the
+        normal equations.
+        """
+        return bool(np.square(self.design).sum(axis=0).max() > (1 - 1e-7) * len(self))
+
+    def reweighted(self, w: Floats, residuals: Floats, weights: Floats) -> Floats:
+        """The weighted least-squares fit, for each of a stack of weights."""
+        if not self.is_stiff:
+            return w + self.step(w, weights * residuals, weights)
+        roots, penalty = np.sqrt(weights), np.sqrt(len(self)) * self.penalty
+        penalties = np.broadcast_to(penalty, (len(w), *penalty.shape))
+        matrices = np.concatenate([roots[..., None] * self.design.T, penalties], axis=1)
+        targets = np.concatenate([roots * residuals, -w @ penalty.T], axis=1)
+        return np.asarray(w + (np.linalg.pinv(matrices, 1e-14) @ targets[..., None])[..., 0])
+
     def sample(self, most: int) -> "Problem":
         """At most `most` points: one at random, with a fixed seed, from each stretch of x."""
         if len(self) <= most:

@@ -42,7 +42,7 @@ def _improve(
         residuals = problem.residuals(w)
         before, scales = scales, _solve_scale(problem, residuals, scales, 1)
         weights = _inside(residuals, scales) ** 2
-        w, old = w + problem.step(w, weights * residuals, weights), w
+        w, old = problem.reweighted(w, residuals, weights), w
         if (
             np.abs(scales / before - 1).max() < 1e-5
             and (np.abs(w - old).max(axis=1) < 1e-2 * scales).all()

@@ -23,10 +23,8 @@ _FINALISTS = 6
 def exact_fits(problem: Problem) -> Floats:
     """Curves through small subsets of the points, of which some hold no outlier."""
     rows = _subsets(len(problem), problem.size)
-    matrices, y = problem.design.T[rows], problem.y[rows]
-    gram = matrices.swapaxes(1, 2) @ matrices
-    gram += 1e-14 * np.trace(gram, axis1=1, axis2=2)[:, None, None] * np.eye(problem.size)
-    return np.linalg.solve(gram, matrices.swapaxes(1, 2) @ y[..., None])[..., 0].astype(np.float64)
+    inverses = np.linalg.pinv(problem.design.T[rows], 1e-14)
+    return np.asarray((inverses @ problem.y[rows][..., None])[..., 0], dtype=np.float64)
 
 
 @lru_cache(maxsize=8)
@@ -60,8 +58,7 @@ def _cost(problem: Problem, loss: Loss, sigma: float, w: Floats) -> Floats:
 
 def _reweight(problem: Problem, loss: Loss, sigma: float, w: Floats) -> Floats:
     residuals = problem.residuals(w)
-    weights = loss.weight(residuals / sigma)
-    return w + problem.step(w, weights * residuals, weights)
+    return problem.reweighted(w, residuals, loss.weight(residuals / sigma))
 
 
 def _distinct_best(w: Floats, costs: Floats, sigma: float, most: int) -> Floats:
@@ -86,7 +83,8 @@ def _descend(
         weights = loss.weight(u)
         moved = w + problem.step(w, weights * residuals, loss.curvature(u))
         new_costs = _cost(problem, loss, sigma, moved)
-        if (failed := ~(new_costs <= costs * (1 + 1e-14))).any():
+        failed = ~(new_costs <= costs * (1 + 1e-14)) | problem.is_stiff
+        if failed.any():
             moved[failed] = _reweight(problem, loss, sigma, w[failed])
             new_costs[failed] = _cost(problem, loss, sigma, moved[failed])
         settled = (costs - new_costs <= 1e-13 * costs).all()

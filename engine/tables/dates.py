@@ -1,11 +1,13 @@
 """A column of dates or timestamps, as days since 1970-01-01."""
 
+import re
+
 import numpy as np
 import polars as pl
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.phrases import quoted
-from noisescope.engine.tables.numbers import Numbers
+from noisescope.engine.tables.numbers import Numbers, holds_numbers
 from noisescope.engine.tables.table import Question, Table
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -20,9 +22,13 @@ _TIMESTAMP = (
 )
 # Two numbers alone are a date only as year and month: 12.5 is not.
 _IS_DATE = r"^\d{4}-\d\d$|[a-z]|\d[-/.] ?\d+[-/.] ?\d"
+_DATE_TITLE = re.compile("date|day|datum", re.IGNORECASE)
 
 
 def holds_dates(table: Table, column: str) -> bool:
+    """Numbers such as 20240201 are dates only under a title that says so."""
+    if holds_numbers(table, column) and not _DATE_TITLE.search(column):
+        return False
     parts = _parts(pl.Series(table.sample(column), dtype=pl.String))
     found = np.isfinite(_days(parts, day_first=True)) | np.isfinite(_days(parts, day_first=False))
     return 2 * int(found.sum()) >= len(parts) > 0
@@ -52,6 +58,8 @@ def read_dates(table: Table, column: str) -> Numbers:
         )
     by_month = order == "month-first" or (order is None and only_month.any())
     note = f"Dates in column {quoted(column)} count as days since 1970-01-01."
+    if ((parts["c"].str.len_chars() == 2) & (parts["a"].str.len_chars() < 4)).any():
+        note += " Two-digit years were read as 1969 to 2068."
     return Numbers(month_first if by_month else day_first, (note,), are_dates=True)
 
 
@@ -59,6 +67,7 @@ def _parts(cells: pl.Series) -> pl.DataFrame:
     text = cells.alias("text").str.strip_chars().str.to_lowercase()
     text = text.str.replace_all("[\u00a0\u202f]", " ")
     text = text.str.replace(rf"^({_MONTH})[- ](\d{{4}})$", "1 ${1} ${2}")
+    text = text.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "${1}-${2}-${3}")
     is_date = text.str.contains(_IS_DATE).fill_null(False)
     return text.set(~is_date, None).str.extract_groups(_TIMESTAMP).struct.unnest()
 
@@ -77,7 +86,7 @@ def _days(parts: pl.DataFrame, *, day_first: bool) -> Floats:
     a_named, b_named = month_named("a"), month_named("b")
     year_first = a > 999
     month_first = np.isfinite(a_named) | (np.isnan(b_named) & ~year_first & (not day_first))
-    year = np.where(year_first, a, np.where(c < 100, c + np.where(c < 70, 2000, 1900), c))
+    year = np.where(year_first, a, np.where(c < 100, c + np.where(c < 69, 2000, 1900), c))
     month = np.where(month_first, np.fmax(a, a_named), np.fmax(b, b_named))
     day = np.where(year_first, number("c", 1), np.where(month_first, b, a))
 

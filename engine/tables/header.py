@@ -11,6 +11,7 @@ Row = tuple[str, ...]
 TOP_ROWS = 200
 _NUMERIC = re.compile(r"[-+−$€£(]*\s*[.,]?\d[\d\s.,:/'TZ+-]*([eE][-+]?\d+)?\s*[%€)]?")
 _UNIT = re.compile(r"[-–—]+|\(.*\)|\[.*\]")
+_YEAR = re.compile(r"(1[89]|2[01])\d\d")
 _MISSING = {"na", "nan", "null", "none"}
 _LONGEST_PREAMBLE = 30
 
@@ -120,10 +121,18 @@ class _Top:
         if cells == [next(filter(None, row), "") for row in self.rows[index + 1 :] if any(row)]:
             return True  # A square matrix, with the same names along the top and down the side.
         if not self.is_all_text(index):
-            return False
+            return self.names_years(index)
         values = {cell for row in self.rows[index + 1 :] for cell in row}
         repeats = any(cell in self.below(index, column) for column, cell in self.filled(index))
         return not repeats and (self.known_names(index) > 0 or values.isdisjoint(cells))
+
+    def names_years(self, index: int) -> bool:
+        """As in "Country, 2000, 2001": a run of years, above numbers that are not years."""
+        dated = [(column, cell) for column, cell in self.filled(index) if is_numeric(cell)]
+        years = [cell for _, cell in dated]
+        is_run = len(years) > 1 and all(map(_YEAR.fullmatch, years)) and years == sorted(set(years))
+        below = [each for column, _ in dated for each in self.below(index, column)]
+        return is_run and 2 * sum(bool(_YEAR.fullmatch(each)) for each in below) < len(below)
 
     def gives_units(self, index: int) -> bool:
         cells = self.filled(index)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from noisescope.engine.arrays import Floats
+from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
 from noisescope.engine.tables.table import Question, Table
 
@@ -45,6 +46,7 @@ def read_numbers(table: Table, column: str) -> Numbers:
 
     cells = _tidy(raw)
     mark, notes = _decimal_mark(table, column, cells)
+    _refuse_mixed_percentages(table, column, raw, cells.str.contains(_SPELLINGS[mark]))
     notes += _symbol_notes(column, raw)
     digits = cells.str.replace_all("[, ']" if mark == "point" else "[. ']", "").str.replace(
         ",", "."
@@ -63,8 +65,9 @@ def _tidy(cells: pl.Series) -> pl.Series:
     """Plain digits, signs and spaces, without a currency or per cent sign."""
     # Only spaces and full-width forms are folded: NFKC would also turn 10² into 102.
     folded = {chr(code): chr(code - 0xFEE0) for code in range(0xFF0B, 0xFF1A)}
-    folded |= {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "’": "'"}
+    folded |= {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "–": "-", "’": "'"}
     cells = cells.str.replace_many(folded).str.strip_chars()
+    cells = cells.str.replace(r"^\(([^-+].*)\)$", "-${1}")  # As accountants write a loss.
     return cells.str.replace(rf"^([-+]?){_SYMBOL} ?| ?{_SYMBOL}$", "${1}")
 
 
@@ -107,6 +110,19 @@ def _decimal_mark(table: Table, column: str, cells: pl.Series) -> tuple[str, tup
         f"{whole}, or a number with three decimals. Which is the decimal mark?",
         flags,
     )
+
+
+def _refuse_mixed_percentages(
+    table: Table, column: str, raw: pl.Series, is_number: pl.Series
+) -> None:
+    signed = raw.str.contains("%")
+    plain = (is_number & ~signed & raw.str.contains("[1-9]")).fill_null(False)
+    if (is_number & signed).any() and plain.any():
+        index = int(plain.arg_true()[0])
+        raise InputError(
+            f"{table.name}: column {quoted(column)} holds percentages, but {raw[index].strip()} in "
+            f"row {table.rows[index]} has no % sign, so its size is not clear."
+        )
 
 
 def _symbol_notes(column: str, raw: pl.Series) -> tuple[str, ...]:

@@ -13,14 +13,15 @@ from noisescope.engine.tables.header import TOP_ROWS, Heading, Row, find_heading
 from noisescope.engine.tables.table import Grid, Table, TableOptions
 
 _TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totaal|totale|somme|average|mean):?", re.IGNORECASE
+    r"(grand |sub ?)?(totals?|sum|summe|gesamt|totaal|totale|somme|average|mean|median"
+    r"|std\.? ?dev\.?|standard deviation)( \(.*\)| of .*)?:?",
+    re.IGNORECASE,
 )
 
 
 def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str]) -> Table:
     cells = grid.cells.rename({old: str(place) for place, old in enumerate(grid.cells.columns)})
-    keep = ~_blank_rows(cells)
-    if not keep.any():
+    if cells.is_empty() or not (keep := ~_blank_rows(cells)).any():
         raise InputError(f"{name} is empty.")
     numbers = np.arange(1, cells.height + 1)
     notes = list(grid.notes)
@@ -40,6 +41,8 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
             keep[heading.header] = False
             titles = _row(cells, heading.header)
             leave_out(_repeats_of(cells, heading.header), "a repeat of the header")
+        elif options.header_row is None:
+            notes.append(f"Found no header, so row {heading.data + 1} is data.")
         leave_out(slice(heading.data), "a title or units, not data")
         leave_out(_totals(cells, keep), "a total")
         if grid.widths:
@@ -103,16 +106,14 @@ def _repeats_of(cells: pl.DataFrame, header: int) -> Ints:
 
 
 def _totals(cells: pl.DataFrame, keep: Mask) -> Ints:
-    """Closing rows that start with a word such as "Total", and hold nothing else but numbers."""
-    found = []
-    for index in np.flatnonzero(keep)[1:][:-4:-1]:
-        label, *rest = filter(None, _row(cells, int(index)))
-        if not (_TOTAL.fullmatch(label) and all(map(is_numeric, rest))):
-            break
-        if sum(int((column == label).sum()) for column in cells[1:]) > 1:
-            break  # It recurs, so it is somebody's name.
-        found.append(index)
-    return np.array(found[::-1], dtype=np.int64)
+    """Rows near either end that start with a word such as "Total", and then hold only numbers."""
+    rows, found = np.flatnonzero(keep), []
+    for index in np.union1d(rows[:1], rows[-12:]) if len(rows) > 2 else ():
+        label, *rest = [cell for cell in _row(cells, int(index)) if cell] or [""]
+        if _TOTAL.fullmatch(label) and all(map(is_numeric, rest)):
+            recurs = sum(int((column == label).sum()) for column in cells[1:]) > 1
+            found += [] if recurs else [index]  # What recurs is somebody's name.
+    return np.array(found, dtype=np.int64)
 
 
 def _align(
@@ -127,6 +128,8 @@ def _align(
         last_is_filled = named < cells.width and cells[str(named)].null_count() < len(widths)
         if set(widths) == {named + 1} and last_is_filled and grid.separator != ",":
             return ("", *titles[:-1])  # R writes no title above its row names.
+        if grid.separator == " " and named > max(widths, default=named):
+            return _regroup(titles, max(widths), name)
     overlong = keep & ~_blank_rows(cells[:, named:]) if named < cells.width else keep & False
     if overlong.any():
         row = int(overlong.argmax())
@@ -136,6 +139,22 @@ def _align(
             f"({quoted(text)}). A value that holds the separator needs quotation marks around it."
         )
     return titles
+
+
+def _regroup(words: Row, width: int, name: str) -> Row:
+    """A space-separated header with more words than columns: "# time temp", or "Time (s) Temp"."""
+    titles: list[str] = []
+    for word in filter(None, words[words[0] in ("#", "%", "//") :]):
+        if titles and word.startswith(("(", "[")):
+            titles[-1] += f" {word}"
+        else:
+            titles.append(word)
+    if len(titles) != width:
+        raise InputError(
+            f"{name}: the header has {len(titles)} words for {width} columns, so it is not clear "
+            "which is which. Put quotation marks around names that hold spaces."
+        )
+    return (*titles, *[""] * (len(words) - width))
 
 
 def _name_columns(body: pl.DataFrame, titles: Row | None) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QPushButton
 
@@ -96,6 +97,14 @@ def test_leaving_out_refits_at_once_and_can_be_undone(user, tab, opened):
     assert not detail.left_out.isChecked()
     user.menu("Redo")
     assert "540 votes" in tab.caption.text()
+
+
+def test_redo_works_while_an_undo_is_still_being_fitted(window, user, tab, opened):
+    user.choose(tab.sidebar.settings["model"], "BTL")
+    actions = {action.text(): action for action in window.menuBar().findChildren(QAction)}
+    actions["&Undo"].trigger()
+    user.menu("Redo")
+    assert tab.analysis.study.settings.model == "btl"
 
 
 def test_trusting_a_reversed_judge_turns_the_ranking_and_says_so(user, tab, opened):

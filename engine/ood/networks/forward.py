@@ -1,8 +1,10 @@
 """Run a model over sets of images, a batch at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import torch
@@ -16,7 +18,7 @@ from noisescope.engine.ood.networks.loading import load_network
 from noisescope.engine.ood.networks.network import Network
 from noisescope.engine.ood.outputs import Outputs, Skipped
 from noisescope.engine.ood.request import Request
-from noisescope.engine.phrases import first_line
+from noisescope.engine.phrases import counted, first_line, quoted
 from noisescope.engine.progress import Progress
 
 # On a CPU, larger batches are no faster, and they delay Cancel.
@@ -42,7 +44,12 @@ def run_model(request: Request, sets: Sequence[ImageSet], progress: Progress) ->
     runner = _Runner(network, preprocessing, device, sum(map(len, sets)), progress)
     runner.refuse_training_mode()
     outputs = tuple(runner.outputs(images) for images in sets)
-    warnings = []
+    warnings = [
+        f"{quoted(one.name)} and {quoted(other.name)} hold "
+        f"{counted(len(shared), 'identical image')}, which distorts these figures."
+        for one, other in combinations(sets, 2)
+        if (shared := runner.contents[one] & runner.contents[other])
+    ]
     if not (network.preprocessing_is_stated or (request.mean and request.std)):
         warnings.append(
             f"The model does not say how to prepare images, so {preprocessing} was assumed. "
@@ -70,6 +77,7 @@ class _Runner:
             for each in (preprocessing.mean, preprocessing.std)
         )
         self.skipped: list[Skipped] = []
+        self.contents: dict[ImageSet, set[int]] = defaultdict(set)  # Hashes of the pixels.
 
     def refuse_training_mode(self) -> None:
         """A model traced in training mode ignores eval(), and can score a false AUROC of 0.99."""
@@ -87,6 +95,7 @@ class _Runner:
         kept, logits, features = [], [], []
         for batch in self._batches(images):
             kept += list(batch)
+            self.contents[images].update(hash(pixels.tobytes()) for pixels in batch.values())
             batch_logits, batch_features = self._forward(list(batch.values()))
             logits.append(batch_logits)
             features.append(batch_features)

@@ -5,8 +5,9 @@ import pickle
 import warnings
 import zipfile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import numpy as np
 import torch
 from safetensors import safe_open
 from torch import nn
@@ -20,6 +21,12 @@ from noisescope.engine.ood.networks.weights import Weights, build, find_weights
 from noisescope.engine.ood.request import MODEL_SUFFIXES, NeedsTrust, Request
 from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
+
+# What checkpoints keep beside their weights. Building any of these runs no code from the file.
+_PLAIN_VALUES: list[Any] = [
+    *(argparse.Namespace, np.dtype, np.float64(0).__reduce__()[0]),
+    *(type(np.dtype(kind)) for kind in ("float32", "float64", "int32", "int64", "bool")),
+]
 
 
 def load_network(request: Request, device: torch.device, progress: Progress) -> Network:
@@ -47,9 +54,8 @@ def load_network(request: Request, device: torch.device, progress: Progress) -> 
             "Save the model with torch.export or TorchScript, which need none."
         ) from error
     except Exception as error:  # Each format's loader has its own errors for a damaged file.
-        raise InputError(
-            f"{path.name} is damaged, or is not a PyTorch model ({first_line(error, 120)})."
-        ) from error
+        detail = f" ({first_line(error, 120)})" if " " in str(error) else ""
+        raise InputError(f"{path.name} is damaged, or is not a PyTorch model{detail}.") from error
     return network
 
 
@@ -121,7 +127,7 @@ def _archive_parts(file: BinaryIO) -> set[str]:
 
 def _unpickle(file: BinaryIO, path: Path, trusted: bool) -> object:
     try:
-        with torch.serialization.safe_globals([argparse.Namespace]):
+        with torch.serialization.safe_globals(_PLAIN_VALUES):
             return torch.load(file, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
         if "GLOBAL" not in str(error):

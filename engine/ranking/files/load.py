@@ -79,11 +79,21 @@ def _complete(given: Reading, table: Table) -> Proposal:
     settled |= bool(given.first and given.second and (given.answer or layout == "winner-loser"))
     base = found.reading
     if settled and (found.doubt or layout != base.layout):
-        base = Reading(layout, **optional_roles(table)) if layout != "survey" else Reading(layout)
+        base = (
+            Reading(layout, **optional_roles(table))
+            if layout != "survey"
+            else Reading(layout, judge=base.judge)
+        )
     freed: dict[str, Any] = {
         role: None for role in SINGLE_ROLES if getattr(base, role) in given.columns
     }
     meanings = {tidy_name(answer): meaning for answer, meaning in given.meanings.items()}
-    completed = replace(base, layout=layout, meanings=meanings, **(freed | said))
+    completed = replace(
+        base,
+        layout=layout,
+        meanings=meanings,
+        reverse=given.reverse or base.reverse,
+        **(freed | said),
+    )
     only_lacked_answer = bool(given.answer) and found.about_answer
     return Proposal(completed, None if settled or only_lacked_answer else found.doubt)

@@ -51,6 +51,9 @@ def merge(
         case_variants=variants,
     )
     notes = [f"{file.name}: {note}" for file in files for note in (str(file.tally), *file.notes)]
+    if len(files) > 1:
+        rows = sum(len(file.tally.rows) for file in files)
+        notes.insert(0, f"{len(votes):,} of {rows:,} rows used, from {len(files):,} files.")
     notes += [f"Skipped a file: {reason}" for reason in skipped]
     twins, cases = _twin_notes(files, labels), _case_notes(variants, merge_case)
     partial = [*_unread_sheets(files), *_mixed_questions(files)]

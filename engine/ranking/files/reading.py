@@ -35,6 +35,7 @@ class Reading:
     time: str | None = None
     status: str | None = None
     meanings: Mapping[str, Meaning] = field(default_factory=dict)
+    reverse: bool = False  # The question asked for the worse item.
 
     @property
     def is_matrix(self) -> bool:
@@ -57,7 +58,9 @@ class Reading:
             raise ValueError("unknown layout or meaning")
         roles: dict[str, Any] = {role: tuple(stored[role]) for role in LIST_ROLES}
         roles |= {role: stored.get(role) for role in SINGLE_ROLES}
-        return cls(stored["layout"], meanings=meanings, **roles)
+        return cls(
+            stored["layout"], meanings=meanings, reverse=bool(stored.get("reverse")), **roles
+        )
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Reasons to ask even about a table whose columns have standard names."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -10,21 +11,34 @@ from noisescope.engine.ranking.files.reading import Proposal, Reading
 from noisescope.engine.tables import Table
 from noisescope.engine.tables.numbers import holds_numbers
 
+_ASKS_FOR_WORSE = re.compile(r"\b(worse|worst|least|less)\b", re.IGNORECASE)
+
 
 def second_thoughts(table: Table, reading: Reading) -> Proposal:
     return (
-        _reversed_question(reading)
+        _reversed_question(table, reading)
         or _overlooked_role(table, reading)
         or _shared_names(table, reading)
         or Proposal(reading)
     )
 
 
-def _reversed_question(reading: Reading) -> Proposal | None:
-    for column in reading.answer:
-        if vocabulary.NEGATIVE_QUESTION.search(vocabulary.bare_key(column)):
-            return Proposal(reading, f"{quoted(column)} may name the loser rather than the winner.")
-    return None
+def _reversed_question(table: Table, reading: Reading) -> Proposal | None:
+    """Look for "Which is worse?" in the answer's title, a survey's titles, or a column of its
+    own."""
+    texts = [
+        c for c in reading.answer if vocabulary.NEGATIVE_QUESTION.search(vocabulary.bare_key(c))
+    ]
+    if reading.layout == "survey":
+        texts += filter(_ASKS_FOR_WORSE.search, table.columns)
+    for column in table.columns:
+        if vocabulary.bare_key(column) in ("question", "criterion", "fromname", "title"):
+            asked = table.sample(column)
+            texts += asked[:1] if all(map(_ASKS_FOR_WORSE.search, asked)) else []
+    if not texts:
+        return None
+    doubt = f"{quoted(texts[0])} may ask for the loser rather than the winner."
+    return Proposal(replace(reading, reverse=True), doubt)
 
 
 def _overlooked_role(table: Table, reading: Reading) -> Proposal | None:
@@ -35,7 +49,7 @@ def _overlooked_role(table: Table, reading: Reading) -> Proposal | None:
     )
     if judge and not reading.judge:
         return Proposal(replace(reading, judge=judge), f"{quoted(judge)} may say who voted.")
-    if count and not reading.count and holds_numbers(table, count):
+    if count and not reading.count and reading.first and holds_numbers(table, count):
         doubt = f"{quoted(count)} may say how many times each vote was cast."
         return Proposal(replace(reading, count=count), doubt)
     return None

@@ -129,8 +129,13 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
     if tally.used == 0:
         raise InputError(f"{table.name} holds no usable votes: {tally}")
 
-    notes = (*table.notes, *_reading_notes(table, reading), *_repeats(table, entries, tally))
-    outcome = _OUTCOMES[verdicts]
+    notes = (
+        *table.notes,
+        *_reading_notes(table, reading),
+        *["The item that was picked counts as the loser."] * reading.reverse,
+        *_repeats(table, entries, tally),
+    )
+    outcome = (1 - _OUTCOMES if reading.reverse else _OUTCOMES)[verdicts]
     return VoteFile(
         source, table, reading, left, right, judge, outcome, count, entries.place, tally, notes
     )
@@ -175,6 +180,8 @@ def _reading_notes(table: Table, reading: Reading) -> list[str]:
         notes.append(
             "It has control tasks. To check the judges on them, open it as known answers too."
         )
+    if reading.layout == "winner-loser" and reading.answer:
+        notes.append(f"Ties were read from {quoted(reading.answer[0])}.")
     if reading.count:
         notes.append(f"Each row counts as many times as {quoted(reading.count)} says.")
     return notes

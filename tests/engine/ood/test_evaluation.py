@@ -131,7 +131,11 @@ def test_bare_weights_and_timm_folders_agree(folders, tmp_path):
     torch.manual_seed(0)
     model = timm.create_model("resnet18", num_classes=4)
     torch.save(
-        {"epoch": 3, "state_dict": {f"module.{k}": v for k, v in model.state_dict().items()}},
+        {
+            "epoch": 3,
+            "accuracy": np.float64(0.9),
+            "state_dict": {f"module.{k}": v for k, v in model.state_dict().items()},
+        },
         tmp_path / "last.ckpt",
     )
     (tmp_path / "hub").mkdir()
@@ -172,8 +176,12 @@ def test_images_are_held_out_only_when_needed(folders, tmp_path):
 def test_a_damaged_image_is_skipped_and_listed(folders, tmp_path):
     shutil.copytree(folders.unfamiliar[0], tmp_path / "set")
     (tmp_path / "set" / "3.png").write_bytes((tmp_path / "set" / "3.png").read_bytes()[:60])
+    (tmp_path / "set" / "a.heic").touch()
     evaluation = evaluate(replace(folders, unfamiliar=(tmp_path / "set", *folders.unfamiliar)))
-    assert [each.file for each in evaluation.skipped] == [str(tmp_path / "set" / "3.png")]
+    assert [each.file for each in evaluation.skipped] == [
+        str(tmp_path / "set" / n) for n in ("3.png", "a.heic")
+    ]
+    assert "hold 119 identical images" in evaluation.warnings[0]
     assert [result.ood_set for result in evaluation.results] == ["set"] * 3 + ["shoes-and-bags"] * 3
 
 
@@ -189,6 +197,7 @@ def test_bad_requests_are_explained(folders, write, tmp_path):
         "neither a model nor": {"model": str(tmp_path / "list.pt")},
         "not a timm model": {"model": str(tmp_path)},
         "std must be above 0": {"std": (0.0,)},
+        "Divide them by 255": {"mean": (123.0,)},
     }
     for cause, change in causes.items():
         with pytest.raises(InputError, match=cause):

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from scipy import special, stats
 
 from noisescope.engine.errors import InputError
@@ -24,6 +26,7 @@ from noisescope.engine.ranking.crowd import Recipe, simulate
 from noisescope.engine.ranking.evidence import judge_evidence
 from noisescope.engine.ranking.fit import fit_model, refit_scores
 from noisescope.engine.ranking.known import Known
+from noisescope.engine.ranking.models import MODELS
 from noisescope.engine.ranking.outside import outside_view
 from noisescope.engine.ranking.quality import PRIOR_CENTRE, PRIOR_SCALE, Graded, estimate_quality
 from noisescope.engine.ranking.record import item_record
@@ -152,6 +155,31 @@ def test_camps_that_cancel_exactly_are_still_found():
     order = " A>B A>C A>D B>C B>D C>D" * 5
     lines = [f"{name}:{order}" for name in "pq"] + [f"{name}: {order[::-1]}" for name in "rs"]
     assert audit_votes(votes_of(*lines)).grades.consensus == "two-camps"
+
+
+_VOTE = st.builds(
+    lambda order, sign: sign.join(order[:2]), st.permutations("ABCD"), st.sampled_from(">>=")
+)
+
+
+@given(
+    st.lists(st.lists(_VOTE, min_size=1, max_size=6), min_size=1, max_size=3),
+    st.builds(
+        Settings, st.sampled_from(sorted(MODELS)), st.sampled_from(["half", "drop"]), st.booleans()
+    ),
+)
+def test_any_small_study_gives_finite_figures_and_sentences(ballots, settings):
+    votes = votes_of(*(f"j{judge}: {' '.join(cast)}" for judge, cast in enumerate(ballots)))
+    assume(settings.ties == "half" or votes.decisive.any())
+    audit = audit_votes(votes, settings, trust=["j0"])
+    standings, quality = audit.standings, audit.grades.quality
+    assert np.isfinite(
+        [*standings.low, *standings.normalised(standings.high), *quality.low, *quality.high]
+    ).all()
+    assert (standings.best_ranks <= standings.ranks).all()
+    assert (standings.ranks <= standings.worst_ranks).all()
+    said = [findings.headline(audit), *findings.cautions(audit), *judge_evidence(audit, 0).facts]
+    assert "nan" not in " ".join(said).split()
 
 
 def test_pure_noise_gives_no_verdicts():

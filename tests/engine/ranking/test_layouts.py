@@ -183,7 +183,13 @@ def test_a_count_for_each_side(write):
         ("loser\\winner,X,Y\nX,0,1\nY,0,0\n", "losers down the side", [("m", "Y", "X")]),
         (
             "Input.image_a,Input.image_b,Answer.worse\nX,Y,B\n",
-            "may name the loser",
+            "may ask for the loser",
+            [("m", "X", "Y")],
+        ),
+        ("Name,Which is worse? X vs Y\nann,X\n", "may ask for the loser", [("ann", "Y", "X")]),
+        (
+            "question,left,right,answer\nWhich is worse?,X,Y,left\n",
+            "may ask for the loser",
             [("m", "Y", "X")],
         ),
         (

@@ -96,6 +96,18 @@ def test_without_a_finite_maximum_the_fit_says_so(model):
     assert audit.standings.ranks[0] == 1
 
 
+def test_crowd_bt_without_priors_notices_scores_that_run_away():
+    order = " A>B A>C B>C" * 6
+    votes = votes_of(f"ann:{order} B>A C>B C>A", f"bob:{order} B>A C>B C>A")
+    assert not audit_votes(votes, Settings("crowd-bt", priors=False)).fit.converged
+
+
+def test_an_item_with_no_votes_left_is_not_placed():
+    standings = audit_votes(votes_of("ann: A>B", "bob: B>Z"), leave_out=["bob"]).standings
+    assert standings.placed.tolist() == [True, True, False]
+    assert standings.low[2] < -1
+
+
 def test_ties_count_as_half_or_not_at_all():
     votes = votes_of("ann: A>B A>B A>B B>A A=B A=B")
     gaps = [

@@ -155,6 +155,13 @@ def test_exact_data_give_the_exact_line(x, y, line, losses):
         )
 
 
+@pytest.mark.parametrize("far", [1e3, 1e7, 1e9, 1e12])
+def test_one_far_x_does_not_hide_the_rest(far):
+    y = X + np.random.default_rng(0).normal(0, 0.1, 12)
+    near, wild = (fit_losses([*X, last], [*y, 5]).by_loss["welsch"] for last in (100, far))
+    assert wild(X) == pytest.approx(near(X), abs=0.01)
+
+
 def test_timestamps_and_changes_of_unit_cost_no_accuracy():
     x, y = noisy()
     for fit in fit_losses(1.7e12 + 1000 * X, 2 * X).by_loss.values():

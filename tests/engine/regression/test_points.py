@@ -39,6 +39,25 @@ def test_a_spreadsheets_dates_are_days_since_1970(write):
     assert (points.x.tolist(), points.x_is_date) == ([10, 10957], True)
 
 
+def test_eight_digits_are_a_date_only_under_such_a_title(write):
+    rows = "20200131,1\n20200201,2\n"
+    assert read_points(write("date,v\n" + rows)).x.tolist() == [18292, 18293]
+    assert read_points(write("size,v\n" + rows)).x.tolist() == [20200131, 20200201]
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("time,v,w\n10:00,1,5\n10:30,2,6\n", "“time” cannot be read"),
+        ("x,y\n1,2\n2,4\n\nTemp,P\n100,1\n", "Row 5 looks like the header"),
+        ("x,y\n1,50\n2,55\n3,70\n6,175\n", "Row 5 is the sum"),
+    ],
+)
+def test_signs_of_a_misreading_are_warned_of(write, content, warning):
+    (found,) = read_points(write(content)).warnings
+    assert warning in found
+
+
 def test_a_table_without_numbers_is_explained(write):
     with pytest.raises(InputError, match=r"needs two columns of numbers.*only “age” does"):
         read_points(write("name,age\nann,3\nbob,4\n"))

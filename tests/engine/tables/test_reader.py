@@ -37,6 +37,9 @@ def test_every_container_is_known_by_its_content(write, container):
         (CLEAN.replace("\nZ", "\n,(s),(m)\nZ"), [3, 4, 5]),
         (CLEAN.replace("\nb", "\n,,\n  \nb"), [2, 5, 6]),
         (CLEAN + "Total,6,10.5\n", [2, 3, 4]),
+        (CLEAN + "Total (all),6,10.5\nAverage,2,3.5\nStd dev,1,1\n", [2, 3, 4]),
+        (CLEAN.replace("\nZ", "\nTotal,6,10.5\nZ"), [3, 4, 5]),
+        ("# " + CLEAN.replace(",", " "), [2, 3, 4]),
         (CLEAN.replace("\nc", "\nname,x,y\nc"), [2, 3, 5]),
         (
             CLEAN.replace("\n", ",\n")
@@ -80,6 +83,18 @@ def test_a_table_without_a_header_keeps_its_first_row(write):
     for content in ("1 2\n3 4\n5 6\n", "ann,A,B\nann,B,C\nbob,A,C\n"):
         table = read_table(write(content))
         assert (table.has_header, len(table)) == (False, 3)
+
+
+def test_years_and_units_in_a_header(write):
+    assert read_table(write("Country,2000,2001\nA,10,12\nB,20,19\n")).columns == [
+        "Country",
+        "2000",
+        "2001",
+    ]
+    assert not read_table(write("Ann,1990,2001\nBob,1985,1999\n")).has_header
+    assert read_table(write("Time (s) Temp\n1 20\n2 22\n")).columns == ["Time (s)", "Temp"]
+    with pytest.raises(InputError, match="3 words for 2 columns"):
+        read_table(write("Time since Temp\n1 20\n2 22\n"))
 
 
 def test_the_header_row_can_be_chosen(write):

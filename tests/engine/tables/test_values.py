@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from noisescope.engine.errors import InputError
 from noisescope.engine.tables import Pasted, Question, TableOptions, read_table
 from noisescope.engine.tables.dates import holds_dates, read_dates
 from noisescope.engine.tables.names import case_variants, read_names
@@ -32,7 +33,7 @@ def days(*moment):
         (["1'234.5", "−3"], [1234.5, -3]),
         (["1,00,000", "12"], [100000, 12]),
         (["1,5E-3", " 2 "], [0.0015, 2]),
-        (["$1,200.50", "-$3"], [1200.5, -3]),
+        (["$1,200.50", "-$3", "($4)", "–5"], [1200.5, -3, -4, -5]),
         (["１２", ".5"], [12, 0.5]),
         (["0.125", "1.250"], [0.125, 1.25]),
         (["about 3", "1.5", "inf", "#DIV/0!", "10²", "1 2"], [np.nan, 1.5, *[np.nan] * 4]),
@@ -56,6 +57,12 @@ def test_another_column_can_settle_the_decimal_mark():
     assert read_numbers(column(["1.234"], other="0,5"), "v").values[0] == 1234
     assert read_numbers(column(["1.234"], other="0.5"), "v").values[0] == 1.234
     assert read_numbers(column(["1.234"], "\t", other="0,5"), "v").values[0] == 1234
+
+
+def test_percentages_beside_plain_numbers_are_refused():
+    assert read_numbers(column(["10%", "0"]), "v").values.tolist() == [10, 0]
+    with pytest.raises(InputError, match="row 3 has no % sign"):
+        read_numbers(column(["10%", "0.3"]), "v")
 
 
 def test_mixed_decimal_marks_are_asked_about():
@@ -86,7 +93,7 @@ def test_grouped_numbers_read_back(cents, marks):
         (["1 February 2024"], days(2024, 2, 1)),
         (["Feb 1st, 2024"], days(2024, 2, 1)),
         (["Feb 2024"], days(2024, 2, 1)),
-        (["01-Feb-69"], days(2069, 2, 1)),
+        (["01-Feb-69"], days(1969, 2, 1)),
         (["1850-03-04"], days(1850, 3, 4)),
     ],
 )

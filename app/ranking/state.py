@@ -1,0 +1,87 @@
+"""The state of the Judges tab: what has been asked for, what has been fitted, and the way back."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from noisescope.app.widgets.history import History
+from noisescope.engine.jobs import Lane
+from noisescope.engine.ranking.study import Analysis, Study, analyse
+
+
+class State(QObject):
+    """`study` runs ahead of `analysis` while a fit is under way.
+
+    A study enters the history only once it has been fitted. If it fails or is cancelled, `study`
+    goes back to what the screen shows.
+    """
+
+    asked = Signal(Study)
+    started = Signal()  # Other votes have taken the place of the old. Sent just before `analysed`.
+    analysed = Signal(Analysis, bool)  # Whether the audit is new, and not only the decisions.
+    failed = Signal(Exception)
+
+    def __init__(self, parent: QObject, lane: Lane) -> None:
+        super().__init__(parent)
+        self._lane = lane
+        self.study = Study()
+        self.analysis: Analysis | None = None
+        self.history = History(self.study)
+        lane.cancelled.connect(self._revert)
+
+    def fit_first(self) -> None:
+        if self.analysis is None and not self._lane.busy:
+            self._request(self.study, lambda: None)
+
+    def start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
+        def commit() -> None:
+            self.history.start_over(study)
+            self.started.emit()
+            then()
+
+        self._request(study, commit)
+
+    def change(self, gesture: object = None, **changes: Any) -> None:
+        self.adopt(replace(self.study, **changes), gesture)
+
+    def adopt(self, study: Study, gesture: object = None) -> None:
+        """The studies of one gesture, such as a slider's moves, show as they come and undo as
+        one."""
+        self._request(study, partial(self.history.record, study, gesture), live=gesture is not None)
+
+    def step(self, direction: int) -> None:
+        if self.study is not self.history.current:
+            if direction < 0:  # The change that is still being fitted is the one to undo.
+                self._request(self.history.current, lambda: None)
+        else:
+            self._request(self.history.step(direction), lambda: None)
+
+    def _request(self, study: Study, commit: Callable[[], None], *, live: bool = False) -> None:
+        def done(analysis: Analysis) -> None:
+            previous, self.analysis = self.analysis, analysis
+            commit()
+            self.analysed.emit(analysis, previous is None or previous.audit is not analysis.audit)
+
+        def failed(error: Exception) -> None:
+            if self.study is study:
+                self._revert()
+            self.failed.emit(error)
+
+        self.study = study
+        self.asked.emit(study)
+        if self.analysis and not self._lane.busy and study.gives_same_audit(self.analysis.study):
+            done(replace(self.analysis, study=study))
+        else:
+            submit = self._lane.follow if live else self._lane.replace
+            submit(partial(analyse, study), done, failed)
+
+    def _revert(self) -> None:
+        if self.analysis is None:
+            return
+        self.study = self.analysis.study
+        self.history.return_to(self.study)
+        self.asked.emit(self.study)
+        self.analysed.emit(self.analysis, False)
