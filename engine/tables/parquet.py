@@ -5,20 +5,20 @@ import io
 import polars as pl
 
 from noisescope.engine.tables import limits
-from noisescope.engine.tables.source import damaged
+from noisescope.engine.tables.source import parsing
 from noisescope.engine.tables.table import Grid
 
 PARQUET = b"PAR1"
 
 
 def read_parquet(data: bytes, name: str) -> Grid:
-    try:
+    with parsing(name, "a Parquet file"):
         limits.check_rows(name, pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item())
         frame = pl.read_parquet(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise damaged(name, "a Parquet file") from error
-    limits.check_bytes(name, int(frame.estimated_size()))
-    return Grid(pl.DataFrame([text for column in frame for text in _as_text(column)]), named=True)
+        limits.check_bytes(name, int(frame.estimated_size()))
+        return Grid(
+            pl.DataFrame([text for column in frame for text in _as_text(column)]), named=True
+        )
 
 
 def _as_text(column: pl.Series) -> list[pl.Series]:

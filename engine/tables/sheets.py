@@ -3,28 +3,27 @@
 import io
 import re
 import zipfile
-import zlib
 
 import fastexcel
+import olefile
 import polars as pl
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.tables import limits
-from noisescope.engine.tables.source import damaged
+from noisescope.engine.tables.source import parsing
 from noisescope.engine.tables.table import Grid, column_key
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
 def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[str]) -> Grid:
     """The wanted sheet; else the first that has expected column names; else the first table."""
-    book = _open(data, name)
-    sheets = book.sheet_names
-    try:
+    with parsing(name, "a spreadsheet"):
+        book = _open(data, name)
+        sheets = book.sheet_names
         promise = (
             {each: _promise(book, each, expected) for each in sheets}
             if sheets[1:] and not wanted
@@ -36,8 +35,6 @@ def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[s
             else max(sheets, key=lambda each: promise.get(each, ()))
         )
         cells = _cells(book, sheet)
-    except fastexcel.FastExcelError as error:
-        raise damaged(name, "a spreadsheet") from error
     notes = []
     if wanted is None and len(sheets) > 1:
         others = listed([quoted(other) for other in sheets if other != sheet])
@@ -47,14 +44,17 @@ def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[s
 
 
 def _open(data: bytes, name: str) -> fastexcel.ExcelReader:
-    if data.startswith(COMPOUND_FILE) and _ENCRYPTED in data:
-        raise InputError(f"{name} is protected by a password. Save a copy without one.")
-    try:
-        if data.startswith(ZIP):
-            _check_archive(data, name)
-        return fastexcel.read_excel(data)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ValueError) as error:
-        raise damaged(name, "a spreadsheet") from error
+    (_check_archive if data.startswith(ZIP) else _check_compound_file)(data, name)
+    return fastexcel.read_excel(data)
+
+
+def _check_compound_file(data: bytes, name: str) -> None:
+    """Walk an .xls file's sectors first: fastexcel follows a damaged chain until memory runs
+    out."""
+    with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_INCORRECT) as file:
+        if file.exists("EncryptedPackage"):
+            raise InputError(f"{name} is protected by a password. Save a copy without one.")
+        file.openstream("Workbook" if file.exists("Workbook") else "Book")
 
 
 def _check_archive(data: bytes, name: str) -> None:

@@ -2,12 +2,13 @@
 
 import gzip
 import io
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from noisescope.engine.errors import InputError, unreadable
-from noisescope.engine.progress import Progress
+from noisescope.engine.progress import Cancelled, Progress
 from noisescope.engine.tables import limits
 
 _GZIP = b"\x1f\x8b"
@@ -37,19 +38,23 @@ def read_bytes(source: Source, progress: Progress) -> bytes:
     return _unpack(data, source.name, progress) if data.startswith(_GZIP) else data
 
 
-def damaged(name: str, kind: str) -> InputError:
-    return InputError(
-        f"{name} is cut short or damaged: it starts like {kind} but cannot be read to its end. "
-        "Download or export it again."
-    )
+@contextmanager
+def parsing(name: str, kind: str) -> Iterator[None]:
+    """Around a library's parser, which meets a damaged file with any error, or a Rust panic."""
+    try:
+        yield
+    except (InputError, Cancelled, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        raise InputError(
+            f"{name} is cut short or damaged: it starts like {kind} but cannot be read to its end. "
+            "Download or export it again."
+        ) from error
 
 
 def _unpack(data: bytes, name: str, progress: Progress) -> bytes:
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            return _drain(file, name, progress)
-    except (EOFError, OSError, zlib.error) as error:
-        raise damaged(name, "a gzip archive") from error
+    with parsing(name, "a gzip archive"), gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+        return _drain(file, name, progress)
 
 
 def _drain(stream: io.BufferedIOBase, name: str, progress: Progress) -> bytes:

@@ -149,6 +149,11 @@ def test_json_keys_that_first_appear_late_and_nested_keys_are_kept(write):
         ('a,b\n1,"never closed\n2,3\n', "row 2 is never closed"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short or damaged"),
         (xlsx({"A": ROWS})[:900], "cut short or damaged"),
+        (CONTAINERS["xls"](ROWS)[:-600], "cut short or damaged"),
+        (
+            CONTAINERS["xls"](ROWS)[:1700] + bytes(20) + CONTAINERS["xls"](ROWS)[1700:],
+            "cut short or damaged",
+        ),
         (parquet(ROWS)[:-30], "cut short or damaged"),
         (CLEAN.encode("utf-16")[:-1], "middle of a character"),
         ('[{"a": 1, "b": 2}, {"a": 3, "b"', "cut short"),
