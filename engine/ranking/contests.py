@@ -56,7 +56,13 @@ class Contests:
         return replace(self, wins=self.wins * weights, total=self.total * weights)
 
     def per_judge(self, values: Floats) -> Floats:
-        return sums(self.judge, values, self.n_judges)
+        totals, starts = np.zeros(self.n_judges), self._starts
+        totals[self.judge[starts]] = np.add.reduceat(values, starts)
+        return totals
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.flatnonzero(np.diff(self.judge, prepend=-1))
 
     def per_item(self, values: Floats, second_sign: int = 1) -> Floats:
         """Add each entry's value to its first item, and add it to or take it from its second."""

@@ -87,8 +87,9 @@ def refit_scores(fit: Fit, rows: Mask, progress: Progress) -> Fit:
     contests = fit.contests.take(rows)
     held = replace(fit.model, parameters=lambda theta, share: (fit.quality, np.zeros_like))
     x = np.concatenate([fit.scores, fit.quality])
-    x, _ = _descend(Objective(contests, held, fit.prior), x, _ROUGH / 30, progress)
-    return replace(fit, contests=contests, scores=x[: contests.n_items])
+    objective = Objective(contests, held, fit.prior)
+    x, _ = _descend(objective, x, _ROUGH / 30, progress)
+    return replace(fit, contests=contests, scores=objective.unpack(x)[0])
 
 
 def _start(contests: Contests, settings: Settings, progress: Progress) -> Floats:

@@ -37,9 +37,10 @@ def _scaled_loss(
     gap: Floats, gamma: Floats, wins: Floats, total: Floats
 ) -> tuple[float, Floats, Floats]:
     odds = gamma * gap
-    small = np.exp(-np.abs(odds))
-    loss = dot(total, np.log1p(small) + np.maximum(odds, 0)) - dot(wins, odds)
-    excess = total * (0.5 + np.copysign(1 / (1 + small) - 0.5, odds)) - wins
+    size = np.abs(odds)
+    norm = 1 + np.exp(-size)  # log(norm) is as exact as a sum needs, and faster than log1p.
+    loss = dot(total, np.log(norm) + size / 2) + dot(total / 2 - wins, odds)
+    excess = total * (0.5 + np.copysign(1 / norm - 0.5, odds)) - wins
     return loss, excess * gamma, excess * gap
 
 

@@ -39,14 +39,19 @@ class Objective:
         starts = range(0, len(self.contests), size)
         return [self.contests.take(slice(start, start + size)) for start in starts]
 
+    def _split(self, x: Floats) -> tuple[Floats, Floats]:
+        """Centred scores: only the weak prior resists a shift of all, which slows the descent."""
+        scores, theta = np.split(x, [self.contests.n_items])
+        return scores - scores.mean(), theta
+
     def unpack(self, x: Floats) -> tuple[Floats, Floats]:
         """The scores, and each judge's γ or η."""
-        scores, theta = np.split(x, [self.contests.n_items])
+        scores, theta = self._split(x)
         return scores, self.model.parameters(theta, self.share)[0]
 
     def __call__(self, x: Floats) -> tuple[float, Floats]:
         """The value and the gradient."""
-        scores, theta = np.split(x, [self.contests.n_items])
+        scores, theta = self._split(x)
         quality, pullback = self.model.parameters(theta, self.share)
         value, by_score, by_quality = 0.0, np.zeros_like(scores), np.zeros_like(quality)
         for block in self._blocks:

@@ -63,7 +63,7 @@ def estimate_quality(votes: Graded, n_judges: int, progress: Progress) -> Estima
     for row, gamma in zip(log_density, grid, strict=True):
         progress.check()
         odds = softened(gamma.take(votes.judge), votes.gap, votes.variance)
-        softplus = np.log1p(np.exp(-np.abs(odds))) + np.maximum(odds, 0)
+        softplus = np.log(1 + np.exp(-np.abs(odds))) + np.maximum(odds, 0)
         row += sums(votes.judge, votes.wins * odds - votes.total * softplus, n_judges)
     return Estimates(*_quantiles(log_density, (0.5, 0.025, 0.975)) * error + peak)
 

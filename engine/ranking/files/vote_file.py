@@ -135,7 +135,8 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
         *["The item that was picked counts as the loser."] * reading.reverse,
         *_repeats(table, entries, tally),
     )
-    outcome = (1 - _OUTCOMES if reading.reverse else _OUTCOMES)[verdicts]
+    outcomes = 1 - _OUTCOMES if reading.reverse else _OUTCOMES
+    outcome = outcomes[verdicts] if entries.answer else np.broadcast_to(outcomes[0], len(verdicts))
     return VoteFile(
         source, table, reading, left, right, judge, outcome, count, entries.place, tally, notes
     )
@@ -192,9 +193,11 @@ def _repeats(table: Table, entries: Entries, tally: Tally) -> list[str]:
     if entries.unit != "rows":
         return []
     hashes = table.frame.hash_rows().to_numpy()[tally.selection]
-    ordered = np.sort(hashes)  # Far faster than a hash table of every row.
+    # Sorting half of each hash finds the few suspects far faster than a hash table of every row.
+    halves = hashes.astype(np.uint32)
+    ordered = np.sort(halves)
     recurring = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode()
-    suspects = pl.Series(hashes).is_in(recurring).arg_true().to_numpy()
+    suspects = pl.Series(halves).is_in(recurring).arg_true().to_numpy()
     repeats = suspects[~pl.Series(hashes[suspects]).is_first_distinct().to_numpy()]
     rows = tally.rows[tally.selection][repeats]
     if not len(rows):
