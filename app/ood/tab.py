@@ -59,7 +59,7 @@ class OodTab(Page):
                 wrap=True,
             ),
             label(
-                "Or choose them on the left. The example needs no network and no files.",
+                "Or choose them on the left. The example works offline.",
                 "muted",
                 wrap=True,
             ),

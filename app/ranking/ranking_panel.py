@@ -64,8 +64,8 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
         Column(
             "Item",
             names.__getitem__,
-            widest(names, 10),
-            stretch=1 + 5 * (max(map(len, names)) > 10),
+            widest(names, 17),
+            stretch=1 + 5 * (max(map(len, names)) > 17),
             order=np.arange(len(names)),
         ),
         Column(

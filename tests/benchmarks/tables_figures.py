@@ -5,6 +5,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from benchmarks.measuring import in_new_process, seconds, vote_frame
 
@@ -27,8 +28,12 @@ def main():
         for rows, form in [*((10**6, form) for form in FORMS), (10**7, "csv")]:
             path, (write, bare_read) = Path(folder, f"votes.{form}"), FORMS[form]
             write(vote_frame(rows), path)
-            runs = 7 if rows == 10**6 else 2
-            ours, bare = (seconds(partial(read, path), runs) for read in (read_votes, bare_read))
+            # Medians of runs in turn: the bare read is so short that its best time is mostly luck.
+            turns = range(15 if rows == 10**6 else 3)
+            times = [
+                [seconds(partial(read, path), 1) for read in (read_votes, bare_read)] for _ in turns
+            ]
+            ours, bare = np.median(times, axis=0)
             _, peak = in_new_process(
                 "from noisescope.engine.ranking import read_votes", f"read_votes({str(path)!r})"
             )
