@@ -34,6 +34,9 @@ def main() -> None:
         window.resize(1280, 720)
         window.show()
         save(window, "outliers")
+        for lesson in ("minimum", "occlusion"):
+            window.outliers.teach(lesson)
+            save(window, f"outliers-{lesson}")
 
         window.tabs.setCurrentWidget(window.judges)
         settle(window)

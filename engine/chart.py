@@ -1,21 +1,74 @@
 """A small figure as plain data, which any view can draw."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from noisescope.engine.arrays import Floats
+
+Tone = str | int  # A theme colour's name, or a series' number.
+Limits = tuple[float, float]
+Mark = Literal["line", "solid", "dashes", "dots", "rings", "sticks", "bars", "band", "text"]
+# A log axis takes the values' log₁₀. A bare one has no numbers, as it shares those of the next.
+Scale = Literal["number", "date", "share", "log", "bare"]
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """A series with a label appears in the legend; a "text" mark shows its label in place.
+
+    A "line" has its tone's own dashes. For several lines, y has one row for each. Sticks, bars and
+    a band reach from `base` to y. `size` is a width or a diameter in pixels.
+    """
+
     label: str
     x: Floats
     y: Floats
-    as_dots: bool = False
+    mark: Mark = "line"
+    tone: Tone | None = None
+    size: float | None = None
+    opacity: float | Floats = 1.0  # Dots may have one each.
+    base: Floats | float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """Without limits it spans the data."""
+
+    title: str = ""
+    limits: Limits | None = None
+    scale: Scale = "number"
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """`shading` fills the plot behind the series: values in 0–1, indexed by x and then y."""
+
     title: str
-    x_label: str
-    y_label: str
+    x: Axis
+    y: Axis
     series: tuple[Series, ...]
+    shading: Floats | None = None
+
+
+def floats(*values: ArrayLike) -> Floats:
+    return np.array(values, dtype=np.float64)
+
+
+def padded(values: Floats, share: float) -> Limits:
+    """The finite values' range with a margin, and never of width 0."""
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
+    margin = share * (high - low) if high - low > 1e-12 * abs(high) else abs(high) / 2 or 1
+    return low - margin, high + margin
+
+
+def rounded_up(value: float) -> float:
+    """To a round number. An axis that ends there holds still while its data move a little."""
+    if not value > 0:
+        return 1.0
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 1.5, 2, 3, 5, 7, 10, 15) if step * decade >= value)

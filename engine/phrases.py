@@ -35,3 +35,23 @@ def first_line(error: BaseException, longest: int = 240) -> str:
     """The gist of a library's error, which may run to pages."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     return lines[0][:longest].rstrip(".") if lines else type(error).__name__
+
+
+def signed(value: float, digits: int = 2) -> str:
+    """With a true minus sign, and never as −0.00."""
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """To a few significant digits, with an exponent only for the very large or small."""
+    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+def signed_figure(value: float) -> str:
+    return f"{'−' if value < 0 else '+'} {figure(abs(value))}"
+
+
+def percent(share: float) -> str:
+    """With a decimal where rounding would turn a few into none, or most into all."""
+    return f"{share:.1%}" if 0.0005 <= min(share, 1 - share) < 0.0095 else f"{share:.0%}"

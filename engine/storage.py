@@ -4,6 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
+from noisescope.engine.errors import InputError
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -17,3 +19,14 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> None:
+    """For a file that the user asked for, and so must hear about if it fails."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(
+            f"{path.name} could not be saved: {error.strerror}. If it is open in another "
+            "program, close it."
+        ) from error

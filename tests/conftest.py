@@ -7,6 +7,10 @@ from hypothesis import HealthCheck, settings
 # Set NOISESCOPE_TEST_PLATFORM=xcb to watch the window tests on a real or virtual display.
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("NOISESCOPE_TEST_PLATFORM", "offscreen")
 
+# Test files run side by side, one to a core. Threads within each would only get in the way.
+for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(pool, "1")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

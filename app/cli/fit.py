@@ -1,12 +1,15 @@
 """`noisescope fit`: a polynomial under each loss."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from noisescope.app.cli.output import Output, printable, table
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression import Settings, fit_losses, read_points
+from noisescope.engine.regression.export import export_fits
+from noisescope.engine.regression.losses import LOSSES, USUAL
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -18,15 +21,24 @@ def add_flags(parser: ArgumentParser) -> None:
         "--sigma", type=float, metavar="S", help="σ, in y's units (default automatic)"
     )
     parser.add_argument("--ridge", type=float, default=0.0, metavar="L", help="λ (default 0)")
+    parser.add_argument(
+        "--losses", default=",".join(USUAL), metavar="A,B", help=f"any of {', '.join(LOSSES)}"
+    )
+    parser.add_argument(
+        "--export", type=Path, metavar="FILE", help="save fits and weights as .xlsx or .csv"
+    )
     add_table_flags(parser)
 
 
 def run(arguments: Namespace, progress: Progress) -> Output:
     options = table_options(arguments)
     points = read_points(source(arguments.file), arguments.x, arguments.y, options, progress)
-    settings = Settings(arguments.degree, arguments.sigma, arguments.ridge)
+    losses = tuple(name.strip().lower() for name in arguments.losses.split(","))
+    settings = Settings(arguments.degree, arguments.sigma, arguments.ridge, losses)
     result = fit_losses(points.x, points.y, settings, progress)
     fits = result.by_loss
+    if arguments.export:
+        export_fits(points, list(fits.values()), settings, arguments.export, progress)
     data = {
         "points": len(points),
         "x": points.x_label,

@@ -9,6 +9,7 @@ from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import clear, column, panel, row
 from noisescope.app.widgets.legend import Swatch
 from noisescope.app.widgets.plot import Plot
+from noisescope.engine.chart import Series, floats
 from noisescope.engine.ood import Evaluation, Result
 from noisescope.engine.ood.detectors import DETECTORS
 
@@ -38,24 +39,24 @@ class RocPlot(Plot):
         self.set_limits((-0.015, 1.035), (-0.015, 1.03))
 
     def redraw(self) -> None:
-        self.clear()
-        ends = np.array([0.0, 1.0])
-        self.add_curve("control", 1).set(ends, ends)
-        self.add_curve("neutral", 1).set(ends, np.full(2, 0.95))
-        self.add_text("Guessing", 0.56, 0.54, "muted", (0, 0))
+        ends = floats(0, 1)
+        series = [
+            Series("", ends, ends, "solid", "control", 1),
+            Series("", ends, floats(0.95, 0.95), "solid", "neutral", 1),
+        ]
         for result in sorted(self.results, key=lambda result: result is self.chosen):
             chosen, tone, roc = result is self.chosen, tone_of(result), result.roc
-            # More corners than pixels would only slow the repaint.
             corners = np.unique(np.linspace(0, len(roc.fpr) - 1, 600).astype(np.int64))
-            self.add_curve(tone, 3 if chosen else 1.8).set(roc.fpr[corners], roc.tpr[corners])
+            series.append(
+                Series("", roc.fpr[corners], roc.tpr[corners], "line", tone, 3 if chosen else 1.8)
+            )
             fpr, tpr = roc.point_at(0.95)
             if chosen:
-                self.add_curve("neutral", 1).set(np.full(2, fpr), np.array([0, tpr]))
                 text = f"{result.detector.label}: FPR95 {fpr:.1%}"
-                self.add_text(
-                    text, fpr + (0.01 if fpr < 0.6 else -0.01), 0.02, tone, (fpr >= 0.6, 1)
-                )
-            self.add_dots(tone, 14 if chosen else 10).set(np.array([fpr]), np.array([tpr]))
+                series.append(Series("", floats(fpr), floats(tpr), "sticks", "neutral"))
+                series.append(Series(text, floats(fpr), floats(0.02), "text", tone))
+            series.append(Series("", floats(fpr), floats(tpr), "dots", tone, 14 if chosen else 10))
+        self.draw(*series)
 
 
 class RocView(QWidget):

@@ -13,7 +13,8 @@ from noisescope.app.ood.sidebar import Sidebar
 from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.messages import Remedy
-from noisescope.app.widgets.page import Claim, Page
+from noisescope.app.widgets.page import Page
+from noisescope.app.widgets.tab import Claim
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import open_images
 from noisescope.engine.jobs import JobRunner
@@ -71,8 +72,7 @@ class OodTab(Page):
             "drop-zone",
         )
 
-    @staticmethod
-    def claim(source: Source, progress: Progress) -> Claim:
+    def claim(self, source: Source, progress: Progress) -> Claim:
         if not isinstance(source, Path):
             return Claim.NONE
         if _is_model(source) or source.suffix.lower() == ".npz":

@@ -8,7 +8,8 @@ from noisescope.app.ranking.name_list import NameList
 from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import plain_tip
 from noisescope.app.widgets.data_table import Column
-from noisescope.app.widgets.spelling import signed, widest, with_interval
+from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.engine.phrases import signed
 from noisescope.engine.ranking import findings
 from noisescope.engine.ranking.study import Analysis, Truth
 

@@ -16,7 +16,8 @@ from noisescope.app.ranking.sidebar import Sidebar
 from noisescope.app.ranking.state import State
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.messages import Remedy
-from noisescope.app.widgets.page import Claim, Page
+from noisescope.app.widgets.page import Page
+from noisescope.app.widgets.tab import Claim
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.phrases import counted, listed
@@ -86,8 +87,7 @@ class JudgesTab(Page):
     def analysis(self) -> Analysis | None:
         return self.state.analysis
 
-    @staticmethod
-    def claim(source: Source, progress: Progress) -> Claim:
+    def claim(self, source: Source, progress: Progress) -> Claim:
         if isinstance(source, Path) and source.is_dir():
             return Claim.POSSIBLE
         try:
@@ -276,24 +276,15 @@ class JudgesTab(Page):
     # Keeping.
 
     def export(self) -> None:
-        if self.analysis is None:
-            return
-        name = QFileDialog.getSaveFileName(self, "Export", "audit.xlsx", "Excel workbook (*.xlsx)")[
-            0
-        ]
-        if name:
-            analysis, path = (
-                self.analysis,
-                Path(name if name.lower().endswith(".xlsx") else f"{name}.xlsx"),
-            )
+        if self.analysis is not None:
+            self.pick_target("Export", "audit", partial(self._save, self.analysis), ".xlsx")
 
-            def saved(_: None) -> None:
-                self._exported = analysis.study.decisions
-                self.lesson.say(f"Saved {path}.")
+    def _save(self, analysis: Analysis, path: Path) -> None:
+        def saved(_: None) -> None:
+            self._exported = analysis.study.decisions
+            self.lesson.say(f"Saved {path}.")
 
-            self._saving.follow(
-                lambda progress: export_workbook(analysis, path), saved, self.show_error
-            )
+        self._saving.follow(lambda _: export_workbook(analysis, path), saved, self.show_error)
 
     def may_close(self) -> bool:
         decisions = self.study.decisions

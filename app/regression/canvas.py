@@ -1,21 +1,18 @@
-"""The plot on which points are dragged."""
+"""The plot of points and fits, and the edits that can be made on it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 
-from noisescope.app.widgets.plot import Curve, Plot, padded
-from noisescope.engine.regression import Fits, Points
-from noisescope.engine.regression.losses import LOSSES
+from noisescope.app.regression import picture
+from noisescope.app.widgets.plot import Plot
+from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.chart import Limits, Series, floats, padded
+from noisescope.engine.regression import Points
+from noisescope.engine.regression.outcome import Outcome
 
-MOST_DOTS = 5000  # Past this, points are drawn as a density.
+NONE = np.zeros(0, np.int64)
 _REACH = 14  # How near, in pixels, the mouse must be to pick a point up.
-_STEPS = {
-    Qt.Key.Key_Left: QPointF(-1, 0),
-    Qt.Key.Key_Right: QPointF(1, 0),
-    Qt.Key.Key_Up: QPointF(0, -1),
-    Qt.Key.Key_Down: QPointF(0, 1),
-}
+_WAIT_FOR_FIT_MS = 25
 
 
 class Canvas(Plot):
@@ -23,161 +20,176 @@ class Canvas(Plot):
 
     moving = Signal(Points)
     edited = Signal(Points, object)
+    dragging_changed = Signal(bool)
+    selection_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__("Points and fits")
-        self.setAccessibleDescription(
-            "Space picks the next point, the arrow keys move it, and Delete removes it."
-        )
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.points = Points(np.zeros(0), np.zeros(0))
-        self.curves: dict[str, Curve] = {}
-        self.selected: int | None = None
-        self._fits: Fits | None = None
+        self.selected = NONE
+        self._outcome: Outcome | None = None
+        self._overlay: tuple[Series, ...] = ()
+        self._box_marks: tuple[Series, ...] = ()
         self._before_drag: Points | None = None
-        self._grip = QPointF()
-        self.redraw()
+        self._picked_up, self._grip = self.points, QPointF()
+        # A quick fit arrives in time to be painted with the point that moved, which saves a paint.
+        self._late = QTimer(self, singleShot=True, interval=_WAIT_FOR_FIT_MS)
+        self._late.timeout.connect(self._redraw)
 
-    def set_points(self, points: Points, *, reframe: bool) -> None:
-        """The axes move only when asked, and so hold still through any editing."""
-        if points is self.points and not reframe:
+    def set_points(self, points: Points, frame: tuple[Limits, Limits] | None = None) -> None:
+        """The axes move only when given a frame, and so hold still through any editing."""
+        if frame is None and points is (self._before_drag if self.dragging else self.points):
             return
-        self.points, self.selected, self._before_drag = points, None, None
-        if reframe:
-            self._fits = None
-            self.title_axes(
-                points.x_label, points.y_label, "date" if points.x_is_date else "number"
-            )
-            self.set_limits(padded(points.x, 0.1), padded(points.y, 0.22))
-        self.redraw()
+        self._end_drag()
+        if frame is not None or len(points) != len(self.points):
+            self.selected = NONE
+        self.points = points
+        if frame is not None:
+            self._outcome, self._overlay = None, ()
+            self.title_axes(points.x_label, points.y_label, points.x_scale)
+            self.set_limits(*frame)
+        self._redraw()
 
-    def set_fits(self, fits: Fits | None) -> None:
-        self._fits = fits
-        x = np.linspace(*self.limits[0], 240)
-        for key, curve in self.curves.items():
-            if fits is None:
-                curve.set(x[:0], x[:0])
-            else:
-                curve.set(x, fits.by_loss[key](x))
+    def set_outcome(self, outcome: Outcome | None) -> None:
+        self._outcome = outcome
+        self._redraw()
 
-    def redraw(self) -> None:
-        """The selected point is an item of its own, so that a drag repaints no others."""
-        self.clear()
-        rest = self.points if self.selected is None else self.points.without(self.selected)
-        if len(rest) > MOST_DOTS:
-            self.add_density(rest.x, rest.y, "muted")
-        else:
-            self.add_dots("muted", 10 if len(rest) < 300 else 6, 0.85).set(rest.x, rest.y)
-        self.curves = {key: self.add_curve(tone) for tone, key in enumerate(LOSSES)}
-        self._held = (self.add_dots("text", 11), self.add_dots("accent", 21, hollow=True))
-        self.set_fits(self._fits)
-        self._draw_selected()
+    def set_overlay(self, overlay: tuple[Series, ...]) -> None:
+        if overlay or self._overlay:
+            self._overlay = overlay
+            self._redraw()
 
-    def _draw_selected(self) -> None:
-        rows = [] if self.selected is None else [self.selected]
-        for dots in self._held:
-            dots.set(self.points.x[rows], self.points.y[rows])
+    def _redraw(self) -> None:
+        self._late.stop()
+        outcome, points, fit = self._outcome, self.points, picture.weigher(self._outcome)
+        series = list(self._overlay)
+        if outcome is not None:
+            series += [picture.sticks(points, fit)] if fit and outcome.scene.view.sticks else []
+            series += picture.curves(outcome, self.limits[0])
+        every, held = picture.dots(points, self.selected, fit)
+        # A few points show best on top of the curves, and a cloud would bury them.
+        series.insert(len(series) if len(points) < 120 else 0, every)
+        self.draw(*series, held, *self._box_marks)
+        if not self.dragging:
+            self._shade_density(points)
 
-    # Dragging. The tray uses these too, for a point that comes from outside the plot.
+    def _shade_density(self, points: Points) -> None:
+        many, fit = len(self.points) > picture.MOST_DOTS, picture.weigher(self._outcome)
+        self.shade(
+            picture.density(points, self.limits, fit) if many else None, "muted", smooth=False
+        )
+
+    # The view.
+
+    def zoom(self, pixel: QPointF, factor: float) -> None:
+        """About a pixel, within the range that the numbers can resolve."""
+        limits = [
+            (centre + factor * (low - centre), centre + factor * (high - centre))
+            for centre, (low, high) in zip(self.to_data(pixel), self.limits, strict=True)
+        ]
+        if all(1e-11 * abs(high) < high - low < 1e90 for low, high in limits):
+            self.set_frame(*limits)
+
+    def show_all(self) -> None:
+        self.set_frame(padded(self.points.x, 0.1), padded(self.points.y, 0.22))
+
+    def set_frame(self, x: Limits, y: Limits) -> None:
+        self.set_limits(x, y)
+        self._redraw()
+
+    # Selecting. A point beyond the axes is where its arrowhead is.
+
+    def _pixels(self) -> tuple[Floats, Floats]:
+        frame = self.frame
+        return frame.within(*frame.pixels(self.points.x, self.points.y), 0)
+
+    def point_at(self, pixel: QPointF) -> int | None:
+        across, down = self._pixels()
+        distances = (across - pixel.x()) ** 2 + (down - pixel.y()) ** 2
+        return int(distances.argmin()) if len(distances) and distances.min() <= _REACH**2 else None
+
+    def points_in(self, box: QRectF) -> Ints:
+        across, down = self._pixels()
+        inside = (box.left() <= across) & (across <= box.right())
+        return np.flatnonzero(inside & (box.top() <= down) & (down <= box.bottom()))
+
+    def select(self, rows: Ints, box: QRectF | None = None) -> None:
+        """`box` is the rectangle that is being dragged out, if any."""
+        self._box_marks = ()
+        if box is not None:
+            (left, top), (right, bottom) = map(self.to_data, (box.topLeft(), box.bottomRight()))
+            x, y = floats(left, right), floats(top, top)
+            self._box_marks = (Series("", x, y, "band", "accent", opacity=0.15, base=bottom),)
+        self.selected = rows
+        self._redraw()
+        self.selection_changed.emit()
+
+    # Editing. The tray drags too, for points that come from outside the plot.
 
     @property
     def dragging(self) -> bool:
         return self._before_drag is not None
 
-    def pick_up(self, index: int, pixel: QPointF) -> None:
-        """The index one past the last makes a new point."""
-        self._before_drag, self.selected = self.points, index
-        if index == len(self.points):
-            self.points = self.points.moved(index, *self.to_data(pixel))
-        self._grip = self._pixel_of(index) - pixel
+    def pick_up(self, pixel: QPointF, new: Floats | None = None) -> None:
+        """The selected points, or `new` ones, given as rows of pixels from the mouse."""
+        self._before_drag = self.points
+        if new is not None:
+            across, down = self.frame.within(pixel.x() + new[:, 0], pixel.y() + new[:, 1], 3)
+            self.selected = len(self.points) + np.arange(len(new))
+            self.points = self.points.plus(*self.frame.data(across, down))
+        self._picked_up, self._grip = self.points, pixel
+        self._shade_density(self.points.without(self.selected))
         self.setFocus()
-        self.redraw()
+        self.dragging_changed.emit(True)
+        self._redraw()
 
     def drag_to(self, pixel: QPointF) -> None:
-        if self.dragging and self.selected is not None:
-            self.points = self.points.moved(self.selected, *self.to_data(pixel + self._grip))
-            self._draw_selected()
+        if self.dragging:
+            self.points = self._shifted(self._picked_up, pixel - self._grip)
             self.moving.emit(self.points)
+            if not self._late.isActive():
+                self._late.start()
 
     def put_down(self) -> None:
-        before, self._before_drag = self._before_drag, None
+        before = self._before_drag
+        self._end_drag()
         if before is not None and before is not self.points:
             self.edited.emit(self.points, None)
+        self._redraw()
 
     def abandon_drag(self) -> None:
-        if self._before_drag is not None:
-            self.set_points(self._before_drag, reframe=False)
-            self.moving.emit(self.points)
+        if (before := self._before_drag) is not None:
+            self._end_drag()
+            self.set_points(before)
+            self.moving.emit(before)
 
-    def add_point(self, pixel: QPointF) -> None:
-        self.pick_up(len(self.points), pixel)
-        self.put_down()
+    def _end_drag(self) -> None:
+        if self.dragging:
+            self._before_drag = None
+            self.dragging_changed.emit(False)
 
-    def _pixel_of(self, index: int) -> QPointF:
-        return self.to_pixel(self.points.x[index], self.points.y[index])
+    def nudge(self, step: QPointF) -> None:
+        self.points = self._shifted(self.points, step)
+        self._redraw()
+        self.edited.emit(self.points, ("nudge", self.selected.tobytes()))
 
-    def _point_at(self, pixel: QPointF) -> int | None:
-        across, down = self.to_pixels(self.points.x, self.points.y)
-        distances = (across - pixel.x()) ** 2 + (down - pixel.y()) ** 2
-        return int(distances.argmin()) if len(distances) and distances.min() <= _REACH**2 else None
-
-    def _remove(self, index: int) -> None:
-        self.set_points(self.points.without(index), reframe=False)
+    def remove(self, rows: Ints) -> None:
+        self.set_points(self.points.without(rows))
         self.edited.emit(self.points, None)
 
-    def _select(self, index: int | None) -> None:
-        self.selected = index
-        self.redraw()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.dragging:
-            return
-        index = self._point_at(event.position())
-        if index is None:
-            self._select(None)
-        elif event.button() == Qt.MouseButton.LeftButton:
-            self.pick_up(index, event.position())
-            self.setCursor(Qt.CursorShape.ClosedHandCursor)
-        elif event.button() == Qt.MouseButton.RightButton:
-            self._remove(index)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        on_empty = self.area.contains(event.position()) and self._point_at(event.position()) is None
-        if on_empty and event.button() == Qt.MouseButton.LeftButton:
-            self.pick_up(len(self.points), event.position())
-        else:
-            self.mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.dragging:
-            self.drag_to(event.position())
-        elif self._point_at(event.position()) is None:
-            self.unsetCursor()
-        else:
-            self.setCursor(Qt.CursorShape.OpenHandCursor)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.put_down()
-            self.unsetCursor()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, shift = (
-            Qt.Key(event.key()),
-            bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier),
+    def _shifted(self, points: Points, step: QPointF) -> Points:
+        """The selected points keep their shape, and stop at the edge of the plot."""
+        frame, rows = self.frame, self.selected
+        x, y = points.x[rows], points.y[rows]
+        across, down = frame.pixels(x, y)
+        if len(rows) == 1 and not frame.area.contains(across[0], down[0]):
+            across, down = frame.within(across, down, 3)  # Taken by its arrowhead.
+            x, y = frame.data(across, down)
+        box = frame.area.adjusted(3, 3, -3, -3)
+        right = np.clip(
+            step.x(), min(box.left() - across.min(), 0), max(box.right() - across.max(), 0)
         )
-        if self.dragging or not len(self.points):
-            event.ignore()
-        elif key == Qt.Key.Key_Space:
-            following = 0 if self.selected is None else self.selected + (-1 if shift else 1)
-            self._select(following % len(self.points))
-        elif self.selected is not None and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._remove(self.selected)
-        elif self.selected is not None and key in _STEPS:
-            target = self._pixel_of(self.selected) + _STEPS[key] * (40 if shift else 8)
-            self.points = self.points.moved(self.selected, *self.to_data(target))
-            self._draw_selected()
-            self.edited.emit(self.points, ("nudge", self.selected))
-        else:
-            event.ignore()
+        lower = np.clip(step.y(), min(box.top() - down.min(), 0), max(box.bottom() - down.max(), 0))
+        (x0, x1), (y0, y1) = frame.x, frame.y
+        per_pixel = (x1 - x0) / frame.area.width(), (y1 - y0) / frame.area.height()
+        return points.moved(rows, x + right * per_pixel[0], y - lower * per_pixel[1])

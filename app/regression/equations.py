@@ -1,8 +1,8 @@
-"""The fits in words and symbols."""
+"""A fit as an equation."""
 
 import numpy as np
 
-from noisescope.engine.regression import Fit, Fits, Points
+from noisescope.engine.regression import Fit, Points
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -22,22 +22,3 @@ def equation(fit: Fit, points: Points) -> str:
         terms.append(f"{'−' if value < 0 and size else '+'} {size:.4g} {variable}".strip())
     first = terms[0].removeprefix("+ ").replace("− ", "−")
     return " ".join(["y =", first, *terms[1:]])
-
-
-def headline(fits: Fits, points: Points) -> str:
-    """Whether outliers are pulling the squared fit away from the one that ignores them."""
-    squared, welsch = fits.by_loss["squared"], fits.by_loss["welsch"]
-    sigma = welsch.sigma or 0
-    ignored = int(np.count_nonzero(np.abs(points.y - welsch(points.x)) > 2 * sigma))
-    x = np.linspace(points.x.min(), points.x.max(), 50)
-    gap = float(np.abs(squared(x) - welsch(x)).max())
-    if not ignored:
-        apart = gap > sigma / 2
-        return (
-            "The fits differ, though no point is far from Welsch's."
-            if apart
-            else "No point stands out, so the fits agree."
-        )
-    some = "1 outlier" if ignored == 1 else f"{ignored:,} outliers"
-    amount = f"{gap:,.0f}" if 100 <= gap < 1e9 else f"{gap:.2g}"
-    return f"Welsch ignores {some}. The squared fit lies up to {amount} from it."

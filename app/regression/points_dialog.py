@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.regression.scene import Data, data_in
 from noisescope.app.widgets.controls import Choice
 from noisescope.app.widgets.layouts import form, row
 from noisescope.app.widgets.table_dialog import TableDialog
 from noisescope.engine.jobs import Lane
 from noisescope.engine.phrases import quoted
 from noisescope.engine.regression.points import HEADER_NAMES, spell_date
+from noisescope.engine.regression.scene import Data
 from noisescope.engine.tables import Source, Table
 
 _AUTOMATIC = (None, "Work it out")
@@ -68,7 +68,9 @@ class PointsDialog(TableDialog):
         source, table = self.source, replace(self.table, options=options)
         x, y = self.x_column.value, self.y_column.value
         self.await_answer()
-        self.lane.replace(lambda progress: data_in(source, table, x, y), self._read_back, self.fail)
+        self.lane.replace(
+            lambda progress: Data.read(source, table, x, y), self._read_back, self.fail
+        )
 
     def _read_back(self, data: Data) -> None:
         self._data, points = data, data.points

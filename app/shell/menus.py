@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from noisescope.app.shell.appearance import Appearance
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.page import Page
+from noisescope.app.widgets.tab import Tab
 
 _Key = QKeySequence.StandardKey
 _ABOUT = """Noisescope {version} shows what noise does to data: outliers, unreliable judges and \
@@ -26,7 +26,7 @@ class Menus(QObject):
         self,
         window: QMainWindow,
         tabs: QTabWidget,
-        pages: Sequence[Page],
+        pages: Sequence[Tab],
         appearance: Appearance,
         paste: Callable[[], None],
         cancel: Callable[[], None],
@@ -73,7 +73,7 @@ class Menus(QObject):
         self._enable_history()
 
     @property
-    def _page(self) -> Page:
+    def _page(self) -> Tab:
         return self._pages[self._tabs.currentIndex()]
 
     def _enable_history(self) -> None:
@@ -81,7 +81,7 @@ class Menus(QObject):
         self._undo.setEnabled(history is not None and history.can_undo)
         self._redo.setEnabled(history is not None and history.can_redo)
 
-    def _start_example(self, page: Page, start: Callable[[], None]) -> None:
+    def _start_example(self, page: Tab, start: Callable[[], None]) -> None:
         self._tabs.setCurrentWidget(page)
         start()
 

@@ -14,7 +14,8 @@ from noisescope.app.shell.appearance import Appearance
 from noisescope.app.shell.menus import Menus
 from noisescope.app.shell.status import StatusBar
 from noisescope.app.widgets.drops import dropped_paths
-from noisescope.app.widgets.page import Claim, Page
+from noisescope.app.widgets.tab import Claim, Tab
+from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Pasted, Source
@@ -31,7 +32,7 @@ class Window(QMainWindow):
         self.outliers = OutliersTab(self.jobs)
         self.judges = JudgesTab(self.jobs, settings_folder)
         self.ood = OodTab(self.jobs)
-        self.pages: tuple[Page, ...] = (self.outliers, self.judges, self.ood)
+        self.pages: tuple[Tab, ...] = (self.outliers, self.judges, self.ood)
 
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Tabs")
@@ -53,7 +54,7 @@ class Window(QMainWindow):
         self.resize(min(1280, room.width()), min(780, room.height() - 40))
 
     @property
-    def page(self) -> Page:
+    def page(self) -> Tab:
         return self.pages[self.tabs.currentIndex()]
 
     def open(self, sources: Sequence[Source], *, dropped: bool = True) -> None:
@@ -69,9 +70,8 @@ class Window(QMainWindow):
         elif text := QApplication.clipboard().text():
             self.open([Pasted(text)])
         else:
-            self.page.problem.say(
-                "There is nothing to paste. Copy a table, with its header, first."
-            )
+            nothing = "There is nothing to paste. Copy a table, with its header, first."
+            self.page.show_error(InputError(nothing))
 
     def _open_in(self, sources: Sequence[Source], tab: int) -> None:
         self.tabs.setCurrentIndex(tab)
@@ -102,6 +102,7 @@ def _choose_tab(
     least = Claim.SURE if dropped else Claim.LIKELY
     strengths = {tab: claim(source, progress) for tab, claim in enumerate(claims) if tab != current}
     best = max(strengths, key=strengths.__getitem__)
-    if strengths[best] >= least:
-        return best
-    return best if strengths[best] and not claims[current](source, progress) else current
+    if not strengths[best]:
+        return current
+    own = claims[current](source, progress)
+    return best if not own or (strengths[best] >= least and own < strengths[best]) else current

@@ -1,50 +1,51 @@
 """Draws an engine Chart, with its title and legend."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.controls import ElidedLabel, label
-from noisescope.app.widgets.layouts import clear, column, row
+from noisescope.app.widgets.controls import ElidedLabel
+from noisescope.app.widgets.layouts import clear, column, panel, row
 from noisescope.app.widgets.legend import Swatch
-from noisescope.app.widgets.plot import Plot, padded
-from noisescope.engine.chart import Chart
+from noisescope.app.widgets.plot import Plot
+from noisescope.engine.chart import Chart, Mark, Tone, padded
 
-_TONES = (3, 2, 0, 1, 4, 5)
-
-
-class _ChartPlot(Plot):
-    chart: Chart | None = None
-
-    def redraw(self) -> None:
-        self.clear()
-        if self.chart is None:
-            return
-        self.title_axes(self.chart.x_label, self.chart.y_label)
-        x, y = (np.concatenate([getattr(s, axis) for s in self.chart.series]) for axis in "xy")
-        self.set_limits(padded(x[np.isfinite(x)], 0.02), padded(y[np.isfinite(y)], 0.08))
-        for tone, series in zip(_TONES, self.chart.series, strict=False):
-            mark = self.add_dots(tone, 8) if series.as_dots else self.add_curve(tone)
-            mark.set(series.x, series.y)
+_TONES = (3, 2, 0, 1, 4, 5)  # For series that name none.
 
 
 class ChartView(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self.chart: Chart | None = None
         self.title = ElidedLabel(role="muted")
-        self._legend = row()
-        self._plot = _ChartPlot("Chart")
-        self.setLayout(column(row((self.title, 1), self._legend, 8), (self._plot, 1), spacing=0))
-
-    @property
-    def chart(self) -> Chart | None:
-        return self._plot.chart
+        self.plot = Plot("Chart")
+        self._legend, self._entries = row(spacing=4), list[tuple[str, Tone, Mark]]()
+        self._header = panel(row(8, (self.title, 1), self._legend, 8, spacing=0))
+        self.setLayout(column(self._header, (self.plot, 1), spacing=0))
 
     def set_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        tones = [_TONES[n % 6] if s.tone is None else s.tone for n, s in enumerate(chart.series)]
+        series = [replace(s, tone=tone) for s, tone in zip(chart.series, tones, strict=True)]
+        entries: list[tuple[str, Tone, Mark]] = [
+            (s.label, tone, s.mark)
+            for s, tone in zip(series, tones, strict=True)
+            if s.label and s.mark != "text" and series[1:]
+        ]
+        if entries != self._entries:
+            self._entries = entries
+            clear(self._legend)
+            for text, tone, mark in entries:
+                self._legend.addWidget(Swatch(tone, mark))
+                self._legend.addWidget(ElidedLabel(text))
+                self._legend.addSpacing(4)
         self.title.setText(chart.title)
-        clear(self._legend)
-        for tone, series in zip(_TONES, chart.series if chart.series[1:] else (), strict=False):
-            self._legend.addWidget(Swatch(tone, as_dot=series.as_dots))
-            self._legend.addWidget(label(series.label))
-        self._plot.chart = chart
-        self._plot.setAccessibleName(chart.title)
-        self._plot.redraw()
+        self._header.setVisible(bool(chart.title or entries))
+
+        x, y = (np.concatenate([getattr(s, axis).ravel() for s in series]) for axis in "xy")
+        self.plot.setAccessibleName(chart.title or chart.y.title)
+        self.plot.title_axes(chart.x.title, chart.y.title, chart.x.scale, chart.y.scale)
+        self.plot.set_limits(chart.x.limits or padded(x, 0.02), chart.y.limits or padded(y, 0.08))
+        self.plot.shade(None if chart.shading is None else 0.95 * chart.shading, "neutral")
+        self.plot.draw(*series)

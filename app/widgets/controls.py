@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from noisescope.app.widgets.layouts import column
+from noisescope.app.widgets.layouts import clear, column, row
 
 
 def plain_tip(text: str) -> str:
@@ -143,10 +144,9 @@ class Slider(QWidget):
         self, title: str, tip: str, values: Iterable[Any], spell: Callable[[Any], str] = str
     ) -> None:
         super().__init__()
-        self._values, self._spell = list(values), spell
+        self._spell = spell
         self._reading = label(role="muted")
         self.track = QSlider(Qt.Orientation.Horizontal)
-        self.track.setRange(0, len(self._values) - 1)
         self.track.setPageStep(1)
         describe(self.track, title, tip)
         top = QHBoxLayout()
@@ -154,7 +154,13 @@ class Slider(QWidget):
         top.addWidget(self._reading)
         self.setLayout(column(top, self.track, spacing=0))
         self.track.valueChanged.connect(self._announce)
+        self.offer(values)
         self.select(self._values[0])
+
+    def offer(self, values: Iterable[Any]) -> None:
+        self._values = list(values)
+        with QSignalBlocker(self.track):
+            self.track.setRange(0, len(self._values) - 1)
 
     @property
     def value(self) -> Any:
@@ -174,6 +180,38 @@ class Slider(QWidget):
     def _announce(self) -> None:
         self._reading.setText(self._spell(self.value))
         self.moved.emit()
+
+
+class Segments(QWidget):
+    """A row of buttons of which one is down. `chosen` gives its text when the user picks it."""
+
+    chosen = Signal(str)
+
+    def __init__(self, tip: str, texts: Iterable[str] = ()) -> None:
+        super().__init__()
+        self._tip, self._row = tip, row(spacing=4)
+        self.buttons: dict[str, QPushButton] = {}
+        self.setLayout(self._row)
+        self.offer(texts)
+
+    def offer(self, texts: Iterable[str]) -> None:
+        if (texts := list(texts)) != list(self.buttons):
+            clear(self._row)
+            self.buttons = {
+                text: button(text, self._tip, partial(self._pick, text)) for text in texts
+            }
+            for each in self.buttons.values():
+                each.setCheckable(True)
+                each.setProperty("role", "segment")
+                self._row.addWidget(each)
+
+    def select(self, text: str) -> None:
+        for name, each in self.buttons.items():
+            each.setChecked(name == text)
+
+    def _pick(self, text: str) -> None:
+        self.select(text)
+        self.chosen.emit(text)
 
 
 class Fold(QWidget):

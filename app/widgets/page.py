@@ -1,53 +1,32 @@
-"""The shape that every tab has, and what the window may ask of a tab."""
+"""The shape that every tab has."""
 
-from collections.abc import Callable, Sequence
-from enum import IntEnum
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QLayout, QMessageBox, QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel, label
-from noisescope.app.widgets.history import History
 from noisescope.app.widgets.layouts import column, row, scrolling
 from noisescope.app.widgets.messages import MessageBar, Notes, explain
-from noisescope.engine.jobs import Lane
-from noisescope.engine.progress import Progress
-from noisescope.engine.tables import SUFFIXES, Source
+from noisescope.app.widgets.tab import Tab
+from noisescope.engine.tables import SUFFIXES
 
 TABLE_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".npz": "NumPy arrays"}
 _SIDEBAR_LETTERS = 32
 
 
-class Claim(IntEnum):
-    """How well a file suits a tab."""
-
-    NONE = 0
-    POSSIBLE = 1
-    LIKELY = 2
-    SURE = 3
-
-
-class Page(QWidget):
+class Page(Tab):
     """Inputs on the left; on the right the answer in a sentence, the picture, and notes."""
-
-    title: str
-    history: History[Any] | None = None
-    history_changed = Signal()
-    device_found = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self.headline = label(role="headline", wrap=True)
         self.caption = ElidedLabel(role="muted")
         self.problem = MessageBar()
-        self.caution = MessageBar(
-            "caution"
-        )  # About the result on show, where `problem` is about input.
+        self.caution = MessageBar("caution")  # About the result, where `problem` is about input.
         self.lesson = MessageBar("lesson")
         self.notes = Notes()
-        self.lanes: list[Lane] = []
 
     def arrange(self, sidebar: QLayout, body: QWidget) -> None:
         sidebar.setContentsMargins(0, 4, 12, 0)
@@ -74,29 +53,18 @@ class Page(QWidget):
         if any(names):
             then([Path(name) for name in names])
 
-    # What the window asks of a tab.
-
-    @staticmethod
-    def claim(source: Source, progress: Progress) -> Claim:
-        """Runs on a worker, and so must not touch a widget."""
-        raise NotImplementedError
-
-    def open(self, sources: Sequence[Source]) -> None:
-        raise NotImplementedError
-
-    def browse(self) -> None:
-        """File ▸ Open."""
-        raise NotImplementedError
-
-    def examples(self) -> dict[str, Callable[[], None]]:
-        raise NotImplementedError
-
-    def activate(self) -> None:
-        """The tab has come to the front."""
-
-    def step_history(self, direction: int) -> None:
-        """Undo for −1, redo for 1."""
-
-    def may_close(self) -> bool:
-        """False keeps the window open, after asking about work that would be lost."""
-        return True
+    def pick_target(self, title: str, name: str, then: Callable[[Path], None], *kinds: str) -> None:
+        """Ask where to save. `kinds` are suffixes, of which the first is the usual one."""
+        filters = {f"{_KINDS[kind]} (*{kind})": kind for kind in kinds}
+        typed, chosen = QFileDialog.getSaveFileName(self, title, name, ";;".join(filters))
+        if not typed:
+            return
+        path = Path(
+            typed if typed.lower().endswith(kinds) else typed + filters.get(chosen, kinds[0])
+        )
+        # The dialog has asked about replacing the name as typed, but not with its suffix added.
+        if path != Path(typed) and path.exists():
+            answer = QMessageBox.question(self, title, "A file of that name exists. Replace it?")
+            if answer != QMessageBox.StandardButton.Yes:
+                return
+        then(path)

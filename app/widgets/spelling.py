@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 
-
-def signed(value: float, digits: int = 2) -> str:
-    """With a true minus sign, and never as −0.00."""
-    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+from noisescope.engine.phrases import signed
 
 
 def with_interval(value: float, low: float, high: float, digits: int = 2) -> str:

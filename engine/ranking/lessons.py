@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from noisescope.engine.chart import Chart, Series
+from noisescope.engine.chart import Axis, Chart, Series
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
@@ -51,7 +51,10 @@ def _convergence(fits: dict[str, Fit]) -> Chart:
         for label, fit in fits.items()
     )
     return Chart(
-        "The objective after each step of the optimiser", "Step", "Objective", tuple(series)
+        "The objective after each step of the optimiser",
+        Axis("Step"),
+        Axis("Objective"),
+        tuple(series),
     )
 
 
@@ -62,10 +65,13 @@ def _gumbel(audit: Audit, progress: Progress) -> Chart:
     fine = np.linspace(-5, 5, 200)
     series = (
         Series("Logistic curve", fine, expit(fine)),
-        Series("2,000 noisy looks", gaps, wins, as_dots=True),
+        Series("2,000 noisy looks", gaps, wins, "dots"),
     )
     return Chart(
-        "How often the first item looks better", "True gap between the two items", "Share", series
+        "How often the first item looks better",
+        Axis("True gap between the two items"),
+        Axis("Share"),
+        series,
     )
 
 
@@ -82,8 +88,8 @@ def _sharpness(audit: Audit, progress: Progress) -> Chart:
     )
     return Chart(
         "Each judge's chance of picking the first item",
-        "Gap between the two items",
-        "Chance",
+        Axis("Gap between the two items"),
+        Axis("Chance"),
         tuple(series),
     )
 
@@ -101,8 +107,8 @@ def _crossing_zero(audit: Audit, progress: Progress) -> Chart:
     series = Series("Moving γ", values, by_gamma), Series("Moving β = 1/γ", values, by_beta)
     return Chart(
         f"How badly each value explains {audit.votes.judges[judge]}'s votes",
-        "γ or β",
-        "Loss",
+        Axis("γ or β"),
+        Axis("Loss"),
         series,
     )
 
@@ -124,10 +130,10 @@ def _priors(audit: Audit, progress: Progress) -> Chart:
     series = []
     for name, priors in (("With priors", True), ("Without", False)):
         scores = fit_model(contests, Settings("btl", priors=priors), progress=progress).scores
-        series.append(
-            Series(name, np.arange(1.0, len(scores) + 1), np.sort(scores)[::-1], as_dots=True)
-        )
-    return Chart("BTL's scores, from the best item to the worst", "Rank", "Score", tuple(series))
+        series.append(Series(name, np.arange(1.0, len(scores) + 1), np.sort(scores)[::-1], "dots"))
+    return Chart(
+        "BTL's scores, from the best item to the worst", Axis("Rank"), Axis("Score"), tuple(series)
+    )
 
 
 _HONEST = Recipe(items=12, ordinary=8, experts=0, random=0, reversed=0, one_sided=0)

@@ -1,6 +1,7 @@
 """Polynomial fits under robust losses.
 
 table -> Points -> Problem (sorted, standardised, on a stable basis) -> one Fit per loss
+Scene -> Outcome -> a panel's Explanation
 """
 
 from noisescope.engine.regression.fit import Fit, Fits, Settings, fit_losses

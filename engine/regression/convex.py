@@ -1,27 +1,97 @@
-"""Exact fits for the two convex losses."""
+"""Exact fits for the squared and the absolute loss."""
+
+import contextlib
+from functools import lru_cache
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats, dot
+from noisescope.engine.arrays import Floats, Ints, dot
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.problem import Problem
+
+_MANY = 10_000
 
 
 def least_squares(problem: Problem) -> Floats:
     """The design is orthogonal, so the fit is a projection, shrunk by any ridge."""
     projection = problem.design @ problem.y / len(problem)
-    if not problem.penalty.any():
+    if not problem.has_ridge:
         return projection
     stacked = np.vstack([np.eye(problem.size), problem.penalty])
     return np.asarray(np.linalg.lstsq(stacked, np.pad(projection, (0, len(problem.penalty))))[0])
 
 
 def least_absolute(problem: Problem, progress: Progress) -> Floats:
+    """By the fast method where it applies and can prove its answer, and else by the sure one."""
+    if not problem.has_ridge and not problem.is_stiff:
+        with contextlib.suppress(np.linalg.LinAlgError):
+            rows = _best_vertex(problem, progress)
+            if rows is not None:
+                return np.asarray(np.linalg.solve(problem.design[:, rows].T, problem.y[rows]))
+    return _interior_point(problem, progress)
+
+
+def _best_vertex(problem: Problem, progress: Progress) -> Ints | None:
+    """The points through which the best curve passes."""
+    design, count = problem.design, len(problem)
+    y, balance = problem.y + _unevenness(count), np.zeros(problem.size)
+    rows = ((np.arange(problem.size) + 0.5) * count / problem.size).astype(np.int64)
+    if count > _MANY:
+        # Begin on every twentieth point, and go on with those near that curve. The others very
+        # likely stay on their side of it, which the last descent then only has to confirm.
+        fewer = Problem(design[:, ::20].copy(), problem.y[::20], problem.penalty)
+        if (rough := _best_vertex(fewer, progress)) is not None:
+            rows = 20 * rough
+            residuals = y - np.linalg.solve(design[:, rows].T, y[rows]) @ design
+            sizes = np.abs(residuals)
+            sizes[rows] = 0
+            is_near = sizes <= np.quantile(sizes[::19], 0.1)
+            near, others = np.flatnonzero(is_near), design @ (np.sign(residuals) * ~is_near)
+            better = _descend(design[:, near], y[near], near.searchsorted(rows), others, progress)
+            rows = rows if better is None else near[better]
+    return _descend(design, y, rows, balance, progress)
+
+
+@lru_cache(maxsize=4)
+def _unevenness(count: int) -> Floats:
+    """Tied data would make the descent circle. A fixed shift, too small to matter, parts them."""
+    return 1e-11 * np.random.default_rng(0).random(count)
+
+
+def _descend(
+    design: Floats, y: Floats, rows: Ints, others: Floats, progress: Progress
+) -> Ints | None:
+    """Let go of one point at a time, and swing the curve about the rest until it is best again.
+
+    `others` is the pull of points that are not given. After Bloomfield and Steiger (1980).
+    """
+    for _ in range(30 * len(rows)):
+        progress.check()
+        swings = np.linalg.inv(design[:, rows])
+        if np.abs(swings).max() > 1e6:
+            return None
+        residuals = y - y[rows] @ swings @ design
+        residuals[rows] = 0
+        pulls = swings @ (design @ np.sign(residuals) + others)
+        loose = np.abs(pulls).argmax()
+        if abs(pulls[loose]) <= 1 + 1e-10:
+            return rows
+        speeds = np.sign(pulls[loose]) * swings[loose] @ design
+        ahead = np.flatnonzero(residuals * speeds > 0)
+        if not len(ahead):
+            return None
+        order = ahead[np.argsort(residuals[ahead] / speeds[ahead])]
+        # Each point that the curve passes takes twice its speed from the pull.
+        spent = 2 * np.cumsum(np.abs(speeds[order[:-1]]))
+        rows[loose] = order[spent.searchsorted(abs(pulls[loose]) - 1)]
+    return None
+
+
+def _interior_point(problem: Problem, progress: Progress) -> Floats:
     """Mehrotra's predictor–corrector interior-point method, as in Portnoy and Koenker (1997).
 
     Each residual is split as above − below, both positive, and has a dual `pull` in (−1, 1).
-    Unlike a simplex, this is untroubled by tied data and takes a ridge; where several fits are
-    equally good, it ends between them.
+    It is ten times slower than the descent, but takes a ridge and cannot circle.
     """
     w = least_squares(problem)
     residuals = problem.residuals(w)

@@ -1,20 +1,18 @@
 """Fit one polynomial under every loss."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
-from noisescope.engine.phrases import counted
+from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.regression.basis import Basis
-from noisescope.engine.regression.convex import least_absolute, least_squares
-from noisescope.engine.regression.losses import ABSOLUTE, LOSSES, SQUARED, Loss
-from noisescope.engine.regression.problem import Problem
-from noisescope.engine.regression.scale import SMALLEST, s_estimate
-from noisescope.engine.regression.search import SAMPLE_POINTS, exact_fits, lowest_minimum
+from noisescope.engine.regression.losses import LOSSES, USUAL, Loss
+from noisescope.engine.regression.solver import Solver
 
 MAX_DEGREE = 12
 _LARGEST = 1e100  # Squares of residuals must stay finite.
@@ -28,20 +26,18 @@ class Settings:
     degree: int = 1
     sigma: float | None = None
     ridge: float = 0.0
+    losses: tuple[str, ...] = USUAL
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Call it to evaluate the curve.
-
-    `objective` sums the loss over the points, without the ridge.
-    """
+    """Call it to evaluate the curve."""
 
     loss: Loss
     sigma: float | None
-    objective: float
     basis: Basis
     basis_weights: Floats
+    sorted_residuals: Floats  # In order of x, then y.
 
     def __call__(self, x: ArrayLike) -> Floats:
         return self.basis_weights @ self.basis.at(np.atleast_1d(np.asarray(x, dtype=float)))
@@ -50,6 +46,37 @@ class Fit:
     def coefficients(self) -> Floats:
         """On ascending powers of raw x. Far from 0 these cancel badly: call the fit instead."""
         return self.basis.raw_coefficients(self.basis_weights)
+
+    @cached_property
+    def objective(self) -> float:
+        """The loss summed over the points, without the ridge."""
+        return float(self.loss.rho(self.sorted_residuals / (self.sigma or 1)).sum())
+
+    @cached_property
+    def error(self) -> float:
+        """The root mean square of the residuals."""
+        return float(np.sqrt(np.mean(np.square(self.sorted_residuals))))
+
+    @cached_property
+    def unit(self) -> float:
+        """The residual at which the loss bends: σ, or without one twice the median residual."""
+        if self.sigma is not None:
+            return self.sigma
+        rounding = 1e-12 * float(np.abs(self.basis_weights).max())
+        return max(2 * float(np.median(np.abs(self.sorted_residuals))), rounding) or 1.0
+
+    def weights(self, residuals: Floats) -> Floats:
+        """From 0 to 1. The absolute loss's 1/|r| is scaled so that the nearer half have 1."""
+        return np.minimum(self.loss.weight(residuals / self.unit), 1)
+
+    def cost(self, residuals: Floats) -> Floats:
+        """Each residual's loss as it is weighed against the ridge."""
+        return self.loss.rho(residuals / (self.sigma or 1)) * (self.sigma or 1) ** 2
+
+    @property
+    def slopes(self) -> Floats:
+        """What the ridge penalises: the weights on t, t², …, with x mapped to t in [−1, 1]."""
+        return (self.basis_weights @ self.basis.powers)[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,47 +90,47 @@ def fit_losses(
 ) -> Fits:
     """The result depends on the set of points alone, not on their order or on any earlier fit."""
     settings = settings or Settings()
-    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    _check(x, y, settings)
-    order = np.lexsort((y, x))
-    x, y = x[order], y[order]
-    _check_spread(x, settings.degree)
-
-    centre, spread = _location_and_spread(y)
-    basis, design = Basis.on(x, settings.degree)
-    penalty = np.sqrt(settings.ridge) * basis.powers.T[1:]
-    problem = Problem(design, (y - centre) / spread, penalty)
-    # Dividing y by its spread divides |r| by it once, and everything else twice.
-    for_absolute = Problem(design, problem.y, penalty * np.sqrt(spread))
-    solved = {SQUARED: least_squares(problem), ABSOLUTE: least_absolute(for_absolute, progress)}
-
-    sample = problem.sample(SAMPLE_POINTS)
-    starts = np.vstack([*solved.values(), exact_fits(sample)])
-    noise, resistant = s_estimate(problem, sample, starts, progress)
-    starts = np.vstack([resistant, starts])
-
+    solver = _solver(x, y, settings, progress)
     fits = {}
     for loss in LOSSES.values():
-        sigma = None
-        if loss.tuning is not None:
-            sigma = settings.sigma or loss.tuning * noise * spread
-            solved[loss] = lowest_minimum(problem, sample, loss, sigma / spread, starts, progress)
-        residuals = problem.residuals(solved[loss]) * spread
-        weights = solved[loss] * spread
-        weights[0] += centre
-        objective = float(loss.rho(residuals / (sigma or 1)).sum())
-        fits[loss.key] = Fit(loss, sigma, objective, basis, weights)
-
+        if loss.key in settings.losses:
+            sigma = None if loss.tuning is None else settings.sigma or loss.tuning * solver.noise
+            fits[loss.key] = Fit(loss, sigma, solver.basis, *solver.best(loss, sigma))
     notes = []
-    if noise <= SMALLEST and settings.sigma is None:
+    if settings.sigma is None and any(fit.sigma for fit in fits.values()) and solver.is_exact:
         notes.append("At least half the points lie exactly on one curve, so σ is close to 0.")
     return Fits(fits, tuple(notes))
+
+
+def rival_fits(
+    x: Floats, y: Floats, settings: Settings, fit: Fit, progress: Progress = UNWATCHED
+) -> list[Fit]:
+    """The other local minima of the objective of which `fit` is the lowest, lowest first."""
+    if fit.sigma is None or fit.loss.convex:
+        return []
+    solver = _solver(x, y, settings, progress)
+    return [
+        Fit(fit.loss, fit.sigma, solver.basis, weights, residuals)
+        for weights, residuals in solver.minima(fit.loss, fit.sigma)
+        if np.linalg.norm(weights - fit.basis_weights) > 0.2 * fit.sigma
+    ]
+
+
+def _solver(x: ArrayLike, y: ArrayLike, settings: Settings, progress: Progress) -> Solver:
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    _check(x, y, settings)
+    order = np.argsort(x)
+    if not np.diff(x[order]).all():  # Sorting on two keys takes five times as long.
+        order = np.lexsort((y, x))
+    x, y = x[order], y[order]
+    _check_spread(x, settings.degree)
+    return Solver(x, y, settings.degree, settings.ridge, progress)
 
 
 def _check(x: Floats, y: Floats, settings: Settings) -> None:
     if x.shape != y.shape or x.ndim != 1:
         raise InputError("x and y must be two lists of numbers of the same length.")
-    if not (np.abs(np.concatenate([x, y])) < _LARGEST).all():
+    if not all(np.abs(values).max(initial=0) < _LARGEST for values in (x, y)):
         raise InputError(f"Every x and y must be a number smaller in size than {_LARGEST:g}.")
     if not 0 <= settings.degree <= MAX_DEGREE:
         raise InputError(f"The degree must be between 0 and {MAX_DEGREE}.")
@@ -111,6 +138,8 @@ def _check(x: Floats, y: Floats, settings: Settings) -> None:
         raise InputError("σ must be a positive number, between 1e-30 and 1e30.")
     if not 0 <= settings.ridge < 1e30:
         raise InputError("The ridge λ must be 0 or a positive number below 1e30.")
+    if unknown := sorted(set(settings.losses) - set(LOSSES)):
+        raise InputError(f"There is no loss called {unknown[0]}. There are {listed([*LOSSES])}.")
 
 
 def _check_spread(x: Floats, degree: int) -> None:
@@ -122,11 +151,3 @@ def _check_spread(x: Floats, degree: int) -> None:
             f"{curve} needs points at {counted(degree + 1, 'different x value')}; these data "
             f"have {found}."
         )
-
-
-def _location_and_spread(y: Floats) -> tuple[float, float]:
-    centre = float(np.median(y))
-    distance = np.abs(y - centre)
-    # The floor keeps the wildest point within 1e30 spreads, so that its square is finite.
-    spread = max(float(np.median(distance) or distance.mean()), 1e-30 * float(distance.max()))
-    return centre, spread or abs(centre) or 1.0

@@ -25,6 +25,12 @@ class Loss:
     weight: Function
     curvature: Function
     tuning: float | None = None
+    convex: bool = True
+
+    @property
+    def tone(self) -> int:
+        """The number of its colour, which is the same in every picture."""
+        return list(LOSSES).index(self.key)
 
 
 def _cauchy_curvature(u: Floats) -> Floats:
@@ -35,6 +41,21 @@ def _cauchy_curvature(u: Floats) -> Floats:
 def _bell(u: Floats) -> Floats:
     """exp(−u²), cut off before it underflows, where exp is a hundred times slower."""
     return np.exp(-np.minimum(u * u, 200))
+
+
+def _huber(u: Floats) -> Floats:
+    inner = np.minimum(np.abs(u), 1)
+    return np.asarray(inner * (2 * np.abs(u) - inner))
+
+
+def _dome(u: Floats) -> Floats:
+    return np.maximum(1 - u * u, 0)
+
+
+def _tukey(u: Floats) -> Floats:
+    """(1 − (1 − u²)³)/3, multiplied out so that a small u loses no digits."""
+    square = np.minimum(u * u, 1)
+    return square * (1 - square * (1 - square / 3))
 
 
 SQUARED = Loss(
@@ -56,6 +77,7 @@ CAUCHY = Loss(
     lambda u: 1 / (1 + u * u),
     _cauchy_curvature,
     tuning=1.3737,
+    convex=False,
 )
 WELSCH = Loss(
     "welsch",
@@ -65,6 +87,28 @@ WELSCH = Loss(
     _bell,
     lambda u: (1 - 2 * np.minimum(u * u, 200)) * _bell(u),
     tuning=2.0595,
+    convex=False,
 )
 
-LOSSES = {loss.key: loss for loss in (SQUARED, ABSOLUTE, CAUCHY, WELSCH)}
+HUBER = Loss(
+    "huber",
+    "Huber",
+    "Squared for near points, and absolute for far ones.",
+    _huber,
+    lambda u: 1 / np.maximum(np.abs(u), 1),
+    lambda u: (np.abs(u) <= 1).astype(np.float64),
+    tuning=0.7317,
+)
+TUKEY = Loss(
+    "tukey",
+    "Tukey",
+    "A point further than σ has no pull at all.",
+    _tukey,
+    lambda u: _dome(u) ** 2,
+    lambda u: _dome(u) * (5 * _dome(u) - 4),
+    tuning=3.4437,
+    convex=False,
+)
+
+LOSSES = {loss.key: loss for loss in (SQUARED, ABSOLUTE, CAUCHY, WELSCH, HUBER, TUKEY)}
+USUAL = ("squared", "absolute", "cauchy", "welsch")

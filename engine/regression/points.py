@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from noisescope.engine.arrays import Floats, Mask
+from noisescope.engine.arrays import Floats, Ints, Mask
+from noisescope.engine.chart import Scale
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
@@ -35,22 +37,20 @@ class Points:
     def __len__(self) -> int:
         return len(self.x)
 
-    def moved(self, index: int, x: float, y: float) -> "Points":
-        """With one point somewhere else. The index one past the last adds a point."""
-        xs, ys = (np.resize(each, max(len(self), index + 1)) for each in (self.x, self.y))
-        xs[index], ys[index] = x, y
+    @property
+    def x_scale(self) -> Scale:
+        return "date" if self.x_is_date else "number"
+
+    def moved(self, rows: Ints, x: Floats, y: Floats) -> "Points":
+        xs, ys = self.x.copy(), self.y.copy()
+        xs[rows], ys[rows] = x, y
         return replace(self, x=xs, y=ys)
 
-    def without(self, index: int) -> "Points":
-        return replace(self, x=np.delete(self.x, index), y=np.delete(self.y, index))
+    def plus(self, x: ArrayLike, y: ArrayLike) -> "Points":
+        return replace(self, x=np.append(self.x, x), y=np.append(self.y, y))
 
-
-def example_points() -> Points:
-    """Generated: thirty points about the line y = 2 + 0.8x, and two outliers."""
-    rng = np.random.default_rng(3)
-    x = np.linspace(0.5, 9.5, 30) + rng.normal(0, 0.08, 30)
-    y = 2 + 0.8 * x + rng.normal(0, 0.5, 30)
-    return Points(np.append(x, [8.3, 9.1]), np.append(y, [1.6, 0.9]))
+    def without(self, rows: Ints) -> "Points":
+        return replace(self, x=np.delete(self.x, rows), y=np.delete(self.y, rows))
 
 
 def open_table(
@@ -166,7 +166,13 @@ def _values(table: Table, column: str) -> Numbers:
     return read_numbers(table, column)
 
 
+def moment_of(days: float) -> datetime:
+    """Within the years that Python can write, to the millisecond."""
+    days = min(max(days, -719_162), 2_932_896)
+    return datetime(1970, 1, 1) + timedelta(milliseconds=round(days * 86_400_000))
+
+
 def spell_date(days: float) -> str:
     """With the month in words, so that nobody can misread it."""
-    moment = datetime(1970, 1, 1) + timedelta(seconds=round(days * 86400))
+    moment = moment_of(days)
     return f"{moment.day} {moment:%B %Y}" + (f", {moment:%H:%M}" if days % 1 else "")

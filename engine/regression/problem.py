@@ -7,6 +7,10 @@ import numpy as np
 
 from noisescope.engine.arrays import Floats
 
+_SAMPLES = (300, 5000)
+# Reweighting minimises a parabola that lies above the objective, so any stride below 2 descends.
+_STRIDE = 1.6
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -27,6 +31,10 @@ class Problem:
         return len(self.design)
 
     @cached_property
+    def has_ridge(self) -> bool:
+        return bool(self.penalty.any())
+
+    @cached_property
     def ridge(self) -> Floats:
         """The penalty as a quadratic form, against the summed rather than the mean loss."""
         return len(self) * self.penalty.T @ self.penalty
@@ -39,9 +47,9 @@ class Problem:
 
     def gram(self, weights: Floats) -> Floats:
         """design · diag(weights) · designᵀ."""
-        if weights.ndim == 1 or len(weights) < self.size:
+        if self.size * self.design.size > 2**20:  # The products would fill too much memory.
             return (self.design * weights[..., None, :]) @ self.design.T
-        return (weights @ self._products).reshape(len(weights), self.size, self.size)
+        return (weights @ self._products).reshape(*weights.shape[:-1], self.size, self.size)
 
     @cached_property
     def _products(self) -> Floats:
@@ -49,11 +57,13 @@ class Problem:
 
     def step(self, w: Floats, pulls: Floats, curvatures: Floats) -> Floats:
         """Solve for the move that balances the points' pulls, given their curvatures."""
-        matrix = self.gram(curvatures) + self.ridge
+        matrix, force = self.gram(curvatures), pulls @ self.design.T
+        if self.has_ridge:
+            matrix, force = matrix + self.ridge, force - w @ self.ridge
         # Keeps the system solvable when too few points have any weight. Fixed points are unchanged.
-        damping = 1e-13 * np.abs(matrix).max(axis=(-2, -1), keepdims=True) + 1e-100
-        force = pulls @ self.design.T - w @ self.ridge
-        return np.linalg.solve(matrix + damping * np.eye(self.size), force[..., None])[..., 0]
+        entries = matrix.reshape(-1, self.size**2)
+        entries[:, :: self.size + 1] += 1e-13 * np.abs(entries).max(axis=1, keepdims=True) + 1e-100
+        return np.asarray(np.linalg.solve(entries.reshape(matrix.shape), force[..., None])[..., 0])
 
     @cached_property
     def is_stiff(self) -> bool:
@@ -65,19 +75,26 @@ class Problem:
         return bool(np.square(self.design).sum(axis=0).max() > (1 - 1e-7) * len(self))
 
     def reweighted(self, w: Floats, residuals: Floats, weights: Floats) -> Floats:
-        """The weighted least-squares fit, for each of a stack of weights."""
+        """A step to the weighted least-squares fit and on, for each of a stack of weights."""
         if not self.is_stiff:
-            return w + self.step(w, weights * residuals, weights)
+            return w + _STRIDE * self.step(w, weights * residuals, weights)
         roots, penalty = np.sqrt(weights), np.sqrt(len(self)) * self.penalty
         penalties = np.broadcast_to(penalty, (len(w), *penalty.shape))
         matrices = np.concatenate([roots[..., None] * self.design.T, penalties], axis=1)
         targets = np.concatenate([roots * residuals, -w @ penalty.T], axis=1)
         return np.asarray(w + (np.linalg.pinv(matrices, 1e-14) @ targets[..., None])[..., 0])
 
-    def sample(self, most: int) -> "Problem":
-        """At most `most` points: one at random, with a fixed seed, from each stretch of x."""
-        if len(self) <= most:
-            return self
+    @property
+    def stages(self) -> list["Problem"]:
+        """Ever larger samples on which to approach the answer, and then the problem itself."""
+        return [*self._samples, self]
+
+    @cached_property
+    def _samples(self) -> list["Problem"]:
+        return [self._sample(most) for most in _SAMPLES if len(self) > 1.5 * most]
+
+    def _sample(self, most: int) -> "Problem":
+        """One point at random, with a fixed seed, from each of `most` stretches of x."""
         places = (np.arange(most) + np.random.default_rng(0).random(most)) * len(self) / most
         rows = places.astype(np.int64)
         return replace(self, design=self.design[:, rows], y=self.y[rows])

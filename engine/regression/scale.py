@@ -11,26 +11,30 @@ import numpy as np
 from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.problem import Problem
+from noisescope.engine.regression.search import promising
 
 _BISQUARE = 1.54764
 SMALLEST = 1e-6  # As a share of y's spread. An exact fit has scale 0, and σ must stay positive.
 
 
-def s_estimate(
-    problem: Problem, sample: Problem, starts: Floats, progress: Progress
-) -> tuple[float, Floats]:
-    """The smallest scale that any curve's residuals have, and that curve."""
-    unpenalised = replace(sample, penalty=np.zeros_like(sample.penalty))
-    scales = np.maximum(np.median(np.abs(sample.residuals(starts)), axis=1) / 0.6745, SMALLEST)
-    w, scales = _improve(unpenalised, starts, scales, 2, progress)
+def s_estimate(problem: Problem, starts: Floats, progress: Progress) -> tuple[float, Floats]:
+    """The smallest scale that any curve's residuals have, and that curve. There is no ridge."""
+    sample, *later = (
+        replace(stage, penalty=0 * stage.penalty) if stage.has_ridge else stage
+        for stage in problem.stages
+    )
+    middle = (len(sample) + min(sample.size, len(sample) - 1)) // 2
+    medians = np.sort(np.abs(sample.residuals(starts)))[:, middle]
+    best = promising(problem, medians)
+    w, scales = starts[best], np.maximum(medians[best] / 0.6745, SMALLEST)
+    w, scales = _improve(sample, w, scales, 2, progress)
     scales = _solve_scale(sample, sample.residuals(w), scales, 2)
-    best = np.argsort(scales, kind="stable")[:4]
-    w, scales = _improve(unpenalised, w[best], scales[best], 40, progress)
+    best = np.argsort(scales, kind="stable")[: 2 * problem.size]
+    w, scales = _improve(sample, w[best], scales[best], 40, progress)
     best = np.argsort(scales)[:1]
     w, scales = w[best], scales[best]
-    if sample is not problem:
-        whole = replace(problem, penalty=unpenalised.penalty)
-        w, scales = _improve(whole, w, scales, 3, progress)
+    if later:  # The scale is level at the best curve, so the next stage comes close enough.
+        w, scales = _improve(later[0], w, scales, 3, progress)
     return float(_solve_scale(problem, problem.residuals(w), scales, 30)[0]), w[0]
 
 
@@ -43,10 +47,12 @@ def _improve(
         before, scales = scales, _solve_scale(problem, residuals, scales, 1)
         weights = _inside(residuals, scales) ** 2
         w, old = problem.reweighted(w, residuals, weights), w
-        if (
-            np.abs(scales / before - 1).max() < 1e-5
-            and (np.abs(w - old).max(axis=1) < 1e-2 * scales).all()
-        ):
+        lead = scales.argmin()
+        gains = np.abs(before - scales)
+        settled = (
+            gains[lead] < 1e-4 * scales[lead] and np.abs(w - old)[lead].max() < 0.02 * scales[lead]
+        )
+        if settled and (scales - 10 * gains > 0.999 * scales[lead]).all():
             break
     return w, scales
 
@@ -64,8 +70,8 @@ def _solve_scale(problem: Problem, residuals: Floats, scales: Floats, steps: int
         squared = inside * inside
         squares, cubes = squared.sum(axis=1), (squared * inside).sum(axis=1)
         excess, slope = len(problem) - cubes - target, 6 * (squares - cubes)
-        step = np.clip(excess / np.maximum(slope, 1e-12), -0.7, 0.7)
+        step = excess / np.maximum(slope, np.abs(excess) / 0.7 + 1e-12)  # At most ±0.7.
         scales = np.maximum(scales * np.exp(step), SMALLEST)
-        if np.abs(step).max() < 1e-9:
+        if steps > 2 and np.abs(step).max() < 1e-5:
             break
     return scales

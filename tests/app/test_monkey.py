@@ -68,7 +68,10 @@ def test_a_monkey(window, user, write, monkeypatch, seed):
         scope = user.dialog or window.page
         kinds = (QAbstractButton, QComboBox, QSlider, DataTable)
         controls = [
-            c for kind in kinds for c in scope.findChildren(kind) if c.isVisible() and c.isEnabled()
+            c
+            for kind in kinds
+            for c in scope.findChildren(kind)
+            if c.isVisible() and c.isEnabled() and c.accessibleName() != "Lessons"
         ]
         if user.dialog or rng.random() < 0.7:
             use(rng.choice(controls))
@@ -79,10 +82,10 @@ def test_a_monkey(window, user, write, monkeypatch, seed):
         QTest.qWait(rng.choice([0, 0, 5, 30]))
 
     user.settle()
-    judges, outliers = window.judges, window.outliers
+    judges, outliers = window.judges, window.outliers.curves
     if judges.analysis is not None:
         assert judges.study == judges.analysis.study == judges.history.current
     assert outliers.canvas.points is outliers.scene.points
-    if outliers.fits is not None:
-        points, fit = outliers.scene.points, outliers.fits.by_loss["absolute"]
-        assert fit.objective == pytest.approx(abs(points.y - fit(points.x)).sum(), abs=1e-6)
+    if outliers.outcome is not None:
+        points, fit = outliers.scene.points, outliers.outcome.fits.by_loss["squared"]
+        assert fit.objective == pytest.approx(((points.y - fit(points.x)) ** 2).sum(), abs=1e-6)

@@ -73,8 +73,8 @@ def test_cancel_stops_a_run_while_the_other_tabs_work_on(qtbot, window, user, ta
     qtbot.waitUntil(window.status.cancel_button.isVisible)
     assert (window.status.text.text(), window.status.bar.value()) == ("Running the model…", 250)
     window.tabs.setCurrentIndex(0)
-    QTest.mouseClick(window.outliers.tray, LEFT)
-    qtbot.waitUntil(lambda: "3 outliers" in window.outliers.headline.text())
+    QTest.mouseClick(window.outliers.curves.sidebar.tray, LEFT)
+    qtbot.waitUntil(lambda: "3 outliers" in window.outliers.curves.headline.text())
     user.click(window.status.cancel_button)
     assert tab.evaluation is None
     assert not window.status.cancel_button.isVisible()

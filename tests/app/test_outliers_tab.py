@@ -2,19 +2,26 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
+from noisescope.engine.regression.lessons import lessons
+from noisescope.engine.regression.losses import LOSSES, USUAL
+from noisescope.engine.regression.panels import PANELS
+from noisescope.engine.tables import read_table
 from support.containers import xlsx
-from support.driver import LEFT
 
 
 @pytest.fixture
 def tab(window, user):
-    return window.outliers
+    return window.outliers.curves
 
 
 def drawn(tab, loss):
-    return tab.canvas.curves[loss].data[1].copy()
+    return next((each.y for each in tab.canvas.series if each.label == loss), [])
+
+
+def opacities(tab):
+    return next(each.opacity for each in tab.canvas.series if each.label == "points")
 
 
 def pixel(tab, index):
@@ -23,14 +30,13 @@ def pixel(tab, index):
 
 def test_it_opens_on_an_example(tab):
     assert tab.headline.text().startswith("Welsch ignores 2 outliers")
-    assert [len(drawn(tab, loss)) for loss in ("squared", "absolute", "cauchy", "welsch")] == [
-        240
-    ] * 4
+    assert [key for key in LOSSES if len(drawn(tab, key))] == list(USUAL)
+    assert not tab.panel.isVisible()
 
 
 def test_a_dragged_point_pulls_the_squared_fit_while_welsch_stays(user, tab, data):
     user.drop(data / "regression" / "phones.csv")
-    assert tab.legend.equations["squared"].text() == "y = −260.1 + 5.041 x"
+    assert tab.legend.entries["squared"].equation == "y = −260.1 + 5.041 x"
     squared, welsch, limits = drawn(tab, "squared"), drawn(tab, "welsch"), tab.canvas.limits
     user.press(tab.canvas, pixel(tab, 1))
     pulls = []
@@ -47,22 +53,20 @@ def test_a_dragged_point_pulls_the_squared_fit_while_welsch_stays(user, tab, dat
 
 def test_an_outlier_from_the_tray_is_fitted_before_it_is_dropped(user, tab):
     before = drawn(tab, "squared")
-    on_plot = tab.tray.mapFromGlobal(tab.canvas.mapToGlobal(tab.canvas.to_pixel(1, 11)))
-    user.press(tab.tray, QPointF(20, 20))
-    user.move(tab.tray, on_plot)
+    on_plot = tab.sidebar.tray.mapFromGlobal(tab.canvas.mapToGlobal(tab.canvas.to_pixel(1, 11)))
+    user.press(tab.sidebar.tray, QPointF(20, 20))
+    user.move(tab.sidebar.tray, on_plot)
     assert drawn(tab, "squared")[0] > before[0] + 0.5
-    user.move(tab.tray, QPointF(20, -80))
+    user.move(tab.sidebar.tray, QPointF(20, -80))
     assert np.array_equal(drawn(tab, "squared"), before)
-    user.move(tab.tray, on_plot)
-    user.release(tab.tray, on_plot)
+    user.move(tab.sidebar.tray, on_plot)
+    user.release(tab.sidebar.tray, on_plot)
     assert [*tab.scene.points.x[32:], *tab.scene.points.y[32:]] == pytest.approx([1, 11], abs=0.05)
 
 
 def test_adding_removing_undoing_and_resetting(user, tab):
     original = drawn(tab, "squared")
-    place = tab.canvas.to_pixel(2, 10).toPoint()
-    QTest.mouseDClick(tab.canvas, LEFT, pos=place)
-    user.release(tab.canvas, QPointF(place))
+    user.click(tab.canvas, tab.canvas.to_pixel(2, 10).toPoint())
     for index in (0, 0):
         user.click(tab.canvas, pixel(tab, index).toPoint(), Qt.MouseButton.RightButton)
     sizes = [len(tab.scene.points)]
@@ -70,12 +74,12 @@ def test_adding_removing_undoing_and_resetting(user, tab):
         user.menu(command)
         sizes.append(len(tab.canvas.points))
     assert sizes == [31, 32, 33, 32]
-    user.click(tab.reset_button)
+    user.click(tab.sidebar.reset_button)
     assert np.array_equal(drawn(tab, "squared"), original)
 
 
 def test_the_keyboard_alone_can_add_move_and_remove(user, tab):
-    QTest.keyClick(tab.tray, Qt.Key.Key_Space)
+    QTest.keyClick(tab.sidebar.tray, Qt.Key.Key_Space)
     height = tab.scene.points.y[32]
     for _ in range(3):
         QTest.keyClick(tab.canvas, Qt.Key.Key_Down)
@@ -90,11 +94,11 @@ def test_the_keyboard_alone_can_add_move_and_remove(user, tab):
 
 def test_too_few_points_give_a_sentence_and_no_stale_curve(user, tab, write):
     user.drop(write("x,y\n1,1\n2,4\n3,9\n"))
-    user.click(tab.more.toggle)
-    QTest.keyClick(tab.degree.track, Qt.Key.Key_Right)
+    user.click(tab.sidebar.curve_fold.toggle)
+    QTest.keyClick(tab.sidebar.degree.track, Qt.Key.Key_Right)
     user.settle()
-    assert tab.fits.by_loss["squared"](4) == pytest.approx(16)
-    QTest.keyClick(tab.degree.track, Qt.Key.Key_Right)
+    assert tab.outcome.fits.by_loss["squared"](4) == pytest.approx(16)
+    QTest.keyClick(tab.sidebar.degree.track, Qt.Key.Key_Right)
     user.settle()
     assert "needs points at 4 different x values" in tab.headline.text()
     assert len(drawn(tab, "squared")) == 0
@@ -121,9 +125,9 @@ def test_columns_and_sheets_can_be_changed(user, tab, write):
             "book.xlsx",
         )
     )
-    user.choose(tab.y_column, "c")
+    user.choose(tab.sidebar.y_column, "c")
     assert tab.scene.points.y.tolist() == [7, 8]
-    user.click(tab.preview_button)
+    user.click(tab.sidebar.preview_button)
     user.choose(user.dialog.sheet, "Two")
     user.click(user.dialog.accept_button)
     assert tab.scene.points.y.tolist() == [6, 9]
@@ -135,7 +139,7 @@ def test_ambiguous_dates_are_asked_about_and_read_back(user, tab, write):
     user.choose(user.dialog.dates, "Month first: 12/31")
     assert user.dialog.read_back.text() == "Row 2: “day” is 2 January 2024, and “sales” is 5."
     user.click(user.dialog.accept_button)
-    assert tab.legend.equations["squared"].text().endswith("a day")
+    assert tab.legend.entries["squared"].equation.endswith("a day")
     assert not tab.canvas.grab().isNull()
 
 
@@ -153,3 +157,156 @@ def test_many_points_can_still_be_dragged(user, tab, write):
     user.move(tab.canvas, target)
     user.release(tab.canvas, target)
     assert np.count_nonzero(tab.scene.points.y != tab.scene.data.points.y) == 1
+
+
+def test_dragging_away_and_back_gives_the_same_curves(user, tab):
+    before, home = [drawn(tab, loss) for loss in USUAL], pixel(tab, 31)
+    user.press(tab.canvas, home)
+    for place in (tab.canvas.to_pixel(0, 14), QPointF(home.toPoint())):
+        user.move(tab.canvas, place)
+    assert np.array_equal([drawn(tab, loss) for loss in USUAL], before)
+    user.release(tab.canvas, home)
+
+
+def test_a_boxed_cluster_moves_and_is_deleted_as_one(user, tab):
+    start, area = tab.scene.points, tab.canvas.area
+    user.drag(tab.canvas, tab.canvas.to_pixel(7.5, 3), tab.canvas.to_pixel(10, -1))
+    assert tab.canvas.selected.tolist() == [30, 31]
+    assert tab.scene.points is start
+    user.drag(tab.canvas, pixel(tab, 30), QPointF(pixel(tab, 30).x(), -500))
+    rise = tab.scene.points.y - start.y
+    assert not rise[:30].any()
+    assert rise[30] == pytest.approx(rise[31])
+    assert 12 < rise[30] < tab.canvas.limits[1][1] - start.y[30]
+    assert tab.canvas.area == area
+    QTest.keyClick(tab.canvas, Qt.Key.Key_Delete)
+    user.settle()
+    assert tab.headline.text() == "No point stands out, so the fits agree."
+
+
+def test_a_cluster_from_the_tray_undoes_in_one_step(user, tab):
+    tray = tab.sidebar.cluster_tray
+    user.drag(
+        tray, QPointF(9, 9), tray.mapFromGlobal(tab.canvas.mapToGlobal(tab.canvas.to_pixel(2, 11)))
+    )
+    assert tab.scene.points.y[32:] == pytest.approx([11] * 5, abs=0.7)
+    user.menu("Undo")
+    assert len(tab.canvas.points) == 32
+
+
+def test_points_fade_under_the_selected_loss_and_losses_can_be_hidden(user, tab):
+    assert opacities(tab)[30:].max() < 0.31 < 0.5 < np.median(opacities(tab))
+    user.click(tab.legend.entries["squared"])
+    assert (opacities(tab) == 1).all()
+    user.click(tab.sidebar.loss_fold.toggle)
+    for key in ("squared", "tukey"):
+        user.tick(tab.sidebar.losses[key])
+    assert [key for key in LOSSES if len(drawn(tab, key))] == [*USUAL[1:], "tukey"]
+    assert not tab.legend.entries["squared"].isVisible()
+    user.tick(tab.sidebar.sticks)
+    (sticks,) = (each for each in tab.canvas.series if each.label == "sticks")
+    assert sticks.base == pytest.approx(tab.outcome.fits.by_loss["welsch"](sticks.x))
+
+
+def test_a_large_sigma_makes_welsch_the_squared_fit(user, tab):
+    user.click(tab.sidebar.loss_fold.toggle)
+    user.key(tab.sidebar.sigma.track, Qt.Key.Key_End)
+    assert drawn(tab, "welsch") == pytest.approx(drawn(tab, "squared"), abs=0.02)
+    user.key(tab.sidebar.sigma.track, Qt.Key.Key_Home)
+    assert tab.headline.text().startswith("Welsch ignores 2")
+
+
+def test_the_legend_measures_from_the_fit_before_the_edit(user, tab, write):
+    user.drop(write("x,y\n" + "\n".join(f"{x},{x}" for x in range(9))))
+    assert tab.legend.entries["squared"].errors == "Error 0"
+    user.drag(tab.canvas, pixel(tab, 4), tab.canvas.to_pixel(4, 8.5))
+    assert tab.outcome.distances["squared"] == pytest.approx(4.5 / 9, abs=0.01)
+    assert tab.legend.entries["welsch"].errors.endswith("moved by 0")
+
+
+def test_generating_points(user, tab):
+    user.click(tab.sidebar.generate.toggle)
+    generator = tab.sidebar.generator
+    user.choose(generator.choices["curve"], "Parabola")
+    user.key(generator.sliders["noise_level"].track, Qt.Key.Key_Home)
+    for _ in range(4):
+        user.key(generator.sliders["outlier_share"].track, Qt.Key.Key_Right)
+    assert tab.headline.text().startswith("Welsch ignores 6 outliers")
+    assert tab.legend.entries["welsch"].equation == "y = 6.2 − 1.6 x + 0.2 x²"
+    before = tab.scene.points.x
+    user.key(generator.seed, Qt.Key.Key_Up)
+    assert not np.array_equal(tab.scene.points.x, before)
+
+
+@pytest.mark.parametrize("key", PANELS)
+def test_each_panel_follows_a_drag(qtbot, user, tab, key):
+    user.click(tab.legend.entries["squared"])
+    user.choose(tab.sidebar.panel, PANELS[key].title)
+    user.press(tab.canvas, pixel(tab, 31))
+    user.settle()
+    before = tab.panel.explanation
+    user.move(tab.canvas, tab.canvas.to_pixel(1, 13))
+    qtbot.waitUntil(lambda: tab.panel.explanation is not before, timeout=60_000)
+    old, new = (
+        np.concatenate([series.y.ravel() for chart in each.charts for series in chart.series])
+        for each in (before, tab.panel.explanation)
+    )
+    assert not np.array_equal(old, new)
+    assert tab.panel.charts[0].isVisible()
+    user.release(tab.canvas, tab.canvas.to_pixel(1, 13))
+    user.click(tab.panel.close_button)
+    assert {each.label for each in tab.canvas.series} == {*USUAL, "points", "selected"}
+
+
+def test_every_lesson_and_step_fits_a_projector(window, user, tab):
+    window.resize(1024, 720)
+    for lesson in lessons().values():
+        user.menu(f"Lesson: {lesson.title}")
+        for step, scene in lesson.steps.items():
+            if step:
+                user.click(tab.card.steps.buttons[step])
+            assert tab.outcome.scene.points is scene.points
+            assert bool(tab.panel.explanation.charts) == bool(scene.view.panel)
+        assert tab.card.text.text() == lesson.text
+        assert (window.width(), window.height()) == (1024, 720)
+        assert tab.canvas.area.height() > 230
+    user.click(tab.card.close_button)
+    assert not tab.card.isVisible()
+
+
+def test_the_export_holds_the_edited_points_and_their_weights(user, tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "CSV (*.csv)")
+    )
+    user.click(tab.sidebar.tray)
+    user.click(tab.sidebar.export_button)
+    table = read_table(tmp_path / "out.csv")
+    weights, residuals = (
+        table.text(f"Welsch {what}").cast(float).to_numpy() for what in ("weight", "residual")
+    )
+    assert len(weights) == 33
+    assert weights == pytest.approx(np.exp(-((residuals / tab.outcome.welsch.sigma) ** 2)))
+
+
+def test_the_page_of_images(window, user, tmp_path, write):
+    outliers, page = window.outliers, window.outliers.images
+    user.click(outliers.switches[0].buttons["Images"])
+    assert page.headline.text().startswith("Welsch rebuilds the clean images best")
+    np.savez(
+        tmp_path / "tiles.npz",
+        x=np.random.default_rng(0).integers(256, size=(12, 6, 8), dtype="u1"),
+    )
+    user.drop(tmp_path / "tiles.npz")
+    assert page.caption.text() == "tiles: 12 images of 8×6"
+    user.click(page.views.buttons["Learned parts"])
+    assert [len(strip.images) for strip in page.grid.strips] == [12, 12, *[20] * 5]
+    user.key(page.block.track, Qt.Key.Key_Home)
+    assert page.grid.strips[1].detail == "Error 0.0%"
+    user.menu("Undo")
+    assert page.comparison.scene.damage.block == 3
+    user.drop(write(b"no", "bad.npz"))
+    assert "bad.npz is damaged" in page.problem.text
+    assert not page.grid.grab().isNull()
+    user.drop(write("x,y\n1,1\n2,3\n"))
+    assert outliers.curves.isVisible()
+    assert outliers.curves.caption.text() == "table.csv: 2 points"

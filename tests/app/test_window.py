@@ -32,9 +32,12 @@ def test_the_plot_follows_the_theme(window, user):
     for command, colours in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
         user.menu(command)
         picture = window.grab().toImage()
-        canvas = window.outliers.canvas
+        canvas = window.outliers.curves.canvas
         on_curve = canvas.mapTo(
-            window, canvas.to_pixel(7, window.outliers.fits.by_loss["squared"](7)[0]).toPoint()
+            window,
+            canvas.to_pixel(
+                7, window.outliers.curves.outcome.fits.by_loss["squared"](7)[0]
+            ).toPoint(),
         )
         column = [
             picture.pixelColor(on_curve.x(), on_curve.y() + step).name() for step in range(-6, 7)
@@ -46,9 +49,9 @@ def test_the_plot_follows_the_theme(window, user):
 def test_an_unexpected_error_gives_a_calm_message_and_a_log_entry(
     window, user, write, monkeypatch, caplog
 ):
-    monkeypatch.setattr("noisescope.app.regression.tab.open_table", lambda *_: 1 / 0)
+    monkeypatch.setattr("noisescope.app.regression.opener.open_table", lambda *_: 1 / 0)
     user.drop(write("x,y\n1,2\n"))
-    assert window.outliers.problem.text.startswith(
+    assert window.outliers.curves.problem.text.startswith(
         "Something went wrong in Noisescope: division by zero."
     )
     assert [record.levelno for record in caplog.records] == [logging.ERROR]

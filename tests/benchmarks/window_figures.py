@@ -26,7 +26,7 @@ def gaps(window, start):
 
 
 def main():
-    application = QApplication([])
+    application = QApplication.instance() or QApplication([])
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Path(folder))

@@ -19,7 +19,7 @@ for page in window.pages:
     next(iter(page.examples().values()))()
 while window.jobs.busy:
     application.processEvents()
-print(*(page.headline.text() for page in window.pages), sep="\\n")
+print(*(page.headline.text() for page in (window.outliers.curves, *window.pages[1:])), sep="\\n")
 """
 
 

@@ -44,7 +44,7 @@ class Driver:
     def menu(self, text):
         (action,) = (
             a
-            for a in self.window.findChildren(QAction)
+            for a in self.window.menuBar().findChildren(QAction)
             if a.text().replace("&", "").startswith(text)
         )
         assert action.isEnabled()
@@ -55,10 +55,8 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         target = on or self.window
-        for kind, place in (
-            (QDragEnterEvent, target.rect().center()),
-            (QDropEvent, QPointF(target.rect().center())),
-        ):
+        place = QPointF(target.rect().center())
+        for kind in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(target, kind(place, Qt.DropAction.CopyAction, data, LEFT, NONE))
         self.settle()
 
@@ -74,6 +72,17 @@ class Driver:
 
     def release(self, widget, point):
         QTest.mouseRelease(widget, LEFT, NONE, point.toPoint())
+        self.settle()
+
+    def drag(self, widget, start, end):
+        self.press(widget, start)
+        self.move(widget, (start + end) / 2)
+        self.move(widget, end)
+        self.release(widget, end)
+
+    def key(self, widget, key):
+        assert widget.isVisible()
+        QTest.keyClick(widget, key)
         self.settle()
 
     def pick_row(self, table, key):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize
+from scipy import optimize, special
 from sklearn.linear_model import Ridge
 
 from noisescope.engine.errors import InputError
@@ -21,6 +21,10 @@ SETS = [
     "stackloss",
     "starsCYG",
 ]
+
+
+def fit_all(x, y, degree=1, **settings):
+    return fit_losses(x, y, Settings(degree, losses=tuple(LOSSES), **settings)).by_loss
 
 
 def noisy(n=60, seed=0):
@@ -43,6 +47,49 @@ def test_objectives_match_r_and_global_searches(data, name):
         for case in known[f"{loss}_fixed_sigma"]:
             fit = fit_losses(points.x, points.y, Settings(sigma=case["sigma"])).by_loss[loss]
             assert fit.objective == pytest.approx(case["objective"], rel=1e-8)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_huber_and_tukey_are_as_low_as_rs(data, name):
+    known = json.loads((data / "regression" / "reference" / f"{name}.json").read_text())
+    points = read_points(data / "regression" / known["file"], known["x"][0], known["y"])
+    huber, tukey = known["huber"], known["lmrob_bisquare"]
+    cases = [("huber", huber, huber["k"], huber["k"] ** 2 / 2), ("tukey", tukey, tukey["c"], 3)]
+    for loss, case, constant, factor in cases:
+        if case.get("use_as_reference", True):
+            fit = fit_all(points.x, points.y, sigma=constant * case["scale"])[loss]
+            assert factor * fit.objective <= case["objective"] * (1 + 1e-8)
+            theirs = (points.y - np.polyval(case["coef"][::-1], points.x)) / fit.sigma
+            assert factor * fit.loss.rho(theirs).sum() == pytest.approx(case["objective"])
+
+
+@pytest.mark.parametrize(
+    "loss", [loss for loss in LOSSES.values() if loss.tuning], ids=lambda loss: loss.key
+)
+def test_each_automatic_sigma_is_85_percent_efficient(loss):
+    z = np.linspace(-9, 9, 200_001)
+    density, u = np.exp(-z * z / 2) / np.exp(-z * z / 2).sum(), z / loss.tuning
+    efficiency = (density @ loss.curvature(u)) ** 2 / (density @ (z * loss.weight(u)) ** 2)
+    assert efficiency == pytest.approx(0.85, abs=1e-3)
+    assert np.gradient(loss.rho(u), u)[1:-1] == pytest.approx(
+        (2 * u * loss.weight(u))[1:-1], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("grid", [1e-9, 1])
+def test_the_absolute_fit_of_many_points_cannot_be_improved(grid):
+    x, y = (np.round(each / grid) * grid for each in noisy(12_000))
+    fit = fit_losses(x, y, Settings(2, losses=("absolute",))).by_loss["absolute"]
+    dual = optimize.linprog(-y, A_eq=np.vander(x, 3).T, b_eq=np.zeros(3), bounds=(-1, 1))
+    assert fit.objective == pytest.approx(-dual.fun, rel=1e-9)
+
+
+def test_a_fit_does_not_depend_on_which_other_losses_are_asked_for():
+    together = fit_all(*noisy())
+    for loss in LOSSES:
+        alone = fit_losses(*noisy(), Settings(losses=(loss,))).by_loss
+        assert list(alone) == [loss]
+        assert np.array_equal(alone[loss].coefficients, together[loss].coefficients)
 
 
 @pytest.mark.parametrize("name", ["Filip", "Pontius", "Norris"])
@@ -88,12 +135,14 @@ def test_ridge_is_on_powers_of_x_mapped_to_unit_range():
     x, y = noisy()
     t = np.interp(x, (x.min(), x.max()), (-1, 1))
     powers, ridge, sigma = np.vander(t, 5, increasing=True), 0.003, 8.0
-    fits = fit_losses(x, y, Settings(4, sigma, ridge)).by_loss
+    fits = fit_all(x, y, 4, sigma=sigma, ridge=ridge)
     peer = Ridge(alpha=len(x) * ridge).fit(powers[:, 1:], y)
     assert fits["squared"](x) == pytest.approx(peer.predict(powers[:, 1:]))
     costs = {
         "absolute": np.abs,
         "cauchy": lambda r: sigma**2 * np.log1p((r / sigma) ** 2),
+        "huber": lambda r: 2 * special.huber(sigma, r),
+        "tukey": lambda r: sigma**2 * (1 - np.maximum(1 - (r / sigma) ** 2, 0) ** 3) / 3,
         "welsch": lambda r: sigma**2 * (1 - np.exp(-((r / sigma) ** 2))),
     }
     for loss, cost in costs.items():
@@ -107,13 +156,11 @@ def test_ridge_is_on_powers_of_x_mapped_to_unit_range():
         )
 
 
-@pytest.mark.parametrize("n", [60, 1500])
+@pytest.mark.parametrize("n", [60, 1500, 12_000])
 def test_the_fit_depends_on_the_points_alone(n):
     x, y = noisy(n)
     order = np.random.default_rng(1).permutation(n)
-    one, other = (
-        fit_losses(*points, Settings(3)).by_loss for points in ((x, y), (x[order], y[order]))
-    )
+    one, other = (fit_all(*points, 3) for points in ((x, y), (x[order], y[order])))
     for loss in LOSSES:
         assert np.array_equal(one[loss].coefficients, other[loss].coefficients)
 
@@ -143,12 +190,12 @@ X = np.arange(12.0)
         (X, 0 * X, (0, 0), LOSSES),
         (X, 1 + 2 * X, (1, 2), LOSSES),
         (X[:2], [1, 3], (1, 2), LOSSES),
-        (X, np.where(X == 4, 1e9, 1 + 2 * X), (1, 2), ["absolute", "cauchy", "welsch"]),
+        (X, np.where(X == 4, 1e9, 1 + 2 * X), (1, 2), list(LOSSES)[1:]),
         (X, 1e-20 * (1 + 2 * X), (1e-20, 2e-20), LOSSES),
     ],
 )
 def test_exact_data_give_the_exact_line(x, y, line, losses):
-    fits = fit_losses(x, y).by_loss
+    fits = fit_all(x, y)
     for loss in losses:
         assert fits[loss].coefficients == pytest.approx(
             line, abs=1e-6 * max(line) + 1e-12 * (not any(line))
@@ -167,8 +214,8 @@ def test_timestamps_and_changes_of_unit_cost_no_accuracy():
     for fit in fit_losses(1.7e12 + 1000 * X, 2 * X).by_loss.values():
         assert fit.coefficients[1] == pytest.approx(0.002)
     plain, scaled = (
-        fit_losses(x, y, Settings(9)).by_loss,
-        fit_losses(1e6 * x + 1e9, y / 1e4, Settings(9)).by_loss,
+        fit_all(x, y, 9),
+        fit_all(1e6 * x + 1e9, y / 1e4, 9),
     )
     for loss in LOSSES:
         assert 1e4 * scaled[loss](1e6 * x + 1e9) == pytest.approx(plain[loss](x), abs=1e-3)
@@ -185,6 +232,7 @@ def test_timestamps_and_changes_of_unit_cost_no_accuracy():
         ([1, 2], [1, 2], Settings(13), "between 0 and 12"),
         ([1, 2], [1, 2], Settings(sigma=0), "σ must be"),
         ([1, 2], [1, 2], Settings(ridge=np.nan), "ridge"),
+        ([1, 2], [1, 2], Settings(losses=("hinge",)), "no loss called hinge"),
     ],
 )
 def test_what_cannot_be_fitted_is_explained(x, y, settings, cause):
@@ -203,7 +251,7 @@ _VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)
 def test_any_points_give_finite_fits_or_a_message(points, degree, ridge):
     x, y = np.array(points, float).T
     try:
-        fits = fit_losses(x, y, Settings(degree, ridge=ridge)).by_loss.values()
+        fits = fit_all(x, y, degree, ridge=ridge).values()
     except InputError:
         return
     assert all(np.isfinite([fit.objective, *fit(x)]).all() for fit in fits)

@@ -1,0 +1,235 @@
+"""The page of curves: drag points, and watch each loss refit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from noisescope.app.regression.gestures import HandsOnCanvas
+from noisescope.app.regression.legend import Legend
+from noisescope.app.regression.opener import Opener
+from noisescope.app.regression.panel_view import PanelView
+from noisescope.app.regression.sidebar import Sidebar
+from noisescope.app.widgets.history import History
+from noisescope.app.widgets.layouts import column, panel, row
+from noisescope.app.widgets.lesson_card import LessonCard
+from noisescope.app.widgets.messages import explain
+from noisescope.app.widgets.page import Page
+from noisescope.app.widgets.tab import Claim
+from noisescope.engine.jobs import JobRunner
+from noisescope.engine.phrases import counted
+from noisescope.engine.progress import Progress
+from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression.export import export_fits
+from noisescope.engine.regression.lessons import example, lessons
+from noisescope.engine.regression.outcome import Outcome, examine
+from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
+from noisescope.engine.regression.scene import Data, Scene
+from noisescope.engine.tables import Source
+
+_BETWEEN_TEXTS_MS = 120  # In a drag. Nobody reads faster, and the curves need the time.
+_ANY_HEIGHT = 2**24 - 1  # Qt's "no limit".
+
+
+class CurvesPage(Page):
+    history: History[Scene]
+
+    def __init__(self, jobs: JobRunner, header: QWidget) -> None:
+        super().__init__()
+        self.lanes = [jobs.new_lane() for _ in range(4)]
+        self._fitting, self._reading, explaining, self._saving = self.lanes
+        self.history = History(example())
+        self.outcome: Outcome | None = None
+        self._shown: Data | None = None
+        self.canvas, self.legend, self.card = HandsOnCanvas(), Legend(), LessonCard()
+        self.sidebar, self.panel = Sidebar(self.canvas, self.scene), PanelView(explaining)
+        self._sentence = ""
+        self._reading_pace = QTimer(self, singleShot=True, interval=_BETWEEN_TEXTS_MS)
+        self._reading_pace.timeout.connect(self._spell_out)
+        self._opener = Opener(self, self._reading)
+        plots = row((self.canvas, 3), (self.panel, 2), spacing=0)
+        card = panel(column((plots, 1), self.legend, spacing=2, margin=6), "card")
+        self.sidebar.layout.insertWidget(0, header)
+        self.arrange(self.sidebar.layout, panel(column(self.card, (card, 1), spacing=8)))
+        self._connect()
+        self._show()
+
+    def _connect(self) -> None:
+        canvas, sidebar, opener = self.canvas, self.sidebar, self._opener
+        canvas.moving.connect(self._follow_drag)
+        canvas.edited.connect(lambda points, gesture: self._edit(gesture, points=points))
+        canvas.dragging_changed.connect(self._hold_layout)
+        canvas.selection_changed.connect(self._explain)
+        self.legend.chosen.connect(lambda key: sidebar.set_view(focus=key))
+        self.panel.overlaid.connect(canvas.set_overlay)
+        self.panel.closed.connect(lambda: sidebar.set_view(panel=None))
+        self.panel.against.chosen.connect(
+            lambda: sidebar.set_view(against=self.panel.against.value)
+        )
+        self.card.steps.chosen.connect(self._take_step)
+        self.card.closed.connect(lambda: self._edit(None, lesson=None))
+        sidebar.changed.connect(lambda s, v, gesture: self._edit(gesture, settings=s, view=v))
+        sidebar.generator.changed.connect(self._generate)
+        sidebar.open_asked.connect(self.browse)
+        sidebar.review_asked.connect(lambda: opener.review(self.scene.data))
+        sidebar.columns_chosen.connect(
+            lambda: opener.change_columns(
+                self.scene.data, sidebar.x_column.value, sidebar.y_column.value
+            )
+        )
+        sidebar.reset_asked.connect(self._reset)
+        sidebar.export_asked.connect(
+            lambda: self.pick_target("Export the fits", "fits", self._export, ".xlsx", ".csv")
+        )
+        opener.opened.connect(self._take_data)
+        opener.gave_up.connect(lambda: sidebar.show_scene(self.scene))
+        self._fitting.cancelled.connect(lambda: self._show_no_fit("The fit was cancelled."))
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.current
+
+    def claim(self, source: Source, progress: Progress) -> Claim:
+        return Claim.NONE if isinstance(source, Path) and source.is_dir() else Claim.POSSIBLE
+
+    def browse(self) -> None:
+        self.pick_files("Open a table of points", self.open)
+
+    def open(self, sources: Sequence[Source]) -> None:
+        if len(sources) > 1:
+            self.problem.say("This tab shows one table at a time. Open just one file.")
+        else:
+            self._opener.open(sources[0])
+
+    def step_history(self, direction: int) -> None:
+        self.history.step(direction)
+        self._show()
+
+    # Changing the scene.
+
+    def open_example(self) -> None:
+        self._start(example())
+
+    def teach(self, key: str, step: str | None = None) -> None:
+        steps = lessons()[key].steps
+        step = next(iter(steps)) if step is None else step
+        self._start(replace(steps[step], lesson=(key, step)))
+
+    def _take_step(self, step: str) -> None:
+        if self.scene.lesson is not None:
+            self.teach(self.scene.lesson[0], step)
+
+    def _take_data(self, data: Data) -> None:
+        """σ and λ were in the old data's units, and a lesson's choices were for its own points."""
+        if self.scene.lesson is not None:
+            self._start(Scene(data, data.points))
+        else:
+            settings = replace(self.scene.settings, sigma=None, ridge=0.0)
+            self._start(Scene(data, data.points, settings, self.scene.view))
+
+    def _start(self, scene: Scene) -> None:
+        self._reading.discard()
+        self.problem.clear()
+        self.lesson.clear()
+        if scene.data.table is None:
+            self.history.record(scene)
+        else:
+            self.history.start_over(scene)
+        self._shown = None
+        self._show()
+
+    def _generate(self, recipe: Recipe, field: str) -> None:
+        data, settings = Data.generated(recipe), self.scene.settings
+        if self.scene.data.recipe is None:
+            settings = Settings(TRUE_CURVES[recipe.curve].degree, losses=settings.losses)
+        elif field == "curve":
+            settings = replace(settings, degree=TRUE_CURVES[recipe.curve].degree)
+        self._reading.discard()
+        self._edit(field, data=data, points=data.points, settings=settings, lesson=None)
+
+    def _reset(self) -> None:
+        self.canvas.set_frame(*self.scene.data.frame)
+        self._edit(None, points=self.scene.data.points)
+
+    def _edit(self, gesture: object, **changes: Any) -> None:
+        self.history.record(replace(self.scene, **changes), gesture)
+        self._show()
+
+    def _export(self, path: Path) -> None:
+        scene = self.scene
+
+        def work(progress: Progress) -> None:
+            export_fits(
+                scene.points, examine(scene, progress).shown, scene.settings, path, progress
+            )
+
+        self._saving.follow(work, lambda _: self.lesson.say(f"Saved {path}."), self.show_error)
+
+    # Showing it.
+
+    def _show(self) -> None:
+        scene, before = self.scene, self._shown
+        is_new, self._shown = scene.data is not before, scene.data
+        # While a generator's slider moves, the curves follow the points as they do in a drag.
+        slides = before is not None and before.name == scene.data.name and before.recipe is not None
+        if is_new and not slides:
+            self._show_no_fit("Fitting…")
+            self.caution.say("\n".join(scene.points.warnings))
+        self.canvas.set_points(scene.points, scene.data.frame if is_new else None)
+        self.canvas.set_outcome(self.outcome)
+        edited = ", edited" * scene.edited
+        self.caption.setText(f"{scene.data.name}: {counted(len(scene.points), 'point')}{edited}")
+        self.sidebar.show_scene(scene)
+        self.legend.show_scene(scene)
+        self.panel.show_view(scene.view)
+        key, step = scene.lesson or (None, "")
+        self.card.show_lesson(lessons()[key] if key else None, step)
+        self._fit(scene, self._fitting.replace if is_new and not slides else self._fitting.follow)
+        self.history_changed.emit()
+
+    def _follow_drag(self, points: Points) -> None:
+        self._fit(replace(self.scene, points=points), self._fitting.follow)
+
+    def _fit(self, scene: Scene, submit: Callable[..., None]) -> None:
+        submit(partial(examine, scene), self._show_outcome, lambda e: self._show_no_fit(explain(e)))
+
+    def _show_outcome(self, outcome: Outcome) -> None:
+        self._present(outcome, outcome.headline)
+        self._explain()
+
+    def _show_no_fit(self, reason: str) -> None:
+        self._present(None, reason)
+        self.panel.clear("")
+
+    def _present(self, outcome: Outcome | None, sentence: str) -> None:
+        self.outcome, self._sentence = outcome, sentence
+        self.canvas.set_outcome(outcome)
+        if not self.canvas.dragging:
+            self._spell_out()
+        elif not self._reading_pace.isActive():
+            self._reading_pace.start()
+
+    def _spell_out(self) -> None:
+        outcome, points = self.outcome, self.scene.points
+        self.legend.set_outcome(outcome)
+        self.headline.setText(self._sentence)
+        self.sidebar.export_button.setEnabled(outcome is not None)
+        if not self.canvas.dragging:
+            found = outcome.fits.notes if outcome else ()
+            self.notes.set_notes([*points.notes, *points.warnings, *found])
+
+    def _explain(self) -> None:
+        outcome, selected = self.outcome, self.canvas.selected
+        if outcome is not None:
+            known = len(selected) and selected[0] < len(outcome.scene.points)
+            held = int(selected[0]) if known else None
+            self.panel.follow(outcome, held, dragging=self.canvas.dragging)
+
+    def _hold_layout(self, dragging: bool) -> None:
+        """A headline that took a second line would move the axes under the mouse."""
+        self.headline.setMinimumHeight(self.headline.height() if dragging else 0)
+        self.headline.setMaximumHeight(self.headline.height() if dragging else _ANY_HEIGHT)

@@ -1,0 +1,70 @@
+"""Controls for generated points."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from noisescope.app.widgets.controls import Choice, Slider, describe
+from noisescope.app.widgets.layouts import column, form
+from noisescope.engine.regression.noise import NOISE_LAWS
+from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
+
+_COUNTS = (5, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 20_000, 100_000)
+_LEVELS = (0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3)
+
+
+class Generator(QWidget):
+    """`changed` gives the new recipe, and the field that changed."""
+
+    changed = Signal(Recipe, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._recipe = Recipe()
+        curves = ((key, curve.label) for key, curve in TRUE_CURVES.items())
+        laws = ((key, law.label) for key, law in NOISE_LAWS.items())
+        self.choices = {
+            "curve": Choice("True curve", "The curve about which the points lie", curves),
+            "noise": Choice("Noise", "The law that scatters the points", laws),
+        }
+        self.sliders = {
+            "points": Slider("Points", "How many points to draw", _COUNTS, "{:,}".format),
+            "noise_level": Slider(
+                "Noise level", "The standard deviation, or Cauchy's γ", _LEVELS, "{:g}".format
+            ),
+            "outlier_share": Slider(
+                "Outliers",
+                "The share of points thrown far off the curve",
+                (share / 100 for share in range(0, 61, 5)),
+                "{:.0%}".format,
+            ),
+        }
+        self.seed = QSpinBox(maximum=999_999)
+        self.seed.setKeyboardTracking(False)
+        for part in (self.seed, self.seed.lineEdit()):
+            describe(part, "Seed", "The same seed always gives the same points")
+        top = form(
+            ("Curve", self.choices["curve"]), ("Noise", self.choices["noise"]), ("Seed", self.seed)
+        )
+        self.setLayout(column(top, *self.sliders.values(), spacing=4))
+        for field, choice in self.choices.items():
+            choice.chosen.connect(partial(self._change, field, choice))
+        for field, slider in self.sliders.items():
+            slider.moved.connect(partial(self._change, field, slider))
+        self.seed.valueChanged.connect(self._reseed)
+
+    def show_recipe(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        for controls in (self.choices, self.sliders):
+            for field, control in controls.items():
+                control.select(getattr(recipe, field))
+        self.seed.setValue(recipe.seed)
+
+    def _change(self, field: str, control: Choice | Slider) -> None:
+        self.changed.emit(replace(self._recipe, **{field: control.value}), field)
+
+    def _reseed(self, seed: int) -> None:
+        if seed != self._recipe.seed:
+            self.changed.emit(replace(self._recipe, seed=seed), "seed")

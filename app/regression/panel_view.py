@@ -1,0 +1,103 @@
+"""The panel beside the plot. It follows the fits at its own pace, so that a drag never waits."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFrame
+
+from noisescope.app.widgets.chart_view import ChartView
+from noisescope.app.widgets.controls import Choice, ElidedLabel, button, label
+from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.messages import explain
+from noisescope.engine.chart import Series, floats
+from noisescope.engine.jobs import Lane
+from noisescope.engine.progress import Progress
+from noisescope.engine.regression.outcome import Outcome
+from noisescope.engine.regression.panels import PANELS, Panel
+from noisescope.engine.regression.panels.bias_variance import AGAINST
+from noisescope.engine.regression.panels.explanation import Explanation
+from noisescope.engine.regression.scene import View
+
+_PAUSE_MS = 150  # Between updates during a drag. A slow panel waits for the mouse to rest as long.
+
+
+class PanelView(QFrame):
+    """`overlaid` gives the series that the panel adds to the main plot."""
+
+    overlaid = Signal(object)
+    closed = Signal()
+
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        self._lane = lane
+        self._key: str | None = None
+        self._wanted: tuple[Panel, Outcome, int | None] | None = None
+        self.explanation = Explanation("")
+        self.title, self.text = ElidedLabel(role="heading"), label(role="muted", wrap=True)
+        options = ((key, f"Against {text[0].lower()}{text[1:]}") for key, text in AGAINST.items())
+        self.against = Choice("Against", "What to vary", options)
+        self.against.setMinimumContentsLength(17)
+        self.close_button = button("✕", "Close the panel", self.closed.emit, "quiet")
+        self.charts = [ChartView() for _ in range(3)]
+        top = row(6, (self.title, 1), self.against, self.close_button)
+        charts = column(*((chart, 1) for chart in self.charts), spacing=0)
+        self.setLayout(column(top, (charts, 1), 2, row(10, (self.text, 1), 4), 4, spacing=2))
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._start)
+        lane.cancelled.connect(
+            lambda: self._show(Explanation("Cancelled. Any change restarts it."))
+        )
+        self.hide()
+
+    def show_view(self, view: View) -> None:
+        if view.panel != self._key:
+            self._key = view.panel
+            self.clear("Working…")
+        self.title.setText(PANELS[view.panel].title if view.panel else "")
+        self.against.setVisible(view.panel == "bias-variance")
+        self.against.select(view.against)
+        self.setVisible(view.panel is not None)
+
+    def clear(self, reason: str) -> None:
+        self._wanted = None
+        self._lane.discard()
+        self._show(Explanation(reason))
+
+    def follow(self, outcome: Outcome, held: int | None, *, dragging: bool) -> None:
+        if self._key is None or outcome.scene.view.panel != self._key:
+            return
+        panel = PANELS[self._key]
+        self._wanted = panel, outcome, held
+        if panel.slow:
+            self._lane.discard()
+        if not dragging:
+            self._start()
+        elif panel.slow or not self._pause.isActive():
+            self._pause.start()
+
+    def _start(self) -> None:
+        wanted, self._wanted = self._wanted, None
+        if wanted is not None:
+            work = partial(_explain, *wanted)
+            self._lane.follow(work, self._show, lambda e: self._show(Explanation(explain(e))))
+
+    def _show(self, explanation: Explanation) -> None:
+        self.explanation = explanation
+        self.text.setText(explanation.text)
+        for place, view in enumerate(self.charts):
+            view.setVisible(place < len(explanation.charts))
+            if place < len(explanation.charts):
+                view.set_chart(explanation.charts[place])
+        self.overlaid.emit(explanation.overlay)
+
+
+def _explain(panel: Panel, outcome: Outcome, held: int | None, progress: Progress) -> Explanation:
+    """Where the user holds no point, the panel takes the furthest, and rings it on the plot."""
+    progress.report(panel.title)
+    index, points = outcome.furthest if held is None else held, outcome.scene.points
+    explanation = panel.explain(outcome, index, progress)
+    if held is not None or not panel.marks_a_point:
+        return explanation
+    ring = Series("", floats(points.x[index]), floats(points.y[index]), "rings", "text", 21)
+    return replace(explanation, overlay=(*explanation.overlay, ring))

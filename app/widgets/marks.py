@@ -1,0 +1,220 @@
+"""Paints a chart's series.
+
+pyqtgraph's own items rebuild too much on every change to follow a drag, and cannot fade each dot.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+
+from noisescope.app.widgets import theme
+from noisescope.engine.arrays import Floats
+from noisescope.engine.chart import Limits, Mark, Series, Tone, floats
+
+Pixels = NDArray[np.complex128]  # Across, plus i times down.
+
+# Series differ in their dashes too, so that colour is never the only clue.
+_DASHES = ((), (1, 1.8), (4, 2), (), (5, 1.8, 1, 1.8), (2, 2))
+_MOST_POINTERS = 200
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The plotting area in pixels, and the data's limits at its edges."""
+
+    area: QRectF
+    x: Limits
+    y: Limits
+
+    def pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        (left, right), (bottom, top), area = self.x, self.y, self.area
+        across = area.left() + (x - left) * (area.width() / (right - left))
+        return across, area.top() + (top - y) * (area.height() / (top - bottom))
+
+    def data(self, across: Floats, down: Floats) -> tuple[Floats, Floats]:
+        (left, right), (bottom, top), area = self.x, self.y, self.area
+        x = left + (across - area.left()) / area.width() * (right - left)
+        return x, top - (down - area.top()) / area.height() * (top - bottom)
+
+    def within(self, across: Floats, down: Floats, margin: float) -> tuple[Floats, Floats]:
+        """The nearest pixels that lie `margin` inside the area, or outside if it is negative."""
+        box = self.area.adjusted(margin, margin, -margin, -margin)
+        return across.clip(box.left(), box.right()), down.clip(box.top(), box.bottom())
+
+
+def series_pen(tone: Tone, width: float = 2.5, mark: Mark = "line") -> QPen:
+    pen = QPen(theme.current().colour(tone), width)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if mark == "dashes":
+        pen.setDashPattern((4, 3))
+    elif mark == "line" and isinstance(tone, int) and (dashes := _DASHES[tone % len(_DASHES)]):
+        pen.setDashPattern(dashes)
+    return pen
+
+
+def paint_series(painter: QPainter, frame: Frame, series: Series) -> None:
+    if not len(series.x):
+        return
+    painter.save()
+    if isinstance(series.opacity, float | int):
+        painter.setOpacity(series.opacity)
+    painter.setClipRect(frame.area)
+    _PAINTERS[series.mark](painter, frame, series, "text" if series.tone is None else series.tone)
+    painter.restore()
+
+
+def _polygon(across: Floats, down: Floats) -> QPolygonF:
+    polygon: QPolygonF = pg.functions.create_qpolygonf(len(across))
+    pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.column_stack([across, down])
+    return polygon
+
+
+def _near(frame: Frame, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Far outside the view, a curve is cut off, or every dash of a mile of it would be drawn."""
+    across, down = frame.pixels(x, y)
+    top, bottom, margin = frame.area.top(), frame.area.bottom(), 2 * frame.area.height()
+    if len(x) == 2 and down[0] != down[1] and np.isfinite(down).all():  # Keep a line's slope.
+        kept = down.clip(top - margin, bottom + margin)
+        share = ((kept - down[0]) / (down[1] - down[0])).clip(0, 1)
+        across = across[0] + share * (across[1] - across[0])
+    left, right = frame.area.left() - margin, frame.area.right() + margin
+    return across.clip(left, right), np.fmin(np.fmax(down, top - margin), bottom + margin)
+
+
+def _lines(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    """As separate pieces, which Qt paints five times faster than one smooth path."""
+    pen = series_pen(tone, series.size or 2.5, series.mark)
+    pattern = floats(*pen.dashPattern()) * pen.widthF()
+    pen.setStyle(Qt.PenStyle.SolidLine)
+    painter.setPen(pen)
+    for y in np.atleast_2d(series.y):
+        across, down = _near(frame, series.x, y)
+        if pen.widthF() > 4:  # The seams of so wide a line would show.
+            painter.drawPolyline(_polygon(across, down))
+            continue
+        path = across + 1j * down
+        starts, ends = _dashed(path, pattern) if len(pattern) else (path[:-1], path[1:])
+        if painter.opacity() == 1:  # A slight overlap hides the seams.
+            ends = ends + 0.5 * (ends - starts) / np.maximum(np.abs(ends - starts), 1e-9)
+        _draw_pieces(painter, starts, ends)
+
+
+def _dashed(path: Pixels, pattern: Floats) -> tuple[Pixels, Pixels]:
+    """Where each dash starts and ends. `pattern` has the lengths of dashes and gaps in turn."""
+    along = np.append(0, np.cumsum(np.abs(np.diff(path))))
+    cuts = np.cumsum(np.tile(pattern, int(along[-1] / pattern.sum()) + 1))
+    places = np.asarray(np.interp(np.append(0, cuts[:-1]), along, path))
+    return places[::2], places[1::2]
+
+
+def _draw_pieces(painter: QPainter, starts: Pixels, ends: Pixels) -> None:
+    pieces = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+    pieces.resize(len(starts))
+    if len(starts):
+        pieces.ndarray()[:] = np.column_stack([starts.real, starts.imag, ends.real, ends.imag])
+        painter.drawLines(*pieces.drawargs())
+
+
+def _band(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    base = np.broadcast_to(series.base, series.y.shape)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.current().colour(tone))
+    outline = np.append(series.x, series.x[::-1]), np.append(series.y, base[::-1])
+    painter.drawPolygon(_polygon(*_near(frame, *outline)))
+
+
+def _uprights(frame: Frame, series: Series) -> Floats:
+    across, tops = frame.within(*frame.pixels(series.x, series.y), -50)
+    base = np.broadcast_to(series.base, series.y.shape)
+    bases = frame.within(*frame.pixels(series.x, base), -50)[1]
+    return np.column_stack([across, tops, bases])
+
+
+def _sticks(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    painter.setPen(series_pen(tone, series.size or 1, "solid"))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(series.x) < 100)
+    across, tops, bases = _uprights(frame, series).T
+    _draw_pieces(painter, across + 1j * tops, across + 1j * bases)
+
+
+def _bars(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    bars, colour = _uprights(frame, series), theme.current().colour(tone)
+    width = max((bars[1, 0] - bars[0, 0] if len(bars) > 1 else 20) - 1, 1)
+    for x, top, base in bars:
+        painter.fillRect(QRectF(x - width / 2, top, width, base - top), colour)
+
+
+def _dots(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    """A dot beyond the limits becomes an arrowhead at the edge, so that none goes unseen."""
+    colours, size = theme.current(), series.size or 9
+    across, down = frame.pixels(series.x, series.y)
+    edge_across, edge_down = frame.within(across, down, 0)
+    inside = (edge_across == across) & (edge_down == down)
+    ratio = painter.device().devicePixelRatioF()
+    stamp = _stamp(colours.colour(tone).name(), colours.surface, size, series.mark, ratio)
+    painter.setClipping(False)
+    if inside.any():
+        fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(int(inside.sum()))
+        rows = fragments.ndarray()
+        rows[:] = 0, 0, 0, 0, stamp.width(), stamp.height(), 1 / ratio, 1 / ratio, 0, 1
+        rows[:, 0], rows[:, 1] = across[inside], down[inside]
+        if isinstance(series.opacity, np.ndarray):
+            rows[:, 9] = series.opacity[inside]
+        arguments: tuple[Any, ...] = (*fragments.drawargs(), stamp)
+        painter.drawPixmapFragments(*arguments)
+    if series.mark == "dots" and not inside.all():
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colours.colour(tone))
+        for index in np.flatnonzero(~inside & np.isfinite(down))[:_MOST_POINTERS]:
+            tip = complex(edge_across[index], edge_down[index])
+            heading = complex(np.sign(across[index] - tip.real), np.sign(down[index] - tip.imag))
+            corners = tip - size * heading / abs(heading) * np.array([0, 0.9 + 0.55j, 0.9 - 0.55j])
+            painter.drawPolygon(_polygon(corners.real, corners.imag))
+
+
+@lru_cache(maxsize=64)
+def _stamp(colour: str, surface: str, size: float, mark: Mark, ratio: float) -> QPixmap:
+    side = round((size + 4) * ratio)
+    stamp = QPixmap(side, side)
+    stamp.fill(Qt.GlobalColor.transparent)
+    with QPainter(stamp) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if mark == "rings":
+            painter.setPen(QPen(QColor(colour), 2 * ratio))
+        else:
+            painter.setPen(QPen(QColor(surface), ratio) if size > 6 else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+        painter.drawEllipse(QPointF(side / 2, side / 2), size * ratio / 2, size * ratio / 2)
+    return stamp
+
+
+def _text(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
+    """Above and to the right of its place, or wherever keeps it inside."""
+    (x,), (y,) = frame.pixels(series.x, series.y)
+    box = QRectF(painter.fontMetrics().boundingRect(series.label)).adjusted(-3, 0, 3, 0)
+    box.moveBottomLeft(QPointF(x + 8, y - 4))
+    if box.right() > frame.area.right():
+        box.moveRight(x - 8)
+    box.moveTop(max(box.top(), frame.area.top()))
+    backing = theme.current().colour("surface")
+    backing.setAlpha(200)
+    painter.fillRect(box, backing)
+    painter.setPen(theme.current().colour(tone))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, series.label)
+
+
+_PAINTERS = {
+    **dict.fromkeys(("line", "solid", "dashes"), _lines),
+    **dict.fromkeys(("dots", "rings"), _dots),
+    "sticks": _sticks,
+    "bars": _bars,
+    "band": _band,
+    "text": _text,
+}

@@ -1,0 +1,47 @@
+"""A lesson is a text and the prepared scenes that it speaks of."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from noisescope.resources import LESSONS
+
+Scene_co = TypeVar("Scene_co", covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson(Generic[Scene_co]):
+    """`formulas` are in LaTeX. `caption` warns of a common misstatement. `steps` are by name."""
+
+    title: str
+    text: str
+    formulas: tuple[str, ...]
+    caption: str
+    steps: Mapping[str, Scene_co]
+
+
+def _texts(file: str) -> dict[str, Any]:
+    return tomllib.loads((LESSONS / file).read_text(encoding="utf-8"))
+
+
+def titles(file: str) -> dict[str, str]:
+    """For a menu, which need not wait for the scenes to be made."""
+    return {key: text["title"] for key, text in _texts(file).items()}
+
+
+def read_lessons(
+    file: str, steps: Mapping[str, Mapping[str, Scene_co]]
+) -> dict[str, Lesson[Scene_co]]:
+    """Join each lesson's steps to its text in resources/lessons."""
+    texts = _texts(file)
+    return {
+        key: Lesson(
+            texts[key]["title"],
+            " ".join(texts[key]["text"].split()),
+            tuple(texts[key].get("formulas", ())),
+            " ".join(texts[key].get("caption", "").split()),
+            scenes,
+        )
+        for key, scenes in steps.items()
+    }

@@ -1,0 +1,68 @@
+"""X ≈ codes @ parts with both non-negative, by multiplicative updates that reweigh each pixel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from noisescope.engine.arrays import Singles
+from noisescope.engine.regression.nmf.weighting import Weighting
+
+UPDATES = 300
+_STRIDE = 1.4  # Any power of Lee and Seung's step up to 2 still descends, and this one is quicker.
+_TINY = 1e-7  # A factor never reaches 0, where it would stick, nor the slow numbers just above.
+_SAMPLE = 8000
+_BLACK = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """`codes` is images × rank, `parts` rank × pixels, and `weights` images × pixels in 0–1."""
+
+    codes: Singles
+    parts: Singles
+    weights: Singles
+
+    @property
+    def rebuilt(self) -> Singles:
+        return self.codes @ self.parts
+
+    @property
+    def parts_to_show(self) -> Singles:
+        """The most used first, each as bright as can be."""
+        order = np.argsort(-self.codes.sum(axis=0) * self.parts.sum(axis=1))
+        return np.asarray(self.parts[order] / self.parts[order].max(axis=1, keepdims=True))
+
+
+def factorise(
+    images: Singles, weighting: Weighting, rank: int, on_update: Callable[[int], None]
+) -> Factors:
+    """`images` has one row of pixels in 0–1 for each image. Every loss has the same start."""
+    rng, size = np.random.default_rng(0), float(np.sqrt(max(images.mean(), _TINY) / rank))
+    # A nearly flat start: the first weights must not depend on the luck of the draw.
+    codes = size * (0.5 + rng.random((len(images), rank), np.float32))
+    parts = size * (0.5 + rng.random((rank, images.shape[1]), np.float32))
+    sampled = np.sort(rng.permutation(images.size)[:_SAMPLE])
+    lit = images.ravel()[sampled] > _BLACK
+
+    def weigh(rebuilt: Singles) -> Singles:
+        errors = np.abs(images - rebuilt)
+        # A black background is fitted for nothing, and would shrink the scale until all else was
+        # taken for an outlier.
+        telling = sampled[lit | (rebuilt.ravel()[sampled] > _BLACK)]
+        return weighting.weigh(errors, errors.ravel()[telling if len(telling) else sampled])
+
+    for update in range(UPDATES):
+        on_update(update)
+        rebuilt = codes @ parts
+        weights = weigh(rebuilt)
+        target = weights * images
+        codes = _scaled(codes, target @ parts.T, (weights * rebuilt) @ parts.T)
+        parts = _scaled(parts, codes.T @ target, codes.T @ (weights * (codes @ parts)))
+    return Factors(codes, parts, weigh(codes @ parts))
+
+
+def _scaled(factor: Singles, wanted: Singles, present: Singles) -> Singles:
+    """Where no pixel has any weight, the ratio is 1 and the factor stays."""
+    ratio = np.minimum((wanted + _TINY**2) / (present + _TINY**2), 100)
+    return np.maximum(factor * ratio**_STRIDE, _TINY)

@@ -1,0 +1,15 @@
+"""The prepared scenes of images. Their texts are in resources/lessons/outliers.toml."""
+
+from functools import cache
+
+from noisescope.engine.lesson import Lesson, read_lessons
+from noisescope.engine.regression.nmf.comparison import ImageScene
+from noisescope.engine.regression.nmf.damage import Damage
+from noisescope.engine.regression.nmf.faces import drawn_faces
+
+
+@cache
+def lessons() -> dict[str, Lesson[ImageScene]]:
+    damages = {"Small block": Damage(8), "Large block": Damage(13), "None": Damage(0)}
+    steps = {name: ImageScene(drawn_faces(), damage) for name, damage in damages.items()}
+    return read_lessons("outliers.toml", {"occlusion": steps})

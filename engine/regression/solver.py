@@ -1,0 +1,90 @@
+"""The work that the losses share, each part of it done once and only if some loss needs it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.progress import Progress
+from noisescope.engine.regression.basis import Basis
+from noisescope.engine.regression.convex import least_absolute, least_squares
+from noisescope.engine.regression.losses import ABSOLUTE, SQUARED, Loss
+from noisescope.engine.regression.problem import Problem
+from noisescope.engine.regression.scale import SMALLEST, s_estimate
+from noisescope.engine.regression.search import Search, exact_fits
+
+
+class Solver:
+    """Takes points sorted by x, then y. Works on standardised y, and answers in the user's units.
+
+    A curve is given by its weights on `basis`.
+    """
+
+    def __init__(self, x: Floats, y: Floats, degree: int, ridge: float, progress: Progress) -> None:
+        self._centre, self._spread = _location_and_spread(y)
+        self.basis, design = Basis.on(x, degree)
+        penalty = np.sqrt(ridge) * self.basis.powers.T[1:]
+        self._problem = Problem(design, (y - self._centre) / self._spread, penalty)
+        self._progress = progress
+
+    @property
+    def noise(self) -> float:
+        """The noise's standard deviation, whatever the outliers."""
+        return self._resistant[0] * self._spread
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether half the points lie on one curve, so that `noise` is only a floor."""
+        return self._resistant[0] <= SMALLEST
+
+    def best(self, loss: Loss, sigma: float | None) -> tuple[Floats, Floats]:
+        """The curve with the lowest objective, and its residuals."""
+        if sigma is None:
+            w = {SQUARED: lambda: self._squared, ABSOLUTE: lambda: self._absolute}[loss]()
+        else:
+            trusted = np.vstack([self._resistant[1], self._squared, self._absolute])
+            w = self._search(loss, sigma).lowest(trusted, self._guesses)
+        return self._in_units(w)
+
+    def minima(self, loss: Loss, sigma: float) -> list[tuple[Floats, Floats]]:
+        """The lowest few local minima, each with its residuals."""
+        return [self._in_units(w) for w in self._search(loss, sigma).minima(self._guesses)]
+
+    def _search(self, loss: Loss, sigma: float) -> Search:
+        return Search(self._problem, loss, sigma / self._spread, self._progress)
+
+    def _in_units(self, w: Floats) -> tuple[Floats, Floats]:
+        weights = w * self._spread
+        weights[0] += self._centre
+        return weights, self._problem.residuals(w) * self._spread
+
+    @cached_property
+    def _squared(self) -> Floats:
+        return least_squares(self._problem)
+
+    @cached_property
+    def _absolute(self) -> Floats:
+        # Dividing y by its spread divides |r| by it once, and everything else twice.
+        design, y, penalty = self._problem.design, self._problem.y, self._problem.penalty
+        return least_absolute(Problem(design, y, penalty * np.sqrt(self._spread)), self._progress)
+
+    @cached_property
+    def _guesses(self) -> Floats:
+        return np.vstack([self._squared, self._absolute, exact_fits(self._problem.stages[0])])
+
+    @cached_property
+    def _resistant(self) -> tuple[float, Floats]:
+        return s_estimate(self._problem, self._guesses, self._progress)
+
+
+def _location_and_spread(y: Floats) -> tuple[float, float]:
+    some = slice(None, None, len(y) // 2000 + 1)  # Any robust values would do.
+    centre = _middle(y[some])
+    distance = np.abs(y - centre)
+    # The floor keeps the wildest point within 1e30 spreads, so that its square is finite.
+    spread = max(_middle(distance[some]) or float(distance.mean()), 1e-30 * float(distance.max()))
+    return centre, spread or abs(centre) or 1.0
+
+
+def _middle(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2])

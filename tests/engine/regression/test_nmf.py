@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.progress import Cancelled, Progress
+from noisescope.engine.regression.nmf import Damage, ImageScene, Pictures, compare, read_pictures
+from noisescope.engine.regression.nmf.faces import drawn_faces
+from noisescope.resources import OOD_EXAMPLE
+
+# L2, L1, Cauchy, Welsch and truncated Cauchy on the ORL faces, from an independent implementation.
+KNOWN = {
+    Damage(0): (0.141, 0.175, 0.194, 0.203, 0.285),
+    Damage(0, 0.4): (0.323, 0.202, 0.182, 0.219, 0.217),
+    Damage(8): (0.343, 0.283, 0.198, 0.173, 0.275),
+    Damage(12): (0.497, 0.483, 0.450, 0.412, 0.270),
+}
+
+
+@pytest.mark.parametrize("damage", KNOWN, ids=str)
+def test_errors_on_real_faces(data, damage):
+    comparison = compare(ImageScene(read_pictures(data / "faces" / "orl_28x23.npz"), damage))
+    assert (np.array([*comparison.errors.values()]) <= np.array(KNOWN[damage]) + 0.015).all()
+    for factors in comparison.factors.values():
+        assert min(factors.codes.min(), factors.parts.min(), factors.weights.min()) >= 0
+
+
+def test_damage_is_what_it_says():
+    grey = np.full((50, 20, 30), 0.5, np.float32)
+    assert ((Damage(7).done_to(grey) == 1).sum(axis=(1, 2)) == 49).all()
+    speckled = Damage(0, 0.4).done_to(grey)
+    assert [np.mean(speckled == level) for level in (0, 1)] == pytest.approx([0.2, 0.2], abs=0.01)
+
+
+def test_a_black_background_does_not_collapse_the_scale():
+    garments = np.load(OOD_EXAMPLE / "garments.npz")["x"][:60, ::2, ::2] / np.float32(255)
+    pictures = Pictures("", np.pad(garments, ((0, 0), (4, 4), (4, 4))))
+    cauchy = compare(ImageScene(pictures, Damage(0), 10)).factors["cauchy"]
+    assert cauchy.weights[pictures.pixels.reshape(60, -1) > 0.1].mean() > 0.4
+
+
+@pytest.mark.parametrize("pixels", [np.ones((2, 1, 1)), np.eye(3)[None].repeat(2, 0)])
+@pytest.mark.parametrize("damage", [Damage(0), Damage(9, 0.7)])
+def test_degenerate_images_give_finite_errors(pixels, damage):
+    errors = compare(ImageScene(Pictures("", pixels.astype(np.float32)), damage, 5)).errors
+    assert np.isfinite([*errors.values()]).all()
+
+
+def test_a_folder_of_mixed_images(tmp_path):
+    for name, size in (("a.png", (200, 100)), ("b.JPG", (200, 100)), ("c.png", (30, 90))):
+        Image.new("RGB", size, (128, 128, 128)).save(tmp_path / name)
+    (tmp_path / "d.png").write_bytes(b"no")
+    pictures = read_pictures(tmp_path)
+    assert pictures.pixels == pytest.approx(np.full((3, 25, 50), 128 / 255))
+    assert pictures.notes == (
+        "Skipped d.png. It is damaged, or not an image.",
+        "Cropped and resized the images to 50×25 grey pixels.",
+    )
+
+
+@pytest.mark.parametrize(("count", "cause"), [(1, "1 readable image"), (3, "is black")])
+def test_unusable_sets_are_explained(tmp_path, count, cause):
+    np.savez(tmp_path / "set.npz", x=np.zeros((count, 5, 5)))
+    with pytest.raises(InputError, match=cause):
+        read_pictures(tmp_path / "set.npz")
+
+
+def test_it_can_be_cancelled():
+    progress = Progress(lambda *_: progress.cancel())
+    with pytest.raises(Cancelled):
+        compare(ImageScene(drawn_faces()), progress)

@@ -1,0 +1,156 @@
+"""The panels' numbers, against independent answers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, stats
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.progress import UNWATCHED
+from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression.fit import rival_fits
+from noisescope.engine.regression.lessons import example, lessons
+from noisescope.engine.regression.losses import LOSSES
+from noisescope.engine.regression.noise import NOISE_LAWS
+from noisescope.engine.regression.outcome import examine
+from noisescope.engine.regression.panels import PANELS, breakdown, shapes
+from noisescope.engine.regression.panels.bias_variance import World, sweep
+from noisescope.engine.regression.panels.noise_models import log_likelihood
+from noisescope.engine.regression.panels.optimality import scaled_objective, slope_terms
+from noisescope.engine.regression.panels.posterior import infer
+from noisescope.engine.regression.recipe import Recipe
+from noisescope.engine.regression.scene import Data, Scene, View
+
+EVERY = Settings(losses=tuple(LOSSES))
+
+
+def generated(settings=EVERY, focus="squared", **recipe):
+    data = Data.generated(Recipe(**recipe))
+    return examine(Scene(data, data.points, settings, View(focus)))
+
+
+@pytest.mark.parametrize(
+    ("key", "peer"),
+    [("gaussian", stats.norm), ("laplace", stats.laplace), ("cauchy", stats.cauchy)],
+)
+def test_noise_laws_are_scipys(key, peer):
+    residuals = np.random.default_rng(0).standard_t(3, 300)
+    expected = peer.logpdf(residuals, *peer.fit(residuals, floc=0)).sum()
+    assert log_likelihood(NOISE_LAWS[key], residuals) == pytest.approx(expected, abs=1e-4)
+    recipe = Recipe(points=100_000, noise=key, noise_level=2)
+    points = recipe.generate()
+    scale = np.sqrt(2) if key == "laplace" else 2
+    assert stats.kstest(points.y - recipe.truth(points.x), peer(0, scale).cdf).statistic < 0.01
+
+
+def test_more_outliers_leave_the_other_points_alone():
+    none, some, more = (Recipe(points=50, outlier_share=s).generate().y for s in (0, 0.1, 0.3))
+    assert [(some != none).sum(), (more != none).sum(), (more != some).sum()] == [5, 15, 10]
+
+
+def test_influence_is_half_the_slope_of_the_loss():
+    r = np.linspace(0.01, 5, 2000)
+    for fit in generated().shown:
+        slope = np.gradient(shapes.loss(fit, r), r)
+        assert 2 * shapes.influence(fit, r)[1:-1] == pytest.approx(slope[1:-1], abs=5e-3)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.02])
+def test_the_terms_add_up_to_the_slope_of_g(ridge):
+    outcome = generated(replace(EVERY, degree=2, ridge=ridge), outlier_share=0.2)
+    points, t = outcome.scene.points, 1 + np.array([-1e-7, 1e-7])
+    for fit in outcome.shown:
+        terms, prior = slope_terms(fit, points, ridge)
+        assert terms.sum() + prior == pytest.approx(0, abs=1e-5)
+        astray = replace(fit, basis_weights=1.05 * fit.basis_weights)
+        terms, prior = slope_terms(astray, points, ridge)
+        slope = np.diff(scaled_objective(astray, points, ridge, t))[0] / 2e-7
+        assert terms.sum() + prior == pytest.approx(slope, rel=1e-5)
+        assert slope > 0.1
+
+
+def test_rivals_are_local_minima_and_the_map_is_deepest_at_the_fit():
+    outcome = examine(lessons()["minimum"].steps["Cluster low"])
+    x, y = outcome.scene.points.x, outcome.scene.points.y
+
+    def objective(w):
+        return (1 - np.exp(-(((y - w[0] - w[1] * x) / 1.5) ** 2))).sum()
+
+    rivals = rival_fits(x, y, outcome.scene.settings, outcome.welsch)
+    assert rivals
+    for rival in rivals:
+        assert optimize.minimize(objective, rival.coefficients).fun == pytest.approx(
+            rival.objective
+        )
+        assert rival.objective > outcome.welsch.objective
+    (chart,) = PANELS["landscape"].explain(outcome, 0, UNWATCHED).charts
+    deepest = (np.argwhere(chart.shading == chart.shading.max()) + 0.5) / len(chart.shading)
+    place = [
+        np.interp(deepest[:, n], (0, 1), axis.limits) for n, axis in enumerate((chart.x, chart.y))
+    ]
+    assert np.mean(place, axis=1) == pytest.approx(outcome.welsch.coefficients[::-1], abs=0.3)
+
+
+def test_the_squared_fit_breaks_down_first_and_all_do_past_half():
+    outcome = examine(example())
+    shares, errors = breakdown.errors(outcome, 31, UNWATCHED)
+    fifth = np.abs(shares - 0.2).argmin()
+    assert errors["squared"][fifth] > 5 * errors["welsch"][fifth]
+    assert all(each[0] < 0.3 and each[-1] > 3 for each in errors.values())
+
+
+def test_the_posterior_is_the_textbooks():
+    outcome = generated(Settings(5, ridge=0.003), curve="wave", points=15, noise_level=0.5)
+    x, y, posterior = outcome.scene.points.x, outcome.scene.points.y, infer(outcome)
+    assert (posterior.beta, posterior.tau) == pytest.approx((4, 0.003 * 15 * 4))
+    places = np.linspace(-1, 11, 7)
+    design, new = (np.vander(2 * (each - x.min()) / np.ptp(x) - 1, 6, True) for each in (x, places))
+    covariance = np.linalg.inv(4 * design.T @ design + posterior.tau * np.diag([0, 1, 1, 1, 1, 1]))
+    assert posterior.mean(places) == pytest.approx(4 * new @ covariance @ design.T @ y)
+    assert posterior.deviation(places) == pytest.approx(np.sqrt(np.diag(new @ covariance @ new.T)))
+
+
+def test_without_a_prior_the_band_is_the_standard_error():
+    outcome = generated(noise="laplace")
+    line = stats.linregress(outcome.scene.points.x, outcome.scene.points.y)
+    assert infer(outcome).deviation(np.zeros(1)) == pytest.approx(line.intercept_stderr)
+
+
+def test_bias_and_variance_follow_the_theory():
+    """With p coefficients and noise 1: variance p/n, training error 1 − p/n."""
+    outcome = generated(Settings(3), points=40, noise_level=1)
+    world, settings = World(outcome), outcome.scene.settings
+    errors = world.errors(40, settings, UNWATCHED)
+    assert (errors.variance, errors.training) == pytest.approx((0.1, 0.9), rel=0.2)
+    assert errors.test == pytest.approx(1 + errors.bias + errors.variance, rel=0.05)
+    by_ridge = sweep(world, 40, settings, "ridge", UNWATCHED)[1]
+    assert by_ridge[-1].bias > 100 * by_ridge[0].bias
+    assert by_ridge[-1].variance < by_ridge[0].variance / 2
+    counts, by_count = sweep(world, 40, settings, "points", UNWATCHED)
+    assert by_count[-1].variance == pytest.approx(4 / counts[-1], rel=0.2)
+
+
+_VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)
+
+
+@given(
+    st.lists(st.tuples(_VALUES, _VALUES), min_size=1, max_size=14),
+    st.integers(0, 2),
+    st.sampled_from([0, 1e-3]),
+    st.sampled_from(list(LOSSES)),
+)
+def test_any_points_give_each_quick_panel_finite_charts_or_a_message(points, degree, ridge, focus):
+    points = Points(*np.array(points, float).T)
+    scene = Scene(Data("", points), points, replace(EVERY, degree=degree, ridge=ridge), View(focus))
+    for panel in PANELS.values():
+        try:
+            charts = () if panel.slow else panel.explain(examine(scene), 0, UNWATCHED).charts
+        except InputError:
+            continue
+        for chart in charts:
+            assert not any(np.isnan(series.y).any() for series in chart.series)
+            for low, high in filter(None, (chart.x.limits, chart.y.limits)):
+                assert -np.inf < low < high < np.inf
