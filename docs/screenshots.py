@@ -45,9 +45,12 @@ def main() -> None:
 
         window.tabs.setCurrentWidget(window.ood)
         window.ood.open_example()
-        for field in window.ood.sidebar.required:
+        sidebar = window.ood.sidebar
+        for field in (sidebar.model, sidebar.familiar, sidebar.unfamiliar.first):
             field.edit.setText(Path(field.text).name)
         save(window, "out-of-distribution")
+        window.ood.view.views.buttons["Threshold"].click()
+        save(window, "out-of-distribution-threshold")
         window.jobs.shut_down(5000)
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+ARCHITECTURES = Path(__file__).parent / "architectures" / "index.json"
 ICONS = Path(__file__).parent / "icons"
 LESSONS = Path(__file__).parent / "lessons"
 OOD_EXAMPLE = Path(__file__).parent / "ood_example"

@@ -22,6 +22,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Models' outputs are never read from the user's cache, nor left in it."""
+    os.environ["NOISESCOPE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """Real data sets and other tools' answers, which are not ours to publish."""

@@ -5,93 +5,155 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from noisescope.app.cli.output import Output, table
+from noisescope.app.cli.output import Output, printable, table
 from noisescope.engine.errors import InputError
-from noisescope.engine.ood import NeedsTrust, Request, evaluate
+from noisescope.engine.images.preprocessing import read_size
+from noisescope.engine.ood import (
+    Evaluation,
+    NeedsArchitecture,
+    NeedsTrust,
+    Request,
+    Result,
+    evaluate,
+)
 from noisescope.engine.ood.detectors import DETECTORS
-from noisescope.engine.ood.request import DEVICES, NeedsArchitecture
+from noisescope.engine.ood.export import FIGURES, export_tables
+from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.request import DEVICES, read_arguments
+from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.progress import Progress
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a model file, a timm folder, or a hub name")
-    add("--id", required=True, type=Path, metavar="DIR", help="familiar images: a folder or .npz")
-    add(
-        "--ood",
-        required=True,
-        type=Path,
-        metavar="DIR",
-        action="append",
-        help="unfamiliar images; may repeat",
-    )
+    add("model", metavar="MODEL", help="a model file or folder, a hub name, or exported outputs")
+    add("--id", type=Path, metavar="DIR", help="familiar images: a folder or .npz")
+    add("--ood", type=Path, metavar="DIR", action="append", help="unfamiliar images; may repeat")
     add("--fit", type=Path, metavar="DIR", help="familiar images to fit on (default: half of --id)")
-    add("--detectors", metavar="A,B", help=f"any of {', '.join(DETECTORS)} (default all)")
-    add("--arch", metavar="NAME", help="the torchvision or timm architecture of bare weights")
+    add("--labels", type=Path, metavar="FILE", help="the classes' names, one a line or as JSON")
+
+    add = parser.add_argument_group("detectors").add_argument
+    add(
+        "--detectors",
+        metavar="A,B",
+        help=f"all, or any of {', '.join(DETECTORS)} (default: all but odin)",
+    )
+    add(
+        "--set",
+        metavar="NAME=VALUE",
+        action="append",
+        help="a setting, such as knn.k=10; may repeat",
+    )
+    add("--tpr", type=float, metavar="N", help="also give the FPR at N%% of the unfamiliar caught")
+
+    add = parser.add_argument_group("the model").add_argument
+    add(
+        "--arch", metavar="NAME", help="for bare weights: a torchvision or timm name, or a .py file"
+    )
+    add("--weights", type=Path, metavar="FILE", help="the weights, where MODEL is a .py file")
+    add("--arguments", metavar="JSON", help="keyword arguments for the .py file's network")
+    add("--variant", metavar="NAME", help="raw or ema, where a checkpoint has both")
     add("--trust", action="store_true", help="allow code in the model file to run")
-    add("--size", type=int, metavar="N", help="the side of the model's input, in pixels")
+    add("--device", choices=DEVICES, default="auto", help="auto is CUDA, else MPS, else the CPU")
+    add("--batch-size", type=int, metavar="N", help="images at a time (default automatic)")
+    add("--no-cache", action="store_true", help="neither use nor keep earlier outputs")
+
+    add = parser.add_argument_group("preprocessing, in place of the model's").add_argument
+    add("--size", metavar="N", help="the input's side in pixels, or WIDTHxHEIGHT")
+    add("--resize", choices=("crop", "stretch"), help="cut out the centre, or stretch to fit")
     add("--channels", type=int, choices=(1, 3), help="grey or colour")
     add("--mean", type=float, nargs="+", metavar="M", help="subtracted from pixels in 0–1")
     add("--std", type=float, nargs="+", metavar="S", help="divides the pixels after that")
-    add("--device", choices=DEVICES, default="auto", help="auto is CUDA, else MPS, else the CPU")
+
+    add = parser.add_argument_group("saving").add_argument
+    add("--export", type=Path, metavar="FILE", help="each image's scores, as .csv or .xlsx")
+    add("--save-detector", type=Path, metavar="FILE", help="the best detector, as .npz")
 
 
 def run(arguments: Namespace, progress: Progress) -> Output:
-    detectors = None
-    if arguments.detectors is not None:
-        detectors = tuple(arguments.detectors.lower().replace(",", " ").split())
-    request = Request(
-        arguments.model,
-        arguments.id,
-        tuple(arguments.ood),
-        fit=arguments.fit,
-        detectors=detectors,
-        architecture=arguments.arch,
-        trust=arguments.trust,
-        size=arguments.size,
-        channels=arguments.channels,
-        mean=tuple(arguments.mean) if arguments.mean else None,
-        std=tuple(arguments.std) if arguments.std else None,
-        device=arguments.device,
-    )
+    if arguments.tpr is not None and not 1 <= arguments.tpr <= 100:
+        raise InputError("--tpr is a percentage, from 1 to 100.")
     try:
         with redirect_stdout(sys.stderr):  # A model that prints must not spoil the JSON.
-            evaluation = evaluate(request, progress)
+            evaluation = evaluate(_request(arguments), progress)
     except NeedsTrust as error:
         raise InputError(f"{error} If you do, add --trust.") from error
     except NeedsArchitecture as error:
-        raise InputError(f"{error} Give the name with --arch.") from error
-
-    results = [
-        {
-            "ood_set": result.ood_set,
-            "detector": result.detector.key,
-            "auroc": result.auroc,
-            "fpr95": result.fpr95,
-            "fpr95_id_positive": result.fpr95_id_positive,
-        }
-        for result in evaluation.results
-    ]
+        raise InputError(f"{error} Give it with --arch.") from error
+    if arguments.export:
+        export_tables(evaluation, "Scores", arguments.export, progress)
+    if arguments.save_detector:
+        Guard.of(evaluation, Threshold.passing(evaluation.best)).save(arguments.save_detector)
     data = {
         "device": evaluation.device,
+        "accuracy": evaluation.classes.accuracy,
+        "unavailable": evaluation.obstacles,
         "skipped": [*map(asdict, evaluation.skipped)],
-        "results": results,
+        "results": [_as_json(result, arguments.tpr) for result in evaluation.results],
     }
-    rows = (
-        [
-            r.ood_set,
-            r.detector.label,
-            f"{r.auroc:.3f}",
-            f"{r.fpr95:.1%}",
-            f"{r.fpr95_id_positive:.1%}",
-        ]
-        for r in evaluation.results
+    notes = [*evaluation.warnings, *evaluation.notes]
+    return Output(data, _paragraphs(evaluation, arguments.tpr), notes)
+
+
+def _request(arguments: Namespace) -> Request:
+    detectors = None
+    if arguments.detectors is not None:
+        detectors = tuple(arguments.detectors.lower().replace(",", " ").split())
+    pairs = (each.lower().partition("=") for each in arguments.set or ())
+    return Request(
+        arguments.model,
+        arguments.id,
+        tuple(arguments.ood or ()),
+        fit=arguments.fit,
+        detectors=tuple(DETECTORS) if detectors == ("all",) else detectors,
+        settings={name: value for name, _, value in pairs},
+        architecture=arguments.arch,
+        weights=arguments.weights,
+        arguments=read_arguments(arguments.arguments or ""),
+        variant=arguments.variant,
+        trust=arguments.trust,
+        labels=arguments.labels,
+        size=None if arguments.size is None else read_size(arguments.size),
+        channels=arguments.channels,
+        mean=tuple(arguments.mean) if arguments.mean else None,
+        std=tuple(arguments.std) if arguments.std else None,
+        stretch=arguments.resize and arguments.resize == "stretch",
+        device=arguments.device,
+        batch_size=arguments.batch_size,
+        cache=not arguments.no_cache,
     )
-    header = ["Unfamiliar set", "Detector", "AUROC", "FPR95", "FPR95 (ID positive)"]
-    paragraphs = [table(header, rows, [0, 1]), f"Ran on: {evaluation.device}"]
-    if evaluation.skipped:
-        paragraphs.append(
-            table(["Skipped", "Why"], ([s.file, s.reason] for s in evaluation.skipped), [0, 1])
+
+
+def _as_json(result: Result, tpr: float | None) -> dict[str, Any]:
+    figures = result.figures | ({"fpr_at_tpr": result.roc.fpr_at(tpr / 100)} if tpr else {})
+    return {
+        "ood_set": result.ood_set,
+        "detector": result.detector.key,
+        **{key: each.value for key, each in figures.items()},
+        "intervals": {key: [each.low, each.high] for key, each in figures.items()},
+    }
+
+
+def _paragraphs(evaluation: Evaluation, tpr: float | None) -> list[str]:
+    shown = [key for key in FIGURES if key != "aupr_id_positive"]
+    header = ["Detector", *(FIGURES[key] for key in shown), *([f"FPR{tpr:g}"] if tpr else [])]
+    paragraphs = []
+    for name in evaluation.unfamiliar:
+        ranked = evaluation.ranked(name)
+        rows = (
+            [
+                result.detector.label,
+                *(result.figures[key].spelled(as_share=key.startswith("fpr")) for key in shown),
+                *([result.roc.fpr_at(tpr / 100).spelled(as_share=True)] if tpr else []),
+            ]
+            for result in ranked
         )
-    return Output(data, paragraphs, [*evaluation.warnings, *evaluation.notes])
+        paragraphs += [printable(f"{name}: {ranked[0].sentence}"), table(header, rows, [0])]
+    optimism = " The best of several is a little optimistic." * (len(evaluation.fitted) > 1)
+    paragraphs.append(f"In brackets are 95% intervals.{optimism} Ran on: {evaluation.device}")
+    if evaluation.skipped:
+        skipped = ([each.file, each.reason] for each in evaluation.skipped)
+        paragraphs.append(table(["Skipped", "Why"], skipped, [0, 1]))
+    return paragraphs

@@ -1,136 +1,168 @@
 """The inputs of the Out of distribution tab."""
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QLineEdit
+from collections.abc import Sequence
+from pathlib import Path
 
-from noisescope.app.ood.path_field import PathField
-from noisescope.app.widgets.controls import Choice, Fold, button, check_box, label, line_edit
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from noisescope.app.ood.detector_fields import DetectorFields
+from noisescope.app.ood.path_field import PathField, PathList
+from noisescope.app.ood.preprocessing_fields import PreprocessingFields
+from noisescope.app.widgets.controls import Choice, Fold, button, line_edit
 from noisescope.app.widgets.layouts import column, form, panel
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request
-from noisescope.engine.ood.detectors import DETECTORS
-from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES
-from noisescope.engine.phrases import quoted
+from noisescope.engine.ood.location import is_code
+from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, read_arguments
 
-_MODEL_FILES = (
-    f"Models ({' '.join(f'*{suffix}' for suffix in MODEL_SUFFIXES)} config.json);;All files (*)"
-)
-_FROM_MODEL = "From the model"
+_PATTERNS = " ".join(f"*{suffix}" for suffix in MODEL_SUFFIXES)
+_MODEL_FILES = f"Models ({_PATTERNS} *.npz config.json);;All files (*)"
 
 
 class Sidebar(QObject):
-    run_requested = Signal()
+    """`adjusted` is for a change that an evaluation on show should follow at once."""
 
-    def __init__(self, parent: QObject) -> None:
+    run_requested, adjusted, image_asked = Signal(), Signal(), Signal()
+
+    def __init__(self, parent: QObject, header: QWidget) -> None:
         super().__init__(parent)
         self.model = PathField(
             "Model",
-            "A model file, a timm folder, or a hub name such as timm/resnet18.a1_in1k",
+            "A model file or folder, a hub name such as timm/resnet18.a1_in1k, or exported logits",
             "File or hub name",
             _MODEL_FILES,
         )
+        self.weights = PathField(
+            "Weights", "For the network in the Python file", "File", _MODEL_FILES, ""
+        )
+        self.arguments = line_edit(
+            "Arguments", "For its class, as JSON", 'Arguments: {"width": 32}'
+        )
+        self._code = panel(column(self.weights, self.arguments, spacing=4))
+        self.candidates = Choice(
+            "Architecture", "The networks that the weights fit, likeliest first"
+        )
+        self.variant = Choice("Weights", "The checkpoint has several sets, such as raw and EMA")
         self.familiar = PathField(
             "Familiar images",
             "In-distribution: like those the model was trained on",
             "In-distribution folder",
         )
-        self.unfamiliar = PathField(
+        self.unfamiliar = PathList(
             "Unfamiliar images", "Out-of-distribution: what the model should notice", "OOD folder"
         )
-        self.detectors = {key: check_box(d.label, d.summary) for key, d in DETECTORS.items()}
         self.run_button = button(
-            "Run", "Run the model on both sets of images", self.run_requested.emit, "primary"
+            "Run", "Run the model on the images", self.run_requested.emit, "primary"
         )
+        self.image_button = button(
+            "Try one image…", "See its verdict. You can also drop it here", self.image_asked.emit
+        )
+        self.detectors, self.preprocessing = DetectorFields(), PreprocessingFields()
+        self.detector_fold = Fold("Detectors", "Which to run, and their settings", self.detectors)
+        self.preprocessing_fold = Fold("Preprocessing", "Size, mean and std", self.preprocessing)
 
         self.fit = PathField(
             "Images to fit on",
-            "Familiar images for Mahalanobis to learn from",
+            "Familiar images for detectors to learn from",
             "Half of the familiar",
             role="",
         )
+        self.labels = PathField(
+            "Class names", "One name a line, or JSON", "From the model", "All files (*)", ""
+        )
         self.architecture = line_edit(
-            "Architecture", "For bare weights: a torchvision or timm name", "e.g. resnet18"
-        )
-        self.side = line_edit("Size", "The side of the model's input, in pixels", _FROM_MODEL)
-        self.channels = Choice(
-            "Channels",
-            "Grey or colour input",
-            [(None, _FROM_MODEL), (1, "1: grey"), (3, "3: colour")],
-        )
-        self.mean = line_edit(
-            "Mean", "Subtracted from pixels in 0–1: one number, or three", _FROM_MODEL
-        )
-        self.std = line_edit(
-            "Std", "Divides the pixels after that: one number, or three", _FROM_MODEL
+            "Network", "For bare weights: a torchvision or timm name", "Recognised"
         )
         devices = [(name, "Automatic" if name == "auto" else name.upper()) for name in DEVICES]
         self.device = Choice("Device", "Automatic is CUDA, else Apple's MPS, else the CPU", devices)
-        fields = form(
-            ("Network", self.architecture),
-            ("Size", self.side),
-            ("Channels", self.channels),
-            ("Mean", self.mean),
-            ("Std", self.std),
-            ("Device", self.device),
-        )
+        fields = form(("Network", self.architecture), ("Device", self.device))
         self.more = Fold(
-            "More", "Preprocessing, architecture and device", panel(column(fields, self.fit))
+            "More",
+            "Fit images, class names and device",
+            panel(column(self.fit, self.labels, fields)),
         )
 
-        self.required = (self.model, self.familiar, self.unfamiliar)
-        detectors = column(label("Detectors", "heading"), *self.detectors.values(), spacing=4)
+        model = column(self.model, self._code, self.candidates, self.variant, spacing=4)
+        folds = column(self.detector_fold, self.preprocessing_fold, self.more)
+        actions = column(self.run_button, self.image_button)
         self.layout = column(
-            *self.required, detectors, self.run_button, self.more, None, spacing=12
+            header, model, self.familiar, self.unfamiliar, actions, folds, None, spacing=10
         )
-        for box in self.detectors.values():
-            box.setChecked(True)
-        for field in self.required:
-            field.edit.returnPressed.connect(self.run_requested)
+        self._forget_model()
+        self.image_button.setEnabled(False)
+        self.model.changed.connect(self._forget_model)
+        for field in (
+            self.model,
+            self.weights,
+            self.familiar,
+            self.unfamiliar,
+            self.fit,
+            self.labels,
+        ):
+            field.entered.connect(self.run_requested)
+        for edit in (self.arguments, self.architecture, *self.preprocessing.edits):
+            edit.returnPressed.connect(self.run_requested)
+        for choice in (self.candidates, self.variant):
+            choice.chosen.connect(self.run_requested)
+        self.detectors.changed.connect(self.adjusted)
+
+    @property
+    def is_complete(self) -> bool:
+        """Exported outputs may name their own sets."""
+        exported = self.model.text.lower().endswith(".npz")
+        return exported or bool(self.model.text and self.familiar.text and self.unfamiliar.paths)
 
     def request(self) -> Request:
         """Raises InputError for what is missing or mistyped."""
-        familiar, unfamiliar = self.familiar.path, self.unfamiliar.path
-        if not (self.model.text and familiar and unfamiliar):
+        if not self.is_complete:
             raise InputError("Choose a model, familiar images and unfamiliar images first.")
-        size = self.side.text().strip()
-        if size and not size.isdecimal():
-            raise InputError(f"The size must be a whole number of pixels, not {quoted(size)}.")
+        has_code = is_code(self.model.text)
         return Request(
             self.model.text,
-            familiar,
-            (unfamiliar,),
+            self.familiar.path,
+            self.unfamiliar.paths,
             fit=self.fit.path,
-            detectors=tuple(key for key, box in self.detectors.items() if box.isChecked()),
-            architecture=self.architecture.text().strip() or None,
-            size=int(size) if size else None,
-            channels=self.channels.value,
-            mean=_numbers(self.mean),
-            std=_numbers(self.std),
+            detectors=self.detectors.detectors,
+            settings=self.detectors.settings,
+            architecture=self.architecture.text().strip() or self.candidates.value,
+            weights=self.weights.path if has_code else None,
+            arguments=read_arguments(self.arguments.text() if has_code else ""),
+            variant=self.variant.value,
+            labels=self.labels.path,
             device=self.device.value,
+            **self.preprocessing.values(),
         )
 
     def show_request(self, request: Request) -> None:
         """Fill in a model and its images, and clear whatever was set for another model."""
-        for field, value in zip(
-            self.required, (request.model, request.familiar, *request.unfamiliar), strict=True
-        ):
-            field.edit.setText(str(value))
-        for edit in (self.fit.edit, self.architecture, self.side, self.mean, self.std):
+        self.model.edit.setText(request.model)
+        self.familiar.edit.setText(str(request.familiar or ""))
+        self.unfamiliar.set_paths(request.unfamiliar)
+        for edit in (self.fit.edit, self.labels.edit, self.weights.edit, self.arguments):
             edit.clear()
-        self.channels.select(None)
-        for box in self.detectors.values():
-            box.setChecked(True)
+        self.preprocessing.use_preset(None)
+        self.detectors.show_choices(request.detectors)
 
+    def offer(self, architectures: Sequence[str], variants: Sequence[str] = ()) -> None:
+        """The choices that opening the model has turned up."""
+        for choice, names in ((self.candidates, architectures), (self.variant, variants)):
+            choice.offer((name, name) for name in (names if len(names) > 1 else ()))
+            choice.setVisible(len(names) > 1)
 
-def _numbers(edit: QLineEdit) -> tuple[float, ...] | None:
-    """Takes "0.5 0.5 0.5" or a pasted "[0.5, 0.5, 0.5]", and a decimal comma where there is no
-    point."""
-    text = edit.text().strip(" []()")
-    text = text.replace(",", " ") if "." in text else text.replace(", ", " ").replace(",", ".")
-    try:
-        return tuple(map(float, text.split())) or None
-    except ValueError:
-        raise InputError(
-            f"The {edit.accessibleName().lower()} must be numbers such as 0.485 0.456 0.406, "
-            f"not {quoted(edit.text())}."
-        ) from None
+    def take_model(self, path: Path) -> None:
+        """A Python file and its weights may be dropped in either order."""
+        before = self.model.path
+        if is_code(self.model.text) and not is_code(str(path)) and not self.weights.text:
+            self.weights.edit.setText(str(path))
+            return
+        awaited = is_code(str(path)) and before is not None and self.wants_code
+        self.model.edit.setText(str(path))
+        self.weights.edit.setText(str(before) if awaited else "")
+
+    def _forget_model(self) -> None:
+        self.wants_code = False  # The model's weights fit no known network.
+        self._code.setVisible(is_code(self.model.text))
+        self.architecture.clear()
+        self.offer(())
+        self.detectors.grey_out({})

@@ -26,7 +26,7 @@ class Canvas(Plot):
     def __init__(self) -> None:
         super().__init__("Points and fits")
         self.points = Points(np.zeros(0), np.zeros(0))
-        self.selected = NONE
+        self.selected, self._lonely = NONE, self.points
         self._outcome: Outcome | None = None
         self._overlay: tuple[Series, ...] = ()
         self._box_marks: tuple[Series, ...] = ()
@@ -62,22 +62,22 @@ class Canvas(Plot):
     def _redraw(self) -> None:
         self._late.stop()
         outcome, points, fit = self._outcome, self.points, picture.weigher(self._outcome)
+        if not self.dragging:
+            self._shade_density(points)
         series = list(self._overlay)
         if outcome is not None:
             series += [picture.sticks(points, fit)] if fit and outcome.scene.view.sticks else []
             series += picture.curves(outcome, self.limits[0])
-        every, held = picture.dots(points, self.selected, fit)
+        every, held = picture.dots(points, self.selected, self._lonely, fit)
         # A few points show best on top of the curves, and a cloud would bury them.
         series.insert(len(series) if len(points) < 120 else 0, every)
         self.draw(*series, held, *self._box_marks)
-        if not self.dragging:
-            self._shade_density(points)
 
     def _shade_density(self, points: Points) -> None:
-        many, fit = len(self.points) > picture.MOST_DOTS, picture.weigher(self._outcome)
-        self.shade(
-            picture.density(points, self.limits, fit) if many else None, "muted", smooth=False
-        )
+        shades, fit = None, picture.weigher(self._outcome)
+        if len(self.points) > picture.MOST_DOTS:
+            shades, self._lonely = picture.density(points, self.limits, fit)
+        self.shade(shades, "muted", smooth=False)
 
     # The view.
 

@@ -125,17 +125,19 @@ class CurvesPage(Page):
 
     def _take_data(self, data: Data) -> None:
         """σ and λ were in the old data's units, and a lesson's choices were for its own points."""
-        if self.scene.lesson is not None:
+        before = self.scene
+        if before.lesson is not None:
             self._start(Scene(data, data.points))
         else:
-            settings = replace(self.scene.settings, sigma=None, ridge=0.0)
-            self._start(Scene(data, data.points, settings, self.scene.view))
+            degree = before.settings.degree if data.source == before.data.source else 1
+            settings = Settings(degree, losses=before.settings.losses)
+            self._start(Scene(data, data.points, settings, before.view))
 
     def _start(self, scene: Scene) -> None:
         self._reading.discard()
         self.problem.clear()
         self.lesson.clear()
-        if scene.data.table is None:
+        if scene.data.source in (None, self.scene.data.source):
             self.history.record(scene)
         else:
             self.history.start_over(scene)
@@ -216,6 +218,7 @@ class CurvesPage(Page):
     def _spell_out(self) -> None:
         outcome, points = self.outcome, self.scene.points
         self.legend.set_outcome(outcome)
+        self.sidebar.show_sigma(outcome.focus if outcome else None)
         self.headline.setText(self._sentence)
         self.sidebar.export_button.setEnabled(outcome is not None)
         if not self.canvas.dragging:

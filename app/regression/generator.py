@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from noisescope.app.widgets.controls import Choice, Slider, describe
+from noisescope.app.widgets.controls import Choice, Slider, button, describe
 from noisescope.app.widgets.layouts import column, form
 from noisescope.engine.regression.noise import NOISE_LAWS
 from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
@@ -48,15 +48,20 @@ class Generator(QWidget):
         top = form(
             ("Curve", self.choices["curve"]), ("Noise", self.choices["noise"]), ("Seed", self.seed)
         )
-        self.setLayout(column(top, *self.sliders.values(), spacing=4))
+        self.button = button(
+            "Generate", "Replace the points", lambda: self.changed.emit(self._recipe, "curve")
+        )
+        self.setLayout(column(top, *self.sliders.values(), self.button, spacing=4))
         for field, choice in self.choices.items():
             choice.chosen.connect(partial(self._change, field, choice))
         for field, slider in self.sliders.items():
             slider.moved.connect(partial(self._change, field, slider))
         self.seed.valueChanged.connect(self._reseed)
 
-    def show_recipe(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def show_recipe(self, recipe: Recipe | None) -> None:
+        """While other data are open, the last recipe waits behind a button."""
+        self.button.setVisible(recipe is None)
+        self._recipe = recipe = recipe or self._recipe
         for controls in (self.choices, self.sliders):
             for field, control in controls.items():
                 control.select(getattr(recipe, field))

@@ -1,7 +1,7 @@
 """The mouse and the keys on the plot of points."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -81,6 +81,16 @@ class HandsOnCanvas(Canvas):
                 self.pick_up(anchor, np.zeros((1, 2)))
         self.put_down()
         self.unsetCursor()
+
+    def event(self, event: QEvent) -> bool:
+        """Esc is the menu's, for Cancel, except during a drag."""
+        is_escape = isinstance(event, QKeyEvent) and event.key() == _Key.Key_Escape
+        if is_escape and self.dragging:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.abandon_drag()
+            return True
+        return super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.dragging and self._anchor is None:

@@ -33,9 +33,9 @@ from noisescope.engine.regression.nmf.weighting import WEIGHTINGS
 from noisescope.engine.tables import Source
 
 _VIEWS = {
-    "Reconstructions": "Error is the distance from the clean images, which no loss has seen.",
-    "Learned parts": "Every image is a sum of these parts. The most used come first.",
-    "Weight maps": "A black pixel has no weight in the fit, and a white one has full weight.",
+    "Reconstructions": "Error is against the clean images.",
+    "Learned parts": "Each image is a sum of these.",
+    "Weight maps": "A black pixel has no weight.",
 }
 _SHOWN = 24
 _REMEMBERED = 6  # Results, so that a lesson's steps and undo return at once.
@@ -223,4 +223,4 @@ class ImagesPage(Page):
             strips.append(Strip(weighting.label, detail, images, weighting.tone, best))
         self.views.select(self._view)
         self._key.setText(_VIEWS[self._view])
-        self.grid.set_strips(strips)
+        self.grid.set_strips(strips[2:] if self._view == "Learned parts" else strips)

@@ -34,7 +34,10 @@ class Entry(QAbstractButton):
     def set_outcome(self, outcome: Outcome | None) -> None:
         self._outcome, self.equation, self.errors = None, "", ""
         if outcome is not None and (fit := outcome.fits.by_loss.get(self.loss.key)):
-            self._outcome, self.equation = outcome, equation(fit, outcome.scene.points)
+            self._outcome, self.equation = (
+                outcome,
+                equation(fit, outcome.scene.points, outcome.rounding),
+            )
             self.errors = f"Error {_rounded(fit.error, outcome)}"
             if (distance := outcome.distances.get(self.loss.key)) is not None:
                 how = "off truth by" if outcome.scene.data.recipe else "moved by"
@@ -87,8 +90,7 @@ class Entry(QAbstractButton):
 
 def _rounded(amount: float, outcome: Outcome) -> str:
     """Rounding error shows as 0."""
-    size = abs(outcome.welsch.basis_weights).max()
-    return figure(amount, 3 if amount >= 1 else 2) if amount > 1e-10 * size else "0"
+    return figure(amount, 3 if amount >= 1 else 2) if amount > 10 * outcome.rounding else "0"
 
 
 class Legend(QWidget):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from noisescope.app.widgets.chart_view import ChartView
 from noisescope.app.widgets.controls import Choice, ElidedLabel, button, label
@@ -35,9 +35,10 @@ class PanelView(QFrame):
         self._wanted: tuple[Panel, Outcome, int | None] | None = None
         self.explanation = Explanation("")
         self.title, self.text = ElidedLabel(role="heading"), label(role="muted", wrap=True)
-        options = ((key, f"Against {text[0].lower()}{text[1:]}") for key, text in AGAINST.items())
+        options = ((key, f"By {symbol}") for key, (_, symbol) in AGAINST.items())
         self.against = Choice("Against", "What to vary", options)
-        self.against.setMinimumContentsLength(17)
+        self.against.setMinimumContentsLength(8)
+        self.against.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.close_button = button("✕", "Close the panel", self.closed.emit, "quiet")
         self.charts = [ChartView() for _ in range(3)]
         top = row(6, (self.title, 1), self.against, self.close_button)

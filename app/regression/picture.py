@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.chart import Limits, Series
@@ -38,11 +39,12 @@ def sticks(points: Points, fit: Fit) -> Series:
     return Series("sticks", x, y, "sticks", fit.loss.tone, 1, 0.6, base=fit(x))
 
 
-def dots(points: Points, selected: Ints, fit: Fit | None) -> list[Series]:
+def dots(points: Points, selected: Ints, lonely: Points, fit: Fit | None) -> list[Series]:
+    """Of many points, only the selected and the `lonely` are dots."""
     size = 11 if len(points) < 120 else 8 if len(points) < 600 else 5
     held = selected[:: len(selected) // _MOST_STICKS + 1]
-    shown = held if len(points) > MOST_DOTS else slice(None)
-    x, y = points.x[shown], points.y[shown]
+    shown = lonely.plus(points.x[held], points.y[held]) if len(points) > MOST_DOTS else points
+    x, y = shown.x, shown.y
     opacity = 1.0 if fit is None else _fading(fit, y - fit(x))
     ring = 21 if len(held) == 1 else size + 5
     return [
@@ -51,13 +53,15 @@ def dots(points: Points, selected: Ints, fit: Fit | None) -> list[Series]:
     ]
 
 
-def density(points: Points, limits: tuple[Limits, Limits], fit: Fit | None) -> Floats:
-    """Many points as one picture, which costs the same to repaint however many they are."""
-    counts = _counts(points, limits)
+def density(
+    points: Points, limits: tuple[Limits, Limits], fit: Fit | None
+) -> tuple[Floats, Points]:
+    """Many points as one picture, and those so alone in it that they would be mere specks."""
+    counts, lonely = _counts(points, limits)
     if fit is None:
-        return counts
+        return counts, lonely
     x, y = (np.interp((np.arange(_CELLS) + 0.5) / _CELLS, (0, 1), each) for each in limits)
-    return counts * _fading(fit, y - fit(x)[:, None])
+    return counts * _fading(fit, y - fit(x)[:, None]), lonely
 
 
 def _fading(fit: Fit, residuals: Floats) -> Floats:
@@ -65,11 +69,16 @@ def _fading(fit: Fit, residuals: Floats) -> Floats:
 
 
 @lru_cache(maxsize=1)
-def _counts(points: Points, limits: tuple[Limits, Limits]) -> Floats:
+def _counts(points: Points, limits: tuple[Limits, Limits]) -> tuple[Floats, Points]:
     (left, right), (bottom, top) = limits
     across = (points.x - left) / (right - left) * _CELLS
     up = (points.y - bottom) / (top - bottom) * _CELLS
     inside = (across >= 0) & (across < _CELLS) & (up >= 0) & (up < _CELLS)
     places = across[inside].astype(np.int64) * _CELLS + up[inside].astype(np.int64)
     counts = np.bincount(places, minlength=_CELLS**2).reshape(_CELLS, _CELLS)
-    return np.asarray((counts > 0) * (0.55 + 0.4 * np.log1p(counts) / np.log1p(counts.max() or 1)))
+    shades = (counts > 0) * (0.55 + 0.4 * np.log1p(counts) / np.log1p(counts.max() or 1))
+    company = np.zeros(len(points))
+    company[inside] = uniform_filter(counts.astype(np.float64), 5, mode="constant").ravel()[places]
+    alone = np.flatnonzero(25 * company < 3.5)  # Those beyond the limits too.
+    alone = alone[np.argsort(company[alone], kind="stable")[:_MOST_STICKS]]
+    return shades, Points(points.x[alone], points.y[alone])

@@ -22,7 +22,7 @@ from noisescope.app.widgets.controls import (
 )
 from noisescope.app.widgets.layouts import column, form, panel, row
 from noisescope.engine.phrases import figure
-from noisescope.engine.regression import Settings
+from noisescope.engine.regression import Fit, Settings
 from noisescope.engine.regression.fit import MAX_DEGREE
 from noisescope.engine.regression.losses import LOSSES
 from noisescope.engine.regression.panels import PANELS
@@ -41,7 +41,7 @@ class Sidebar(QObject):
 
     def __init__(self, canvas: Canvas, scene: Scene) -> None:
         super().__init__(canvas)
-        self._scene = scene
+        self._scene, self._automatic = scene, "Automatic"
         self.name = ElidedLabel()
         self.open_button = button(
             "Open a table…", "CSV, Excel, JSON or Parquet", self.open_asked.emit
@@ -77,7 +77,7 @@ class Sidebar(QObject):
             "σ",
             "The residual at which a loss begins to give way, in y's units",
             [None],
-            lambda sigma: "Automatic" if sigma is None else figure(sigma),
+            lambda sigma: self._automatic if sigma is None else figure(sigma),
         )
         self.sticks = check_box(
             "Residual sticks",
@@ -125,8 +125,7 @@ class Sidebar(QObject):
         ):
             choice.offer((name, name) for name in data.columns)
             choice.select(chosen)
-        if data.recipe is not None:
-            self.generator.show_recipe(data.recipe)
+        self.generator.show_recipe(data.recipe)
         self.reset_button.setEnabled(scene.edited)
         for key, box in self.losses.items():
             box.setChecked(key in settings.losses)
@@ -140,6 +139,14 @@ class Sidebar(QObject):
         self.panel.select(view.panel)
         if view.panel != before.view.panel and view.panel in ("posterior", "bias-variance"):
             self.curve_fold.set_open(True)
+
+    def show_sigma(self, fit: Fit | None) -> None:
+        """Each loss has its own automatic σ. The selected one's is shown."""
+        if self._scene.settings.sigma is None:
+            self._automatic = (
+                f"Automatic: {figure(fit.sigma)}" if fit and fit.sigma else "Automatic"
+            )
+            self.sigma.select(None)
 
     def set_view(self, **changes: Any) -> None:
         self.changed.emit(self._scene.settings, replace(self._scene.view, **changes), None)

@@ -1,22 +1,22 @@
 """The Outliers tab: a page of curves and a page of images, of which one is in front."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from PySide6.QtWidgets import QMenu, QPushButton, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from noisescope.app.regression.curves_page import CurvesPage
 from noisescope.app.regression.images_page import ImagesPage
-from noisescope.app.widgets.controls import Segments, describe
+from noisescope.app.widgets.controls import Segments
 from noisescope.app.widgets.layouts import column, panel
+from noisescope.app.widgets.lesson_card import lesson_examples, lessons_button
 from noisescope.app.widgets.tab import Claim, Tab
 from noisescope.engine.jobs import JobRunner
-from noisescope.engine.lesson import titles
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.lessons import lessons
 from noisescope.engine.tables import Source
 
 _PAGES = ("Curves", "Images")
+_LESSONS = "outliers.toml"
 
 
 class OutliersTab(Tab):
@@ -25,7 +25,6 @@ class OutliersTab(Tab):
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
         self.switches: list[Segments] = []
-        self._lessons = QMenu(self)
         self.curves, self.images = (
             CurvesPage(jobs, self._header()),
             ImagesPage(jobs, self._header()),
@@ -36,18 +35,13 @@ class OutliersTab(Tab):
         for page in (self.curves, self.images):
             self._stack.addWidget(page)
             page.history_changed.connect(self._relay_history)
-        for key, title in titles("outliers.toml").items():
-            self._lessons.addAction(title, partial(self.teach, key))
         self._bring(self.curves)
 
     def _header(self) -> QWidget:
         switch = Segments("Curves through points, or factorised images", _PAGES)
         switch.chosen.connect(self._switch)
         self.switches.append(switch)
-        lessons = QPushButton("Lessons")
-        lessons.setMenu(self._lessons)
-        describe(lessons, "Lessons", "Prepared scenes, each with a short text")
-        return panel(column(switch, lessons, 2))
+        return panel(column(switch, lessons_button(_LESSONS, self.teach), 2))
 
     def _switch(self, name: str) -> None:
         self._bring(self.curves if name == _PAGES[0] else self.images).activate()
@@ -71,7 +65,7 @@ class OutliersTab(Tab):
         return {
             "A line with two outliers": lambda: self._bring(self.curves).open_example(),
             "Faces behind blocks": lambda: self._bring(self.images).open_example(),
-            **{f"Lesson: {t}": partial(self.teach, k) for k, t in titles("outliers.toml").items()},
+            **lesson_examples(_LESSONS, self.teach),
         }
 
     def claim(self, source: Source, progress: Progress) -> Claim:

@@ -20,8 +20,8 @@ class ChartView(QWidget):
         self.chart: Chart | None = None
         self.title = ElidedLabel(role="muted")
         self.plot = Plot("Chart")
-        self._legend, self._entries = row(spacing=4), list[tuple[str, Tone, Mark]]()
-        self._header = panel(row(8, (self.title, 1), self._legend, 8, spacing=0))
+        self._legend, self._entries = row(spacing=3), list[tuple[str, Tone, Mark]]()
+        self._header = panel(row(4, (self.title, 1), self._legend, spacing=0))
         self.setLayout(column(self._header, (self.plot, 1), spacing=0))
 
     def set_chart(self, chart: Chart) -> None:
@@ -41,6 +41,7 @@ class ChartView(QWidget):
                 self._legend.addWidget(ElidedLabel(text))
                 self._legend.addSpacing(4)
         self.title.setText(chart.title)
+        self.title.setMinimumWidth(1)
         self._header.setVisible(bool(chart.title or entries))
 
         x, y = (np.concatenate([getattr(s, axis).ravel() for s in series]) for axis in "xy")

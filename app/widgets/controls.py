@@ -1,7 +1,7 @@
 """Ordinary controls, each with a tooltip and an accessible name. None interprets markup."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -58,6 +59,16 @@ def button(text: str, tip: str, on_click: Callable[[], object], role: str = "") 
     made.setProperty("role", role)
     describe(made, text if any(map(str.isalpha, text)) else tip, tip)
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def menu_button(text: str, tip: str, entries: Mapping[str, Callable[[], object]]) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    describe(made, text, tip)
+    menu = QMenu(made)
+    for title, act in entries.items():
+        menu.addAction(title).triggered.connect(lambda _=False, act=act: act())
+    made.setMenu(menu)
     return made
 
 

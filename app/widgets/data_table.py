@@ -56,6 +56,7 @@ class Column:
     order: NDArray[Any] | None = None  # What to sort by, for each key.
     scale: Scale | None = None
     mark: Callable[[int], Mark] | None = None
+    paint: Callable[[QPainter, QRectF, int], None] | None = None  # Instead of its text.
 
     def line(self, key: int) -> str:
         return " ".join(self.text(key)[:300].split())
@@ -113,6 +114,8 @@ class _Cells(QStyledItemDelegate):
             painter.fillRect(cell, colours.colour("selection"))
         if column.scale and column.mark:
             paint_mark(painter, QRectF(cell), column.scale, column.mark(key))
+        elif column.paint:
+            column.paint(painter, QRectF(cell), key)
         else:
             tone, room = column.tone(key), cell.adjusted(6, 0, -6, 0)
             text = option.fontMetrics.elidedText(
@@ -143,6 +146,7 @@ class DataTable(QTableView):
     """`picked` gives the key of the row that the user selects. A click on a header sorts."""
 
     picked = Signal(int)
+    cell_clicked = Signal(int, int)  # The row's key, and the column's place.
 
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -161,6 +165,9 @@ class DataTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.clicked.connect(
+            lambda at: self.cell_clicked.emit(int(self.keys[at.row()]), at.column())
+        )
         self.selectionModel().selectionChanged.connect(self._announce)
 
     @property

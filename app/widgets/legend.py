@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from noisescope.app.widgets.marks import series_pen
 from noisescope.engine.chart import Mark, Tone
 
-SWATCH_WIDTH = 24
+SWATCH_WIDTH = 20
 
 
 def paint_swatch(painter: QPainter, left: QPointF, tone: Tone, mark: Mark = "line") -> None:

@@ -1,14 +1,16 @@
 """A lesson's text, formulas and steps, above the scene that it speaks of."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QPushButton
 
-from noisescope.app.widgets.controls import Segments, button, label
+from noisescope.app.widgets.controls import Segments, button, label, menu_button
 from noisescope.app.widgets.formula import Formula
 from noisescope.app.widgets.layouts import clear, column, row
-from noisescope.engine.lesson import Lesson
+from noisescope.engine.lesson import Lesson, titles
 
 
 class LessonCard(QFrame):
@@ -43,3 +45,13 @@ class LessonCard(QFrame):
         self.lesson = lesson
         self.steps.select(step)
         self.setVisible(lesson is not None)
+
+
+def lessons_button(file: str, teach: Callable[[str], None]) -> QPushButton:
+    entries = {title: partial(teach, key) for key, title in titles(file).items()}
+    return menu_button("Lessons", "Prepared scenes, each with a short text", entries)
+
+
+def lesson_examples(file: str, teach: Callable[[str], None]) -> dict[str, Callable[[], None]]:
+    """The same lessons, for the Examples menu."""
+    return {f"Lesson: {title}": partial(teach, key) for key, title in titles(file).items()}

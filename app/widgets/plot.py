@@ -26,7 +26,7 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
         self.kind: Scale = "number"
         self._dressed: object = None
         self.enableAutoSIPrefix(False)
-        self.setStyle(maxTickLevel=0, tickLength=0, tickTextOffset=6, hideOverlappingLabels=False)
+        self.setStyle(maxTickLevel=0, tickLength=0, tickTextOffset=6)
         self.setTickDensity(1.4)
 
     def dress(self, title: str, kind: Scale, colours: theme.Theme) -> None:
@@ -38,6 +38,10 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
             short = title if len(title) < 70 else f"{title[:69]}…"
             self.setLabel(html.escape(short), color=colours.muted)
 
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph drops any number that reaches past this, such as those at the two ends."""
+        return QRectF(super().boundingRect()).adjusted(-18, -10, 18, 10)
+
     def linkToView(self, view: Any) -> None:
         pg.AxisItem.linkToView(self, view)  # A date axis would limit the view to valid years.
 
@@ -48,6 +52,9 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
                 (step, [tick for tick in range(int(low) - 1, int(high) + 1) if tick % step == 0])
             ]
         if self.kind != "date":
+            if self.orientation == "bottom":  # Long numbers need more room.
+                digits = np.log10(max(abs(low), abs(high), 1)) + max(-np.log10(high - low), 0) + 2
+                size *= min(1, 4 / digits)
             return pg.AxisItem.tickValues(self, low, high, size)
         levels = super().tickValues(low * _DAY, high * _DAY, size)
         return [(step / _DAY, [tick / _DAY for tick in ticks]) for step, ticks in levels]
@@ -60,7 +67,7 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
         if self.kind == "log":
             return [figure(10.0**value) for value in values]
         if self.kind == "share":
-            return [f"{value:.0%}" for value in values]
+            return [f"{round(100 * value, 4) + 0:g}%" for value in values]
         return [
             f"{round(value / spacing) * spacing + 0:.13g}".replace("-", "−") for value in values
         ]

@@ -11,7 +11,7 @@ from noisescope.resources import ICONS, STYLE_SHEET
 
 @dataclass(frozen=True)
 class Theme:
-    """`series` is from Okabe and Ito's palette, which colour-blind readers can tell apart."""
+    """`series` is after Okabe and Ito's and Tol's palettes, made for colour-blind readers."""
 
     window: str
     surface: str
@@ -53,7 +53,21 @@ LIGHT = Theme(
     caution="#9a6200",
     caution_wash="#fbf1d7",
     neutral="#8a939e",
-    series=("#d55e00", "#cc79a7", "#009e73", "#0072b2", "#e69f00", "#56b4e9"),
+    series=(
+        "#d55e00",
+        "#cc79a7",
+        "#009e73",
+        "#0072b2",
+        "#e69f00",
+        "#56b4e9",
+        "#332288",
+        "#8c8c1e",
+        "#882255",
+        "#3a9d94",
+        "#aa4499",
+        "#117733",
+        "#8c5a3c",
+    ),
 )
 DARK = Theme(
     window="#191c21",
@@ -71,7 +85,21 @@ DARK = Theme(
     caution="#e9b44c",
     caution_wash="#37301c",
     neutral="#7f8894",
-    series=("#ff8a3d", "#e59bc4", "#2fc79b", "#56b4e9", "#f0c03f", "#b3dcf5"),
+    series=(
+        "#ff8a3d",
+        "#e59bc4",
+        "#2fc79b",
+        "#56b4e9",
+        "#f0c03f",
+        "#b3dcf5",
+        "#9f95f0",
+        "#c9c95a",
+        "#f07a9a",
+        "#7fd9cf",
+        "#d67fd0",
+        "#6cc06c",
+        "#c99b7c",
+    ),
 )
 
 

@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 from noisescope.engine.errors import InputError, unreadable
 
 MAX_PIXELS = 200_000_000
+_ORIGIN = "noisescope origin"
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF")
 SUFFIXES = frozenset(
     ".jpg .jpeg .jfif .mpo .png .webp .bmp .gif .tif .tiff .pbm .pgm .ppm .pnm .avif".split()
@@ -31,14 +32,24 @@ def decode(path: Path, least_side: int) -> Image.Image:
         with path.open("rb") as file:
             try:
                 image: Image.Image = Image.open(file, formats=FORMATS)
+                origin = *image.size, image.format or ""
                 image.draft(None, (least_side, least_side))
-                return _flatten(ImageOps.exif_transpose(image))
+                ImageOps.exif_transpose(image, in_place=True)
+                flat = _flatten(image)
+                flat.info[_ORIGIN] = origin
+                return flat
             except Image.DecompressionBombError as error:
                 raise InputError(f"It has more than {MAX_PIXELS // 10**6} megapixels.") from error
             except Exception as error:  # Pillow's decoders raise many kinds for a damaged file.
                 raise InputError("It is damaged, or not an image.") from error
     except OSError as error:
         raise unreadable(path, error) from error
+
+
+def origin_of(picture: Image.Image) -> tuple[int, int, str]:
+    """The width, height and format of the file that it came from. An array has no format."""
+    width, height, form = picture.info.get(_ORIGIN, (*picture.size, ""))
+    return width, height, form
 
 
 def _flatten(image: Image.Image) -> Image.Image:

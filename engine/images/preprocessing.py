@@ -1,13 +1,17 @@
 """How a picture becomes a model's input."""
 
 import math
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import quoted
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _FILTERS = {name.lower(): member for name, member in Image.Resampling.__members__.items()}
@@ -18,7 +22,8 @@ _LONGEST_ASPECT = 20
 class Preprocessing:
     """Resize so that `crop` of the shorter side fills the input, cut out the centre, and normalise.
 
-    `mean` and `std` are for pixels in 0–1, with one value or one per channel.
+    With `stretch`, both sides are made to fit instead. `mean` and `std` are
+    for pixels in 0–1, with one value or one per channel.
     """
 
     height: int = 224
@@ -28,6 +33,7 @@ class Preprocessing:
     std: tuple[float, ...] = IMAGENET_STD
     crop: float = 0.875
     interpolation: str = "bilinear"
+    stretch: bool = False
 
     def __post_init__(self) -> None:
         if not (0 < self.height <= 4096 and 0 < self.width <= 4096 and 0.1 < self.crop < 2):
@@ -43,7 +49,25 @@ class Preprocessing:
     def __str__(self) -> str:
         mean, std = (" ".join(f"{value:.4g}" for value in each) for each in (self.mean, self.std))
         kind = "grey" if self.channels == 1 else "colour"
-        return f"{self.width}×{self.height} {kind}, mean {mean}, std {std}"
+        fitting = "stretched" if self.stretch else "cut to the centre"
+        return f"{self.width}×{self.height} {kind}, {fitting}, mean {mean}, std {std}"
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Preprocessing":
+        """The inverse of `asdict`, after a trip through JSON."""
+        return cls(**{**fields, "mean": tuple(fields["mean"]), "std": tuple(fields["std"])})
+
+    def resized(self, width: int, height: int) -> "Preprocessing":
+        """A margin is cut off only at the size for which it was meant."""
+        same = (width, height) == (self.width, self.height)
+        return self if same else replace(self, width=width, height=height, crop=1.0)
+
+    def with_channels(self, channels: int) -> "Preprocessing":
+        mean, std = (
+            values if len(values) in (1, channels) else (sum(values) / len(values),)
+            for values in (self.mean, self.std)
+        )
+        return replace(self, channels=channels, mean=mean, std=std)
 
     @property
     def least_side(self) -> int:
@@ -52,18 +76,43 @@ class Preprocessing:
 
     def pixels(self, image: Image.Image) -> NDArray[np.uint8]:
         """Height × width × channels, before normalising. Rounds as torchvision does."""
-        image = _without_extreme_margins(image).convert("L" if self.channels == 1 else "RGB")
+        mode, shape = "L" if self.channels == 1 else "RGB", (self.height, self.width, self.channels)
+        image = image if image.mode == mode else image.convert(mode)
         wide, high = int(self.width / self.crop), int(self.height / self.crop)
-        if wide * image.height >= high * image.width:
-            high = wide * image.height // image.width
-        else:
-            wide = high * image.width // image.height
+        if image.size == (wide, high) == (self.width, self.height):
+            return np.frombuffer(image.tobytes(), np.uint8).reshape(shape)
+        if not self.stretch:
+            image = _without_extreme_margins(image)
+            if wide * image.height >= high * image.width:
+                high = wide * image.height // image.width
+            else:
+                wide = high * image.width // image.height
         image = image.resize(
             (wide, high), _FILTERS.get(self.interpolation, Image.Resampling.BILINEAR)
         )
         left, top = round((wide - self.width) / 2), round((high - self.height) / 2)
         cut = image.crop((left, top, left + self.width, top + self.height))
-        return np.asarray(cut).reshape(self.height, self.width, self.channels)
+        return np.asarray(cut).reshape(shape)
+
+
+PRESETS = {
+    "ImageNet": Preprocessing(),
+    "CIFAR-10": Preprocessing(32, 32, 3, (0.4914, 0.4822, 0.4465), (0.247, 0.2435, 0.2616), 1),
+    "CIFAR-100": Preprocessing(32, 32, 3, (0.5071, 0.4865, 0.4409), (0.2673, 0.2564, 0.2762), 1),
+    "MNIST": Preprocessing(28, 28, 1, (0.1307,), (0.3081,), 1),
+    "Fashion-MNIST": Preprocessing(28, 28, 1, (0.286,), (0.353,), 1),
+    "Pixels from 0 to 1": Preprocessing(mean=(0.0,), std=(1.0,)),
+    "Pixels from −1 to 1": Preprocessing(mean=(0.5,), std=(0.5,)),
+}
+
+
+def read_size(text: str) -> tuple[int, int]:
+    """A width and a height, from "224" or "320x240"."""
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:[x×X*, ]\s*(\d{1,9})\s*)?", text)):
+        raise InputError(
+            f"The size must be like 224, or 320×240 for width × height, not {quoted(text)}."
+        )
+    return int(match[1]), int(match[2] or match[1])
 
 
 def _without_extreme_margins(image: Image.Image) -> Image.Image:

@@ -1,10 +1,9 @@
 """A set of images: a folder, flat or with one subfolder per class, or an `.npz` of arrays."""
 
+import hashlib
 import os
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +11,27 @@ from PIL import Image
 
 from noisescope.engine.arrays import Ints
 from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.images.decoding import SUFFIXES, UNSUPPORTED, decode, to_bytes
 from noisescope.engine.progress import UNWATCHED, Progress
 
+_EVERY_SUFFIX = SUFFIXES | UNSUPPORTED
 _IMAGE_KEYS, _LABEL_KEYS = ("x", "images"), ("y", "labels")
 
 
 @dataclass(frozen=True, eq=False)
 class ImageSet:
-    """`picture(index, least_side)` raises InputError for an image that cannot be decoded."""
+    """`picture(index, least_side)` raises InputError for an image that cannot be decoded.
+
+    `identity(index)` changes whenever the image may have. `classes` are the labels' names.
+    """
 
     name: str
     files: tuple[str, ...]
     labels: Ints | None
     picture: Callable[[int, int], Image.Image]
+    identity: Callable[[int], object]
+    classes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.files)
@@ -46,22 +52,37 @@ def open_images(path: Path, progress: Progress = UNWATCHED) -> ImageSet:
 
 
 def _folder(root: Path, progress: Progress) -> ImageSet:
-    paths = sorted(_walk(root, set(), progress))
+    paths = list(_walk(root, set(), progress))
     if not paths:
         raise InputError(
             f"The folder {root.name} holds no images (JPEG, PNG, WebP, TIFF and the like)."
         )
-    parts = [path.relative_to(root).parts for path in paths]
+    depth = len(root.parts)
     classes, labels = np.unique(
-        [each[0] if len(each) > 1 else "" for each in parts], return_inverse=True
+        [path.parts[depth] if len(path.parts) > depth + 1 else "" for path in paths],
+        return_inverse=True,
     )
-    has_classes = len(classes) > 1 and "" not in classes
-    return ImageSet(
-        root.name,
-        tuple(map(str, paths)),
-        labels if has_classes else None,
-        lambda index, least_side: decode(paths[index], least_side),
-    )
+    found = of_files(paths, root.name)
+    if len(classes) > 1 and "" not in classes:
+        return replace(found, labels=labels, classes=tuple(classes.tolist()))
+    return found
+
+
+def of_files(paths: list[Path], name: str = "the files") -> ImageSet:
+    files = tuple(map(str, paths))
+
+    def identity(index: int) -> object:
+        try:
+            status = paths[index].stat()
+        except OSError:
+            return files[index]
+        return files[index], status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    return ImageSet(name, files, None, lambda index, side: decode(paths[index], side), identity)
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in _EVERY_SUFFIX
 
 
 def _walk(folder: Path, seen: set[Path], progress: Progress) -> Iterator[Path]:
@@ -77,17 +98,14 @@ def _walk(folder: Path, seen: set[Path], progress: Progress) -> Iterator[Path]:
             continue
         if entry.is_dir():
             yield from _walk(Path(entry.path), seen, progress)
-        elif Path(entry.name).suffix.lower() in SUFFIXES | UNSUPPORTED:
-            yield Path(entry.path)
+        elif is_image(path := folder / entry.name):
+            yield path
 
 
 def _arrays(path: Path) -> ImageSet:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            images = next((archive[key] for key in _IMAGE_KEYS if key in archive), None)
-            labels = next((archive[key] for key in _LABEL_KEYS if key in archive), None)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path.name} is damaged, or is not an .npz of plain arrays.") from error
+    arrays = read_arrays(path, (*_IMAGE_KEYS, *_LABEL_KEYS))
+    images = next((arrays[key] for key in _IMAGE_KEYS if key in arrays), None)
+    labels = next((arrays[key] for key in _LABEL_KEYS if key in arrays), None)
     if (
         images is None
         or images.ndim not in (3, 4)
@@ -108,9 +126,15 @@ def _arrays(path: Path) -> ImageSet:
             "0–255 or 0–1."
         )
     pixels = to_bytes(images[..., 0] if images.shape[3:] == (1,) else images)
-    if labels is not None and labels.size == len(pixels):
-        labels = np.unique(labels.ravel(), return_inverse=True)[1]
-    else:
-        labels = None
-    files = tuple(f"{path}[{index}]" for index in range(len(pixels)))
-    return ImageSet(path.stem, files, labels, lambda index, _: Image.fromarray(pixels[index]))
+    digest = hashlib.sha1(np.ascontiguousarray(pixels).data).digest()
+    found = ImageSet(
+        path.stem,
+        tuple(f"{path}[{index}]" for index in range(len(pixels))),
+        None,
+        lambda index, _: Image.fromarray(pixels[index]),
+        lambda index: (digest, pixels.shape, index),
+    )
+    if labels is None or labels.size != len(pixels):
+        return found
+    values, labels = np.unique(labels.ravel(), return_inverse=True)
+    return replace(found, labels=labels, classes=tuple(str(v).removesuffix(".0") for v in values))

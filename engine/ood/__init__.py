@@ -1,9 +1,19 @@
 """Does a model notice images unlike those it was trained on?
 
-Request -> networks (the only torch) -> Outputs -> detectors -> metrics -> Evaluation
+Request -> Model (cache, then networks: the only torch) -> Run -> detectors -> Evaluation -> Guard
 """
 
-from noisescope.engine.ood.evaluation import Evaluation, Result, evaluate
-from noisescope.engine.ood.request import NeedsTrust, Request
+from noisescope.engine.ood.evaluation import evaluate
+from noisescope.engine.ood.guard import load_detector
+from noisescope.engine.ood.request import NeedsArchitecture, NeedsTrust, Request
+from noisescope.engine.ood.results import Evaluation, Result
 
-__all__ = ["Evaluation", "NeedsTrust", "Request", "Result", "evaluate"]
+__all__ = [
+    "Evaluation",
+    "NeedsArchitecture",
+    "NeedsTrust",
+    "Request",
+    "Result",
+    "evaluate",
+    "load_detector",
+]

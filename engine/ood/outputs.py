@@ -5,28 +5,80 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from noisescope.engine.arrays import Ints, Mask
+from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.errors import InputError
+
+Rows = NDArray[np.floating]
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """The last linear layer: logits = features @ weights.T + bias."""
+
+    weights: Floats
+    bias: Floats
+
+    def logits(self, features: Floats) -> Floats:
+        return np.asarray(two_sided(features @ self.weights.T + self.bias), np.float64)
 
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
     """One row per image. `features` is the input of the last linear layer, where there is one."""
 
-    logits: NDArray[np.floating]
-    features: NDArray[np.floating] | None = None
+    logits: Rows
+    features: Rows | None = None
     labels: Ints | None = None
+    layers: tuple[Rows, ...] = ()  # The channel means at earlier stages.
+    nudged: Rows | None = None  # The logits after ODIN's step.
+    head: Head | None = None
     normalised: bool = False  # The model ends in softmax, so the logits' overall level is lost.
 
     def __len__(self) -> int:
         return len(self.logits)
 
-    def take(self, rows: Ints | Mask) -> "Outputs":
-        features = None if self.features is None else self.features[rows]
-        labels = None if self.labels is None else self.labels[rows]
-        return Outputs(self.logits[rows], features, labels, self.normalised)
+    def take(self, rows: Ints | slice) -> "Outputs":
+        return Outputs(
+            self.logits[rows],
+            None if self.features is None else self.features[rows],
+            None if self.labels is None else self.labels[rows],
+            tuple(layer[rows] for layer in self.layers),
+            None if self.nudged is None else self.nudged[rows],
+            self.head,
+            self.normalised,
+        )
 
 
 @dataclass(frozen=True)
 class Skipped:
     file: str
     reason: str
+
+
+def two_sided(logits: Rows) -> Rows:
+    """A single logit l is the two classes (−l/2, l/2)."""
+    return np.hstack([-logits / 2, logits / 2]) if logits.shape[1] == 1 else logits
+
+
+def gives_chances(rows: Rows) -> bool:
+    """Whether the rows are probabilities: each sums to 1, or is one number from 0 to 1."""
+    within = rows.min() >= 0 and rows.max() <= 1
+    return bool(within and (rows.shape[1] == 1 or np.allclose(rows.sum(axis=1), 1, atol=1e-2)))
+
+
+def hides_level(rows: Rows) -> bool:
+    """Whether the rows came through softmax or log-softmax."""
+    if rows.shape[1] == 1:
+        return False
+    return gives_chances(rows) or np.allclose(np.logaddexp.reduce(rows, axis=1), 0, atol=1e-2)
+
+
+def as_logits(rows: Rows, *, chances: bool) -> Rows:
+    if not np.isfinite(rows).all():
+        raise InputError(
+            "The model's output is not a finite number. Check its weights, mean and std."
+        )
+    if chances:
+        logs = np.log(np.maximum(rows, 1e-38))
+        rows = logs - np.log(np.maximum(1 - rows, 1e-38)) if rows.shape[1] == 1 else logs
+    return two_sided(rows)

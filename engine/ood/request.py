@@ -1,67 +1,93 @@
 """What a user asks for: a model, images, and anything that the model does not say itself."""
 
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.detectors.detector import Value
 from noisescope.resources import OOD_EXAMPLE
 
-MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".pt2", ".ckpt", ".bin", ".ts", ".tar")
+MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".pt2", ".ckpt", ".bin", ".ts", ".tar", ".py")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 class NeedsTrust(InputError):
-    """Opening this model would run code from its file."""
+    """Opening this model would run code from its file. `fingerprint` identifies its content."""
 
-    def __init__(self, name: str, kind: str) -> None:
+    def __init__(self, name: str, kind: str, fingerprint: str) -> None:
         super().__init__(
             f"{name} is {kind}, which can run any code on this computer when it is opened. "
             "Go on only if you trust where it came from."
         )
+        self.fingerprint = fingerprint
 
 
 class NeedsArchitecture(InputError):
-    """The file holds weights, but not the network that they belong to."""
+    """The file holds only weights. `candidates` are the networks that they fit, likeliest first."""
+
+    def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.candidates = tuple(candidates)
 
 
 @dataclass(frozen=True)
 class Request:
-    """`model` is a file, a timm folder or a hub name. Image sets are folders or `.npz` files."""
+    """`model` is a file, a folder or a hub name. Image sets are folders or `.npz` files.
+
+    `trust` is True for any model, or the fingerprints of those that the user trusts.
+    """
 
     model: str
-    familiar: Path
-    unfamiliar: tuple[Path, ...]
+    familiar: Path | None = None
+    unfamiliar: tuple[Path, ...] = ()
     fit: Path | None = None
-    detectors: tuple[str, ...] | None = None  # None asks for all that apply.
-    architecture: str | None = None
-    trust: bool = False
-    size: int | None = None
+    detectors: tuple[str, ...] | None = None  # None asks for all that need only one pass.
+    settings: Mapping[str, Value] = field(default_factory=dict)  # Such as {"knn.k": 10}.
+    architecture: str | None = None  # A name, or a Python file.
+    weights: Path | None = None  # For a model that is a Python file.
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # For its class or function.
+    variant: str | None = None  # Which of a checkpoint's sets of weights.
+    trust: bool | frozenset[str] = False
+    labels: Path | None = None
+    size: int | tuple[int, int] | None = None  # A side, or a width and a height.
     channels: int | None = None
     mean: tuple[float, ...] | None = None
     std: tuple[float, ...] | None = None
+    stretch: bool | None = None
     device: str = "auto"
+    batch_size: int | None = None
+    cache: bool = True
 
-    def adjust(self, stated: Preprocessing | None) -> Preprocessing:
-        """The model's own preprocessing, or else ImageNet's, with the user's values in place."""
+    def __post_init__(self) -> None:
+        if self.batch_size is not None and self.batch_size < 1:
+            raise InputError("The batch size must be 1 or more.")
+
+    def trusts(self, fingerprint: str) -> bool:
+        return self.trust if isinstance(self.trust, bool) else fingerprint in self.trust
+
+    def adjust(self, base: Preprocessing) -> Preprocessing:
+        """With the user's values in place."""
         if max(*(self.mean or ()), *(self.std or ()), 0, 0) > 2:
             raise InputError("The mean and std are for pixels from 0 to 1. Divide them by 255.")
-        base = stated or Preprocessing()
-        channels = self.channels or base.channels
+        if self.size is not None:
+            base = base.resized(*((self.size,) * 2 if isinstance(self.size, int) else self.size))
+        if self.stretch is not None:
+            base = replace(base, stretch=self.stretch, crop=1.0 if self.stretch else base.crop)
+        base = base.with_channels(self.channels or base.channels)
+        return replace(base, mean=self.mean or base.mean, std=self.std or base.std)
 
-        def fitting(values: tuple[float, ...]) -> tuple[float, ...]:
-            return values if len(values) in (1, channels) else (sum(values) / len(values),)
 
-        resized = self.size is not None and (stated is None or self.size != base.height)
-        return replace(
-            base,
-            height=base.height if self.size is None else self.size,
-            width=base.width if self.size is None else self.size,
-            crop=1.0 if resized and self.size != 224 else base.crop,
-            channels=channels,
-            mean=self.mean or fitting(base.mean),
-            std=self.std or fitting(base.std),
-        )
+def read_arguments(text: str) -> dict[str, Any]:
+    """Keyword arguments, from a JSON object."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(arguments := json.loads(text.strip() or "{}"), dict):
+            return arguments
+    raise InputError('The arguments must be a JSON object, such as {"width": 32}.')
 
 
 def example_request() -> Request:

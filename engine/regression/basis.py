@@ -59,11 +59,11 @@ class Basis:
             rows[k + 1] = (np.roll(rows[k], 1) - column[: k + 1] @ rows[: k + 1]) / column[k + 1]
         return rows
 
-    def raw_coefficients(self, weights: Floats) -> Floats:
-        """Coefficients on ascending powers of x itself, by Horner's rule."""
+    def raw_coefficients(self, weights: Floats, origin: float = 0.0) -> Floats:
+        """Coefficients on ascending powers of x − origin, by Horner's rule."""
         raw = np.zeros(len(weights))
         with np.errstate(over="ignore", invalid="ignore"):
             for coefficient in (weights @ self.powers)[::-1]:
-                raw = (np.roll(raw, 1) - self.centre * raw) / self.half_width
+                raw = (np.roll(raw, 1) - (self.centre - origin) * raw) / self.half_width
                 raw[0] += coefficient
         return raw

@@ -1,6 +1,7 @@
 """Exact fits for the squared and the absolute loss."""
 
 import contextlib
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.regression.problem import Problem
 
 _MANY = 10_000
+_WILD = 1e6
 
 
 def least_squares(problem: Problem) -> Floats:
@@ -28,7 +30,11 @@ def least_absolute(problem: Problem, progress: Progress) -> Floats:
             rows = _best_vertex(problem, progress)
             if rows is not None:
                 return np.asarray(np.linalg.solve(problem.design[:, rows].T, problem.y[rows]))
-    return _interior_point(problem, progress)
+    # Only the side that a far point is on matters, and its size would swamp the others' digits.
+    tamed = replace(problem, y=problem.y.clip(-_WILD, _WILD))
+    w, wild = _interior_point(tamed, progress), np.abs(problem.y) > _WILD
+    stayed_far = np.abs(w @ problem.design)[wild].max(initial=0) < _WILD / 2
+    return w if stayed_far else _interior_point(problem, progress)
 
 
 def _best_vertex(problem: Problem, progress: Progress) -> Ints | None:

@@ -28,7 +28,7 @@ def _cauchy_scale(residuals: Floats) -> float:
     """Where the mean weight is ½. More than half of the residuals must be other than 0."""
     largest = float(np.abs(residuals).max())
     squares = np.square(residuals / largest)
-    log_scale = brentq(lambda s: np.mean(1 / (1 + squares * np.exp(-2 * s))) - 0.5, -150, 1)
+    log_scale = brentq(lambda s: np.mean(1 / (1 + squares * np.exp(-2 * s))) - 0.5, -340, 1)
     return largest * float(np.exp(log_scale))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats
+from noisescope.engine.arrays import Floats, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, figure
 from noisescope.engine.progress import UNWATCHED, Progress
@@ -45,6 +45,13 @@ class Outcome:
     def welsch(self) -> Fit:
         return self.fits.by_loss["welsch"]
 
+    @cached_property
+    def rounding(self) -> float:
+        """Anything smaller, in y's units, is rounding error."""
+        squared = self.fits.by_loss["squared"]
+        size = float(np.abs(self.welsch.basis_weights).max())
+        return max(1e-11 * size, 1e-9 * min(squared.error, self.welsch.unit))
+
     def residuals(self, fit: Fit) -> Floats:
         """In the points' own order."""
         return self.scene.points.y - fit(self.scene.points.x)
@@ -60,7 +67,9 @@ def examine(scene: Scene, progress: Progress = UNWATCHED) -> Outcome:
     settings = replace(scene.settings, losses=tuple(sorted(needed)))
     fits = fit_losses(scene.points.x, scene.points.y, settings, progress)
     references = _references(scene, settings)
-    return Outcome(scene, fits, distances(fits.by_loss, references, scene), _headline(scene, fits))
+    return Outcome(
+        scene, fits, distances(fits.by_loss, references, scene), _headline(scene, fits, progress)
+    )
 
 
 def distances(
@@ -87,26 +96,45 @@ def _unedited_fits(points: Points, settings: Settings) -> dict[str, Fit]:
         return {}
 
 
-def _headline(scene: Scene, fits: Fits) -> str:
-    """Whether outliers are pulling the squared fit away from one that resists them."""
-    shown = scene.settings.losses
+def _headline(scene: Scene, fits: Fits, progress: Progress) -> str:
+    """Outliers are counted from the Welsch fit, since they may have captured any other."""
+    shown = [fit for key, fit in fits.by_loss.items() if key in scene.settings.losses]
+    squared, welsch = fits.by_loss["squared"], fits.by_loss["welsch"]
     if not shown:
         return "Every curve is hidden."
-    candidates = [scene.view.focus, "welsch", *shown]
-    key = next((key for key in candidates if key in shown and key != "squared"), None)
-    squared = fits.by_loss["squared"]
-    if key is None:
+    if shown == [squared]:
         return f"The squared fit weighs every point fully. Its error is {figure(squared.error)}."
-    robust, sigma = fits.by_loss[key], fits.by_loss["welsch"].unit
-    far = robust.sorted_residuals[np.abs(robust.sorted_residuals) > FAR * sigma]
-    gap = float(np.abs(squared.sorted_residuals - robust.sorted_residuals).max())
-    name = robust.loss.label
-    if len(far):
-        verb = "ignores" if robust.weights(far).max() < 0.02 else "discounts"
+    far = _far_from(welsch)
+    if not far.any():
+        gap = float(np.ptp([fit.sorted_residuals for fit in shown], axis=0).max())
+        if gap > welsch.unit / 4:
+            return f"No point is far from Welsch's fit, yet the fits differ by {figure(gap, 2)}."
+        return "No point is far from the fits, and they agree."
+    count = int(far.sum())
+    if scene.settings.ridge:
+        free = replace(scene.settings, ridge=0.0, losses=("welsch",))
+        unpulled = fit_losses(scene.points.x, scene.points.y, free, progress).by_loss["welsch"]
+        if count > _far_from(unpulled).sum() + len(far) / 20:
+            return (
+                f"The ridge holds Welsch far from {counted(count, 'point')}. Lower λ, or raise σ."
+            )
+    if 2 * count > len(far):
+        return f"At this σ, Welsch ignores {count:,} of the {len(far):,} points."
+
+    fit, outliers = fits.by_loss[scene.view.focus], counted(count, "outlier")
+    weights, name = fit.weights(fit.sorted_residuals[far]), fit.loss.label
+    if fit is squared or _gap(fit, welsch) > FAR * welsch.unit:
+        gap = _gap(fit, welsch)
         return (
-            f"{name} {verb} {counted(len(far), 'outlier')}. "
-            f"The squared fit lies up to {figure(gap, 2)} from it."
+            f"{name} heeds {outliers} that Welsch ignores, and lies up to {figure(gap, 2)} from it."
         )
-    if gap > sigma / 2:
-        return f"The fits differ, though no point is far from {name}'s."
-    return "No point stands out, so the fits agree."
+    verb, apart = "ignores" if weights.max() < 0.02 else "discounts", figure(_gap(fit, squared), 2)
+    return f"{name} {verb} {outliers}. The squared fit lies up to {apart} from it."
+
+
+def _far_from(welsch: Fit) -> Mask:
+    return np.abs(welsch.sorted_residuals) > FAR * welsch.unit
+
+
+def _gap(one: Fit, other: Fit) -> float:
+    return float(np.abs(one.sorted_residuals - other.sorted_residuals).max())

@@ -71,3 +71,9 @@ class Scene:
     @property
     def edited(self) -> bool:
         return self.points is not self.data.points
+
+    @property
+    def pure_recipe(self) -> Recipe | None:
+        """The recipe, if the points are just what it makes."""
+        recipe = self.data.recipe
+        return recipe if recipe and np.array_equal(recipe.generate().y, self.points.y) else None

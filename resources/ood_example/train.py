@@ -18,7 +18,7 @@ from noisescope.engine.ood.networks import small
 DATASET = Path("/usr/share/datasets/fashion-mnist")
 GARMENTS = {0: "T-shirt", 1: "Trousers", 2: "Pullover", 3: "Dress", 4: "Coat", 6: "Shirt"}
 EPOCHS, BATCH = 4, 128
-FAMILIAR_IMAGES, UNFAMILIAR_IMAGES = 2000, 1000
+FAMILIAR_IMAGES, UNFAMILIAR_IMAGES, PATTERNS = 2000, 1000, 500
 
 
 def read(folder: Path, split: str) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
@@ -49,6 +49,24 @@ def train(inputs: torch.Tensor, labels: torch.Tensor) -> small.SmallNet:
     return model.eval()
 
 
+def patterns(count: int) -> NDArray[np.uint8]:
+    """Stripes, checks and rings: nothing like a garment, or any other photograph."""
+    rng, (down, across), made = np.random.default_rng(0), np.mgrid[:28, :28], []
+    for number in range(count):
+        angle, period, (row, column) = (
+            rng.uniform(0, np.pi),
+            rng.uniform(4, 12),
+            rng.uniform(0, 28, 2),
+        )
+        along = np.cos(angle) * across + np.sin(angle) * down
+        aside = np.cos(angle) * down - np.sin(angle) * across
+        rings = np.hypot(down - row, across - column)
+        waves = [np.sin(2 * np.pi * each / period) for each in (along, aside, rings)]
+        shape = (waves[0], waves[0] * waves[1], waves[2])[number % 3]
+        made.append((shape > 0) * rng.integers(100, 256))
+    return np.array(made, np.uint8)
+
+
 def main(folder: Path, out: Path) -> None:
     images, labels = read(folder, "train")
     images, labels = images[labels >= 0], labels[labels >= 0]
@@ -61,6 +79,7 @@ def main(folder: Path, out: Path) -> None:
     familiar = np.flatnonzero(labels >= 0)[:FAMILIAR_IMAGES]
     np.savez_compressed(out / "garments.npz", x=images[familiar], y=labels[familiar])
     np.savez_compressed(out / "shoes-and-bags.npz", x=images[labels < 0][:UNFAMILIAR_IMAGES])
+    np.savez_compressed(out / "patterns.npz", x=patterns(PATTERNS))
     with torch.no_grad():
         predicted = model(as_input(images[familiar], preprocessing)).argmax(1).numpy()
     print(f"Accuracy on the example's garments: {np.mean(predicted == labels[familiar]):.1%}")

@@ -10,17 +10,27 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QMessageBox, QSlider
 
 from noisescope.app.widgets.data_table import DataTable
+from noisescope.engine.lesson import titles
 from noisescope.engine.ranking.crowd import Recipe, simulate
 from support.containers import delimited
 from support.driver import LEFT, NONE
 from support.votes import as_rows
 
 STEPS = int(os.environ.get("NOISESCOPE_TEST_ACTIONS", "250"))
-AVOIDED = ("Quit", "About", "Garments", "Out of distribution")
+# Models and factorisations take seconds each, and have tests of their own.
+AVOIDED = (
+    "Quit",
+    "About",
+    "Garments",
+    "Out of distribution",
+    "Faces",
+    "Occluded",
+    *titles("ood.toml").values(),
+)
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_a_monkey(window, user, write, monkeypatch, seed):
+def test_a_monkey(qtbot, window, user, write, monkeypatch, seed):
     rng = random.Random(seed)
     header, *rows = as_rows(simulate(Recipe(items=5, ordinary=3, votes_each=20)).votes)
     contents = [
@@ -71,7 +81,7 @@ def test_a_monkey(window, user, write, monkeypatch, seed):
             c
             for kind in kinds
             for c in scope.findChildren(kind)
-            if c.isVisible() and c.isEnabled() and c.accessibleName() != "Lessons"
+            if c.isVisible() and c.isEnabled() and not getattr(c, "menu", lambda: None)()
         ]
         if user.dialog or rng.random() < 0.7:
             use(rng.choice(controls))
@@ -79,7 +89,7 @@ def test_a_monkey(window, user, write, monkeypatch, seed):
             window.open([rng.choice(files)])
         else:
             use(rng.choice(commands))
-        QTest.qWait(rng.choice([0, 0, 5, 30]))
+        qtbot.wait(rng.choice([1, 1, 5, 30]))
 
     user.settle()
     judges, outliers = window.judges, window.outliers.curves

@@ -181,7 +181,7 @@ def test_a_boxed_cluster_moves_and_is_deleted_as_one(user, tab):
     assert tab.canvas.area == area
     QTest.keyClick(tab.canvas, Qt.Key.Key_Delete)
     user.settle()
-    assert tab.headline.text() == "No point stands out, so the fits agree."
+    assert tab.headline.text() == "No point is far from the fits, and they agree."
 
 
 def test_a_cluster_from_the_tray_undoes_in_one_step(user, tab):
@@ -299,7 +299,8 @@ def test_the_page_of_images(window, user, tmp_path, write):
     user.drop(tmp_path / "tiles.npz")
     assert page.caption.text() == "tiles: 12 images of 8×6"
     user.click(page.views.buttons["Learned parts"])
-    assert [len(strip.images) for strip in page.grid.strips] == [12, 12, *[20] * 5]
+    assert [len(strip.images) for strip in page.grid.strips] == [20] * 5
+    user.click(page.views.buttons["Weight maps"])
     user.key(page.block.track, Qt.Key.Key_Home)
     assert page.grid.strips[1].detail == "Error 0.0%"
     user.menu("Undo")
@@ -310,3 +311,24 @@ def test_the_page_of_images(window, user, tmp_path, write):
     user.drop(write("x,y\n1,1\n2,3\n"))
     assert outliers.curves.isVisible()
     assert outliers.curves.caption.text() == "table.csv: 2 points"
+
+
+def test_escape_ends_a_drag_and_changing_columns_loses_no_edit(user, tab, write):
+    user.drop(write("a,b,c\n1,2,5\n2,4,6\n3,5,9\n"))
+    user.press(tab.canvas, pixel(tab, 0))
+    user.move(tab.canvas, tab.canvas.area.center())
+    user.key(tab.canvas, Qt.Key.Key_Escape)
+    user.release(tab.canvas, tab.canvas.area.center())
+    assert not tab.scene.edited
+    user.click(tab.sidebar.tray)
+    for column in "cb":
+        user.choose(tab.sidebar.y_column, column)
+    for _ in range(2):
+        user.menu("Undo")
+    assert len(tab.canvas.points) == 4
+
+
+def test_a_lone_outlier_among_many_points_is_a_dot(user, tab, write):
+    rows = [f"{x},{x + e}" for x, e in np.random.default_rng(0).uniform(size=(6000, 2))]
+    user.drop(write("\n".join(["x,y", *rows, "0.5,9"])))
+    assert 9 in next(each.y for each in tab.canvas.series if each.label == "points")

@@ -18,3 +18,15 @@ def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA ({torch.cuda.get_device_name(device)})"
     return device.type.upper()
+
+
+def out_of_memory(error: BaseException) -> bool:
+    """MPS and the CPU's allocator raise a plain RuntimeError."""
+    signs = ("out of memory", "can't allocate memory")
+    return isinstance(error, torch.OutOfMemoryError) or any(sign in str(error) for sign in signs)
+
+
+def send(batch: torch.Tensor, device: torch.device) -> torch.Tensor:
+    if device.type == "cuda":
+        return batch.pin_memory().to(device, non_blocking=True)
+    return batch.to(device)

@@ -1,174 +1,174 @@
-"""Run a model over sets of images, a batch at a time."""
+"""Turn batches of pixels into rows of outputs."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 
+from noisescope.engine.arrays import Singles
 from noisescope.engine.errors import InputError
-from noisescope.engine.images import ImageSet, Preprocessing
-from noisescope.engine.ood.networks.device import choose_device, describe
-from noisescope.engine.ood.networks.features import logits_and_features
-from noisescope.engine.ood.networks.loading import load_network
-from noisescope.engine.ood.networks.network import Network
-from noisescope.engine.ood.outputs import Outputs, Skipped
-from noisescope.engine.ood.request import Request
-from noisescope.engine.phrases import counted, first_line, quoted
+from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.decoded import Pixels
+from noisescope.engine.ood.description import Behaviour
+from noisescope.engine.ood.networks.device import describe, out_of_memory, send
+from noisescope.engine.ood.networks.features import Answer, ask
+from noisescope.engine.ood.networks.loading import CPU, Loaded
+from noisescope.engine.ood.outputs import Head, gives_chances
+from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
 
-# On a CPU, larger batches are no faster, and they delay Cancel.
+T = TypeVar("T")
+
+# On a CPU, larger batches are no faster.
 _BATCH_PIXELS_CPU, _BATCH_PIXELS_GPU = 8 * 224**2, 64 * 224**2
 
-Pixels = NDArray[np.uint8]
-Rows = NDArray[np.float32]
 
+class Runner:
+    """On running out of memory it halves the batch, and at last moves to the CPU."""
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    device: str
-    preprocessing: Preprocessing
-    outputs: tuple[Outputs, ...]
-    skipped: tuple[Skipped, ...]
-    warnings: tuple[str, ...]
-
-
-def run_model(request: Request, sets: Sequence[ImageSet], progress: Progress) -> Run:
-    device = choose_device(request.device)
-    network = load_network(request, device, progress)
-    preprocessing = request.adjust(network.preprocessing)
-    runner = _Runner(network, preprocessing, device, sum(map(len, sets)), progress)
-    runner.refuse_training_mode()
-    outputs = tuple(runner.outputs(images) for images in sets)
-    warnings = [
-        f"{quoted(one.name)} and {quoted(other.name)} hold "
-        f"{counted(len(shared), 'identical image')}, which distorts these figures."
-        for one, other in combinations(sets, 2)
-        if (shared := runner.contents[one] & runner.contents[other])
-    ]
-    if not (network.preprocessing_is_stated or (request.mean and request.std)):
-        warnings.append(
-            f"The model does not say how to prepare images, so {preprocessing} was assumed. "
-            "If it was trained otherwise, these figures are wrong."
-        )
-    return Run(describe(device), preprocessing, outputs, tuple(runner.skipped), tuple(warnings))
-
-
-class _Runner:
     def __init__(
-        self,
-        network: Network,
-        preprocessing: Preprocessing,
-        device: torch.device,
-        total: int,
-        progress: Progress,
+        self, loaded: Loaded, how: Preprocessing, batch_size: int | None, progress: Progress
     ) -> None:
-        self._network, self._preprocessing, self._device = network, preprocessing, device
-        self._done, self._total, self._progress = 0, total, progress
-        budget = _BATCH_PIXELS_CPU if device.type == "cpu" else _BATCH_PIXELS_GPU
-        fitting = min(256, max(2, budget // (preprocessing.height * preprocessing.width)))
-        self._batch_size = network.batch_size or fitting
-        self._mean, self._std = (
-            torch.tensor(each).reshape(1, -1, 1, 1).to(device)
-            for each in (preprocessing.mean, preprocessing.std)
-        )
-        self.skipped: list[Skipped] = []
-        self.contents: dict[ImageSet, set[int]] = defaultdict(set)  # Hashes of the pixels.
+        self._loaded, self._how, self._progress = loaded, how, progress
+        self._fixed = loaded.network.batch_size
+        self._asked = batch_size
+        self.batch_size = self._usual_batch_size()
+        self._layout = torch.channels_last  # Up to twice as fast, where the model can take it.
 
-    def refuse_training_mode(self) -> None:
+    @property
+    def device_name(self) -> str:
+        return describe(self._loaded.device)
+
+    @property
+    def warnings(self) -> list[str]:
+        return ["The GPU ran out of memory, so the model ran on the CPU."] * self._loaded.fell_back
+
+    def _usual_batch_size(self) -> int:
+        budget = _BATCH_PIXELS_CPU if self._loaded.device == CPU else _BATCH_PIXELS_GPU
+        fitting = min(256, max(2, budget // (self._how.height * self._how.width)))
+        return self._fixed or self._asked or fitting
+
+    def trial(self) -> Behaviour:
         """A model traced in training mode ignores eval(), and can score a false AUROC of 0.99."""
-        shape = self._preprocessing.height, self._preprocessing.width, self._preprocessing.channels
-        noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+        noise = self._noise()
         company = (np.zeros_like(noise), np.full_like(noise, 255))
-        one, other = (self._forward([noise, each][: self._batch_size])[0][0] for each in company)
-        if np.abs(one - other).max() > 1e-2 * max(1, np.abs(one).max()):
-            raise InputError(
-                "The model's answer for an image depends on the other images in the batch, or on "
-                "chance. It was probably saved in training mode: call eval() before saving it."
-            )
+        widths, head = self._surviving(lambda: self._shape([noise]))
+        one, other = (self.rows([noise, each], sum(widths))[0, : widths[0]] for each in company)
+        with np.errstate(invalid="ignore"):
+            varies = bool(np.abs(one - other).max() > 1e-2 * max(1e-3, np.abs(one).max()))
+        return Behaviour(widths, head, varies, self.device_name)
 
-    def outputs(self, images: ImageSet) -> Outputs:
-        kept, logits, features = [], [], []
-        for batch in self._batches(images):
-            kept += list(batch)
-            self.contents[images].update(hash(pixels.tobytes()) for pixels in batch.values())
-            batch_logits, batch_features = self._forward(list(batch.values()))
-            logits.append(batch_logits)
-            features.append(batch_features)
-        if not kept:
-            raise InputError(
-                f"None of the images in {images.name} could be read. {self.skipped[-1].reason}"
-            )
-        found = [each for each in features if each is not None]
-        stacked = np.concatenate(found) if len(found) == len(features) else None
-        labels = None if images.labels is None else images.labels[kept]
-        return _as_outputs(np.concatenate(logits), stacked, labels)
-
-    def _batches(self, images: ImageSet) -> Iterator[dict[int, Pixels]]:
-        """The next batch is decoded while the model works on this one."""
-        size = self._batch_size
-        with ThreadPoolExecutor(1) as decoder:
-            coming = decoder.submit(self._decode, images, 0)
-            for start in range(0, len(images), size):
-                self._progress.report(
-                    f"Running the model on {images.name}", self._done / self._total
-                )
-                batch = coming.result()
-                coming = decoder.submit(self._decode, images, start + size)
-                self._done += min(size, len(images) - start)
-                if batch:
-                    yield batch
-
-    def _decode(self, images: ImageSet, start: int) -> dict[int, Pixels]:
-        batch = {}
-        for index in range(start, min(start + self._batch_size, len(images))):
-            self._progress.check()
-            try:
-                picture = images.picture(index, self._preprocessing.least_side)
-                batch[index] = self._preprocessing.pixels(picture)
-            except InputError as error:
-                self.skipped.append(Skipped(images.files[index], str(error)))
-        return batch
-
-    def _forward(self, pixels: list[Pixels]) -> tuple[Rows, Rows | None]:
-        padding = pixels[-1:] * ((self._network.batch_size or 0) - len(pixels))
-        batch = torch.from_numpy(np.stack(pixels + padding)).to(self._device).permute(0, 3, 1, 2)
-        batch = ((batch.float() / 255 - self._mean) / self._std).contiguous()
+    def has_gradients(self) -> bool:
         try:
-            logits, features = logits_and_features(self._network.module, batch)
+            self._surviving(lambda: self._nudged([self._noise()] * 2, (0.0, 1.0)))
         except InputError:
-            raise
-        except torch.OutOfMemoryError as error:
-            raise InputError(f"{describe(self._device)} ran out of memory. Try the CPU.") from error
-        except Exception as error:  # A user's model may raise anything.
-            cause = str(error).strip().splitlines()[-1:] or [first_line(error)]
-            raise InputError(
-                f"The model failed on images of {self._preprocessing}. Check the size and the "
-                f"channels. ({cause[0][:200]})"
-            ) from error
-        count = len(pixels)
-        return logits.cpu().numpy()[:count], None if features is None else features.cpu().numpy()[
-            :count
-        ]
+            return False
+        return True
+
+    def rows(
+        self, pixels: Sequence[Pixels], width: int, nudge: tuple[float, float] | None = None
+    ) -> Singles:
+        """Logits, features and earlier layers side by side; with a nudge, ODIN's logits alone."""
+        work = self._outputs if nudge is None else partial(self._nudged, nudge=nudge)
+        parts: list[Singles] = []
+
+        def next_part() -> Singles:
+            done = sum(map(len, parts))
+            return work(pixels[done : done + self.batch_size])
+
+        while sum(map(len, parts)) < len(pixels):
+            parts.append(self._surviving(next_part))
+        if any(part.shape[1] != width for part in parts):
+            raise InputError("The shape of the model's output changes from one batch to the next.")
+        return np.concatenate(parts)
+
+    def _noise(self) -> Pixels:
+        shape = self._how.height, self._how.width, self._how.channels
+        return np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+
+    def _surviving(self, work: Callable[[], T]) -> T:
+        while True:
+            try:
+                with self._loaded.lock:
+                    return work()
+            except InputError:
+                raise
+            except Exception as error:  # A user's model may raise anything.
+                self._progress.check()  # TorchScript turns a cancellation into its own error.
+                if out_of_memory(error):
+                    self._make_room()
+                elif self._layout == torch.channels_last:
+                    self._layout = torch.contiguous_format
+                else:
+                    cause = str(error).strip().splitlines()[-1:] or [first_line(error)]
+                    raise InputError(
+                        f"The model failed on images of {self._how}. Check the size and the "
+                        f"channels. ({cause[0][:200]})"
+                    ) from error
+
+    def _make_room(self) -> None:
+        loaded = self._loaded
+        if self.batch_size > 1 and not self._fixed:
+            self.batch_size //= 2
+        elif loaded.device != CPU:
+            with loaded.lock:
+                loaded.network, loaded.device, loaded.fell_back = loaded.on_cpu(), CPU, True
+            self.batch_size = self._usual_batch_size()
+        else:
+            raise InputError("There is not enough memory to run this model. Try a smaller size.")
+
+    def _input(self, pixels: Sequence[Pixels]) -> Tensor:
+        """Padded to the size that the model insists on, if it does."""
+        padding = [pixels[-1]] * ((self._fixed or 0) - len(pixels))
+        batch = send(torch.from_numpy(np.stack([*pixels, *padding])), self._loaded.device)
+        batch = batch.permute(0, 3, 1, 2).float() / 255
+        batch = (batch - self._per_channel(self._how.mean)) / self._per_channel(self._how.std)
+        return batch.contiguous(memory_format=self._layout)
+
+    def _per_channel(self, values: tuple[float, ...]) -> Tensor:
+        return torch.tensor(values).reshape(1, -1, 1, 1).to(self._loaded.device)
+
+    def _ask(self, batch: Tensor) -> Answer:
+        with nullcontext() if batch.requires_grad else torch.no_grad():
+            return ask(self._loaded.network.module, batch, self._progress)
+
+    def _shape(self, pixels: Sequence[Pixels]) -> tuple[tuple[int, ...], Head | None]:
+        answer = self._ask(self._input([*pixels, *pixels][: self.batch_size]))
+        widths = tuple(part.shape[1] for part in _parts(answer))
+        if (last := answer.last) is None:
+            return (*widths, 0), None
+        weights = _to_numpy(last.weights).astype(np.float64)
+        weights = weights if last.transposed else np.ascontiguousarray(weights.T)
+        bias = np.zeros(len(weights)) if last.bias is None else _to_numpy(last.bias)
+        return widths, Head(weights, bias.astype(np.float64)) if bias.ndim == 1 else None
+
+    def _outputs(self, pixels: Sequence[Pixels]) -> Singles:
+        parts = _parts(self._ask(self._input(pixels)))
+        return _to_numpy(torch.cat([part.float() for part in parts], 1))[: len(pixels)]
+
+    def _nudged(self, pixels: Sequence[Pixels], nudge: tuple[float, float]) -> Singles:
+        """One signed step of ε, in pixels from 0 to 1, that raises the top class's probability."""
+        (epsilon, temperature), batch = nudge, self._input(pixels).requires_grad_()
+        answer = self._ask(batch)
+        logits = answer.logits if answer.logits.requires_grad else answer.output
+        if answer.last is None and gives_chances(_to_numpy(logits)):
+            logits = logits.logit(1e-7) if logits.shape[1] == 1 else logits.clamp_min(1e-38).log()
+        logits = torch.cat([-logits / 2, logits / 2], 1) if logits.shape[1] == 1 else logits
+        confidence = (logits / temperature).log_softmax(1).gather(1, logits.argmax(1, True))
+        (gradient,) = torch.autograd.grad(confidence.sum(), batch)
+        step = epsilon * gradient.sign() / self._per_channel(self._how.std)
+        return _to_numpy(self._ask(batch.detach() + step).logits)[: len(pixels)]
 
 
-def _as_outputs(logits: Rows, features: Rows | None, labels: NDArray[np.int64] | None) -> Outputs:
-    """Bring one-logit models, and those that only give probabilities, to rows of logits."""
-    if np.isnan(logits).any() or np.isinf(logits).any():
-        raise InputError(
-            "The model's output is not a finite number. Check its weights, mean and std."
-        )
-    normalised = False
-    if features is None and logits.min() >= 0 and logits.max() <= 1:
-        chances = np.hstack([1 - logits, logits]) if logits.shape[1] == 1 else logits
-        if np.allclose(chances.sum(axis=1), 1, atol=1e-3):
-            logits = np.log(np.maximum(chances, 1e-38))
-    if logits.shape[1] == 1:
-        logits = np.hstack([-logits / 2, logits / 2])
-    elif features is None:
-        normalised = np.allclose(np.logaddexp.reduce(logits, axis=1), 0, atol=1e-3)
-    return Outputs(logits, features, labels, normalised)
+def _parts(answer: Answer) -> list[Tensor]:
+    if answer.last is None:
+        return [answer.output]
+    return [answer.logits, answer.last.features, *(stage.mean((2, 3)) for stage in answer.stages)]
+
+
+def _to_numpy(tensor: Tensor) -> Singles:
+    return tensor.detach().float().cpu().numpy()

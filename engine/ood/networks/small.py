@@ -10,6 +10,7 @@ from torch import nn
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.networks.network import Network
 
 METADATA_KEY = "noisescope"
@@ -43,8 +44,9 @@ def restore(weights: dict[str, torch.Tensor], metadata: str, name: str) -> Netwo
     description = json.loads(metadata)
     if description["version"] > VERSION:
         raise InputError(f"{name} was saved by a newer Noisescope. Update to open it.")
-    stated = description["preprocessing"]
-    preprocessing = Preprocessing(**stated | {key: tuple(stated[key]) for key in ("mean", "std")})
+    preprocessing = Preprocessing.from_dict(description["preprocessing"])
     model = SmallNet(preprocessing.channels, len(description["classes"]))
     model.load_state_dict(weights)
-    return Network(model.eval(), preprocessing, preprocessing_is_stated=True)
+    return Network(
+        model.eval(), Description(preprocessing, True, classes=tuple(description["classes"]))
+    )

@@ -12,7 +12,7 @@ UPDATES = 300
 _STRIDE = 1.4  # Any power of Lee and Seung's step up to 2 still descends, and this one is quicker.
 _TINY = 1e-7  # A factor never reaches 0, where it would stick, nor the slow numbers just above.
 _SAMPLE = 8000
-_BLACK = 0.03
+_FLAT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,14 @@ def factorise(
     codes = size * (0.5 + rng.random((len(images), rank), np.float32))
     parts = size * (0.5 + rng.random((rank, images.shape[1]), np.float32))
     sampled = np.sort(rng.permutation(images.size)[:_SAMPLE])
-    lit = images.ravel()[sampled] > _BLACK
+    background = _background(images.ravel()[sampled])
+    marked = np.abs(images.ravel()[sampled] - background) > _FLAT
 
     def weigh(rebuilt: Singles) -> Singles:
         errors = np.abs(images - rebuilt)
-        # A black background is fitted for nothing, and would shrink the scale until all else was
+        # A flat background is fitted for nothing, and would shrink the scale until all else was
         # taken for an outlier.
-        telling = sampled[lit | (rebuilt.ravel()[sampled] > _BLACK)]
+        telling = sampled[marked | (np.abs(rebuilt.ravel()[sampled] - background) > _FLAT)]
         return weighting.weigh(errors, errors.ravel()[telling if len(telling) else sampled])
 
     for update in range(UPDATES):
@@ -60,6 +61,12 @@ def factorise(
         codes = _scaled(codes, target @ parts.T, (weights * rebuilt) @ parts.T)
         parts = _scaled(parts, codes.T @ target, codes.T @ (weights * (codes @ parts)))
     return Factors(codes, parts, weigh(codes @ parts))
+
+
+def _background(pixels: Singles) -> float:
+    """The grey that over a third of the pixels have, or else black."""
+    counts = np.bincount(np.rint(255 * pixels).astype(np.int64))
+    return float(counts.argmax() / 255) if 3 * counts.max() > len(pixels) else 0.0
 
 
 def _scaled(factor: Singles, wanted: Singles, present: Singles) -> Singles:

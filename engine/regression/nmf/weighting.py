@@ -47,7 +47,8 @@ def _truncated(errors: Singles, sample: Singles) -> Singles:
     half = len(sample) // 2
     smaller = np.partition(sample, half)[: half + 1]
     cutoff = max(float(smaller.mean() + 3 * smaller.std()), _GREY_LEVEL)
-    return _cauchy(errors, sample) * (errors <= cutoff)
+    # An error over 1 is the fit's own overshoot, which would grow without limit if ignored.
+    return np.maximum(_cauchy(errors, sample) * (errors <= cutoff), errors > 1)
 
 
 WEIGHTINGS = {

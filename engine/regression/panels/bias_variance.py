@@ -13,11 +13,15 @@ from noisescope.engine.regression.fit import MAX_DEGREE, Settings, fit_losses
 from noisescope.engine.regression.outcome import Outcome
 from noisescope.engine.regression.panels.explanation import Explanation, across
 
-AGAINST = {"ridge": "Ridge λ", "degree": "Degree", "points": "Number of points"}
+AGAINST = {
+    "ridge": ("Ridge λ", "λ"),
+    "degree": ("Degree", "degree"),
+    "points": ("Number of points", "n"),
+}
 _MOST_POINTS, _TEST_POINTS = 1000, 200
 _LINES: dict[str, tuple[str, Mark, Tone]] = {
     "test": ("Test", "solid", "text"),
-    "training": ("Training", "dashes", "muted"),
+    "training": ("Train", "dashes", "muted"),
     "bias": ("Bias²", "line", 4),
     "variance": ("Variance", "line", 5),
 }
@@ -41,13 +45,15 @@ class World:
         self._scene, self._loss = outcome.scene, outcome.scene.view.focus
         recipe = self._scene.data.recipe
         self.truth = recipe.truth if recipe else outcome.welsch
-        untouched = recipe and np.array_equal(recipe.generate().y, self._scene.points.y)
-        self.recipe = recipe if untouched else None
+        self.recipe = self._scene.pure_recipe
         self.samples = 60 if self._loss == "squared" else 20  # The others take longer to fit.
 
     @cached_property
     def _residuals(self) -> Floats:
-        return np.sort(self._scene.points.y - self.truth(self._scene.points.x))
+        """Of the points where samples are drawn. One far along x says nothing of the noise."""
+        (x, y), (low, high) = (self._scene.points.x, self._scene.points.y), self._scene.data.span
+        inside = (low <= x) & (x <= high)
+        return np.sort((y - self.truth(x))[inside if inside.any() else ~inside])
 
     def observe(self, x: Floats, rng: np.random.Generator) -> Floats:
         if self.recipe is not None:
@@ -118,11 +124,12 @@ def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:
         Series("", x, now.curves, "solid", loss.tone, 1, 0.35),
         Series("", x, world.truth(x), "dashes", "text", 1.5),
     )
-    axes = Axis(AGAINST[against], None, scale), Axis("Squared error", (low, high), "log")
-    noise = "the recipe" if world.recipe else "these residuals, redrawn"
+    axes = Axis(AGAINST[against][0], None, scale), Axis("Squared error", (low, high), "log")
+    noise = "the recipe" if world.recipe else "these residuals, shuffled"
     truth = "" if scene.data.recipe else " The Welsch fit stands in for the truth."
     return Explanation(
-        f"{loss.label}, refitted on {world.samples} fresh samples of {count:,} from {noise}. Now: "
+        f"{loss.label}, refitted on {world.samples} fresh samples: {count:,} evenly spread x, with "
+        f"noise from {noise}. Now: "
         f"test {figure(now.test, 2)}, training {figure(now.training, 2)}, bias² "
         f"{figure(now.bias, 2)}, variance {figure(now.variance, 2)}.{truth}",
         (Chart("", *axes, tuple(series)),),

@@ -50,14 +50,19 @@ def errors(outcome: Outcome, held: int, progress: Progress) -> tuple[Floats, dic
 
 
 def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:
-    shares, found = errors(outcome, held, progress)
     limit = outcome.welsch.unit
+    if abs(outcome.residuals(outcome.welsch)[held]) <= FAR * limit:
+        return Explanation(
+            "The marked point is not an outlier. Drag a point well away from the curve, and this "
+            "panel shows what happens as more and more join it."
+        )
+    shares, found = errors(outcome, held, progress)
     series = [Series("", floats(0, 1), floats(limit, limit), "dashes", "neutral", 1.2)]
     verdicts = []
     for key, gaps in found.items():
         loss = outcome.fits.by_loss[key].loss
         series.append(Series("", shares, gaps, "line", loss.tone))
-        broken = shares[gaps > limit]
+        broken = shares[gaps > max(limit, 2 * gaps[0])]  # The degree may not suit the truth.
         verdicts.append(
             f"{loss.label} at {broken[0]:.0%}" if len(broken) else f"{loss.label} never"
         )
@@ -65,7 +70,7 @@ def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:
     reference = "the truth" if outcome.scene.data.recipe else "the clean fit"
     return Explanation(
         "More and more of the clean points are moved to where the marked point is. A fit has given "
-        f"way once it passes the dashed line, one Welsch σ from {reference}: {listed(verdicts)}.",
+        f"way once its error doubles and passes the dashed line, Welsch's σ: {listed(verdicts)}.",
         (
             Chart(
                 "",

@@ -37,17 +37,17 @@ class Posterior:
 
 
 def infer(outcome: Outcome) -> Posterior:
-    """β is the true one for generated Gaussian noise, and else from the squared fit's residuals."""
+    """β is the true one for pure Gaussian noise, and else from the squared fit's residuals."""
     scene, fit = outcome.scene, outcome.fits.by_loss["squared"]
-    count, ridge, recipe = len(scene.points), scene.settings.ridge, scene.data.recipe
+    count, ridge, recipe = len(scene.points), scene.settings.ridge, scene.pure_recipe
     size = scene.settings.degree + 1
     # The basis is orthogonal on the points, so their Gram matrix is n·I.
     stacked = np.vstack([np.eye(size), np.sqrt(ridge) * fit.basis.powers.T[1:]])
     root = solve_triangular(np.linalg.qr(stacked, mode="r"), np.eye(size)) / np.sqrt(count)
     spare = count - count * float(np.square(root).sum())  # Less the fit's degrees of freedom.
-    if recipe is not None and recipe.noise == "gaussian" and recipe.noise_level:
+    if recipe and recipe.noise == "gaussian" and recipe.noise_level and not recipe.outlier_share:
         variance = recipe.noise_level**2
-    elif spare > 0.5 and fit.error > 1e-12 * np.abs(fit.basis_weights).max():
+    elif spare > 0.5 and fit.error > outcome.rounding:
         variance = count * fit.error**2 / spare
     else:
         raise InputError(

@@ -33,17 +33,20 @@ def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:
     reach = rounded_up(max(3 * sigma, 1.05 * float(np.abs([*marked.values()]).max())))
     r = reach * np.linspace(-1, 1, 161) ** 3  # Closest together where the curves bend.
 
-    def chart(shape: Callable[[Fit, Floats], Floats], x: str, y: Axis) -> Chart:
-        lines = (Series("", r, shape(fit, r), "line", fit.loss.tone, 2) for fit in fits)
-        dots = (Series("", at, shape(f, at), "dots", f.loss.tone, 11) for f, at in marked.items())
+    def chart(shape: Callable[[Fit, Floats], Floats], unit: float, x: str, y: Axis) -> Chart:
+        """In units of σ, so that the three axes have numbers of one width."""
+        lines = (Series("", r, shape(fit, r) / unit, "line", fit.loss.tone, 2) for fit in fits)
+        dots = (
+            Series("", at, shape(f, at) / unit, "dots", f.loss.tone, 11) for f, at in marked.items()
+        )
         across = Axis(x, (-1.04 * reach, 1.04 * reach), "number" if x else "bare")
         return Chart("", across, y, (*lines, *dots))
 
-    top, pull = rounded_up(1.2 * reach * sigma), rounded_up(1.1 * sigma)
+    top = min(rounded_up(1.2 * reach / sigma), 700)
     charts = (
-        chart(loss, "", Axis("Loss", (-0.08 * top, top))),
-        chart(influence, "", Axis("Influence", (-pull, pull))),
-        chart(Fit.weights, "Residual", Axis("Weight", (-0.12, 1.12))),
+        chart(loss, sigma**2, "", Axis("Loss", (-0.08 * top, top))),
+        chart(influence, sigma, "", Axis("Influence", (-1.3, 1.3))),
+        chart(Fit.weights, 1, "Residual", Axis("Weight", (-0.12, 1.12))),
     )
     weights = [f"{fit.loss.label} {percent(fit.weights(at)[0])}" for fit, at in marked.items()]
     height = figure(points.y[held])

@@ -1,176 +1,79 @@
-"""From model files and folders to results."""
+"""From folders to results, warnings and saved files."""
 
-import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from safetensors.torch import load_file, save_file
-from torch import nn
 
 from noisescope.engine.errors import InputError
-from noisescope.engine.ood import NeedsTrust, Request, evaluate
-from noisescope.engine.ood.networks import device, small
-from noisescope.engine.ood.request import NeedsArchitecture, example_request
-from noisescope.engine.progress import Cancelled, Progress
+from noisescope.engine.ood import Request, evaluate, load_detector
+from noisescope.engine.ood.classes import read_labels
+from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood.export import export_tables
+from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.lessons import lessons
+from noisescope.engine.ood.pictures import Pairs
+from noisescope.engine.ood.request import example_request
+from noisescope.engine.ood.threshold import Threshold
+from noisescope.engine.tables import read_table
+from support.ood import figures
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit")
-
-
-def figures(evaluation):
-    return {result.detector.key: result.auroc for result in evaluation.results}
-
-
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    """Part of the example as PNG folders, with the example's preprocessing spelled out."""
-    root, example = tmp_path_factory.mktemp("Bilder-ü"), example_request()
-    for source in (example.familiar, *example.unfamiliar):
-        arrays = np.load(source)
-        for index, pixels in enumerate(arrays["x"][:120]):
-            folder = root / source.stem / (str(arrays["y"][index]) if "y" in arrays else "")
-            folder.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(pixels).save(folder / f"{index}.png")
-    paths = {"familiar": root / "garments", "unfamiliar": (root / "shoes-and-bags",)}
-    return replace(example, **paths, size=28, channels=1, mean=(0.3169,), std=(0.3588,))
-
-
-@pytest.fixture(scope="module")
-def expected(folders):
-    return figures(evaluate(folders))
-
-
-@pytest.fixture
-def net():
-    model = small.SmallNet(1, 6)
-    model.load_state_dict(load_file(example_request().model))
-    return nn.Sequential(*model).eval()
+GARMENTS = ("T-shirt", "Trousers", "Pullover", "Dress", "Coat", "Shirt")
 
 
 def test_the_example():
     evaluation = evaluate(example_request())
-    assert evaluation.best.detector.key == "mahalanobis"
+    assert len(evaluation.results) == 12
     assert figures(evaluation)["mahalanobis"] > 0.97 > figures(evaluation)["msp"] > 0.6
     assert evaluation.notes[0] == "Scored 1,000 familiar and 1,000 unfamiliar images."
     assert evaluation.warnings == ()
 
 
-def test_a_real_model_on_real_photos(data, resnet18):
-    evaluation = evaluate(
-        Request(resnet18, data / "ood" / "photos", (data / "ood" / "textures",), detectors=("msp",))
-    )
-    assert evaluation.notes[0] == "Scored 300 familiar and 300 unfamiliar images."
-    assert figures(evaluation)["msp"] == pytest.approx(0.807, abs=0.005)
-
-
-def save_traced(net, path):
-    torch.jit.trace(net, torch.zeros(2, 1, 28, 28)).save(path)
-
-
-def save_exported(net, path):
-    torch.export.save(torch.export.export(net, (torch.zeros(7, 1, 28, 28),)), path)
-
-
-@pytest.mark.parametrize(
-    ("name", "save"),
-    [("traced.pt", save_traced), ("fixed-batch.pt2", save_exported), ("pickled.pth", torch.save)],
-)
-def test_programs_need_trust_and_then_give_the_same_result(
-    folders, expected, net, tmp_path, name, save
-):
-    save(net, tmp_path / name)
-    request = replace(folders, model=str(tmp_path / name))
-    with pytest.raises(NeedsTrust):
-        evaluate(request)
-    assert figures(evaluate(replace(request, trust=True))) == pytest.approx(expected, abs=1e-3)
-
-
-def test_nothing_in_an_untrusted_pickle_runs(folders, tmp_path):
-    class Marker:
-        def __reduce__(self):
-            return (tmp_path / "ran").touch, ()
-
-    torch.save({"model": Marker()}, tmp_path / "model.pt")
-    with pytest.raises(NeedsTrust):
-        evaluate(replace(folders, model=str(tmp_path / "model.pt")))
-    assert not (tmp_path / "ran").exists()
-
-
-def test_a_final_softmax_changes_nothing(folders, expected, net, tmp_path):
-    torch.save(nn.Sequential(net, nn.Softmax(1)), tmp_path / "model.pt")
-    assert figures(
-        evaluate(replace(folders, model=str(tmp_path / "model.pt"), trust=True))
-    ) == pytest.approx(expected)
-
-
-def test_detectors_that_cannot_apply_say_why(folders, tmp_path):
-    torch.save(
-        nn.Sequential(nn.Conv2d(1, 3, 28), nn.Flatten(), nn.Softmax(1)), tmp_path / "model.pt"
-    )
-    evaluation = evaluate(replace(folders, model=str(tmp_path / "model.pt"), trust=True))
-    assert list(figures(evaluation)) == ["msp"]
-    assert [warning.split(":")[0] for warning in evaluation.warnings[:2]] == [
-        "Energy cannot be used",
-        "Mahalanobis cannot be used",
-    ]
-    assert evaluation.notes[0].startswith("Scored 120 familiar")
-
-
-def test_a_model_traced_in_training_mode_is_refused(folders, net, tmp_path):
-    save_traced(net.train(), tmp_path / "model.pt")
-    with pytest.raises(InputError, match="training mode"):
-        evaluate(replace(folders, model=str(tmp_path / "model.pt"), trust=True))
-
-
-def test_bare_weights_and_timm_folders_agree(folders, tmp_path):
-    import timm
-
-    torch.manual_seed(0)
-    model = timm.create_model("resnet18", num_classes=4)
-    torch.save(
-        {
-            "epoch": 3,
-            "accuracy": np.float64(0.9),
-            "state_dict": {f"module.{k}": v for k, v in model.state_dict().items()},
-        },
-        tmp_path / "last.ckpt",
-    )
-    (tmp_path / "hub").mkdir()
-    save_file(model.state_dict(), tmp_path / "hub" / "model.safetensors")
-    (tmp_path / "hub" / "config.json").write_text(
-        json.dumps({"architecture": "resnet18", "num_classes": 4})
-    )
-    request = replace(folders, model=str(tmp_path / "last.ckpt"), channels=3, detectors=("energy",))
-    for architecture, cause in (
-        (None, "Name its"),
-        ("resnet34", "do not fit"),
-        ("nonesuch", "Neither"),
-    ):
-        with pytest.raises(NeedsArchitecture, match=cause):
-            evaluate(replace(request, architecture=architecture))
-    bare = figures(evaluate(replace(request, architecture="resnet18")))
-    assert figures(evaluate(replace(request, model=str(tmp_path / "hub")))) == pytest.approx(bare)
+def test_the_lessons_show_what_they_say():
+    (request,) = {id(r): r for each in lessons().values() for r, _ in each.steps.values()}.values()
+    evaluation = evaluate(request)
+    results = {(r.ood_set, r.detector.key): r for r in evaluation.results}
+    for name, sure in (("patterns", 0.99), ("shoes-and-bags", 0.95)):
+        missed = Threshold.passing(results[name, "msp"]).missed
+        assert evaluation.unfamiliar[name].confidence[missed[:5]].min() > sure
+    msp = results["shoes-and-bags", "msp"]
+    assert (msp.roc.fpr_at(0.5).value, msp.fpr95) == pytest.approx((0.2, 0.5), abs=0.02)
+    assert Pairs.drawn(msp, 20_000).right.mean() == pytest.approx(msp.auroc, abs=0.01)
+    for key, far_is_easier in (("mahalanobis", True), ("knn", True), ("msp", False)):
+        assert (
+            results["patterns", key].auroc > results["shoes-and-bags", key].auroc
+        ) == far_is_easier
 
 
 def test_assumed_preprocessing_is_pointed_out(folders, net, tmp_path):
     torch.save(net, tmp_path / "model.pt")
-    request = replace(folders, model=str(tmp_path / "model.pt"), trust=True, mean=None, std=None)
-    assert "was assumed" in evaluate(request).warnings[0]
+    request = Request(str(tmp_path / "model.pt"), folders.familiar, folders.unfamiliar, trust=True)
+    assert (
+        "28×28 grey, cut to the centre, mean 0.449, std 0.226 was assumed"
+        in evaluate(request).warnings[0]
+    )
     with pytest.raises(InputError, match="Check the size and the channels"):
         evaluate(replace(request, channels=3))
 
 
-def test_images_are_held_out_only_when_needed(folders, tmp_path):
+def test_no_scored_image_is_fitted_on(folders, tmp_path):
     shutil.copytree(folders.familiar, tmp_path / "fit")
     requests = (
         folders,
         replace(folders, detectors=("msp",)),
         replace(folders, fit=tmp_path / "fit"),
     )
-    assert [evaluate(request).notes[0].split()[1] for request in requests] == ["60", "120", "120"]
+    held, plain, copied = map(evaluate, requests)
+    assert [len(each.familiar.rows) for each in (held, plain, copied)] == [60, 120, 120]
+    assert {len(scores) for scores in held.familiar.scores.values()} == {60}
+    assert "are left to fit on" in copied.obstacles["knn"]
+    shutil.copytree(folders.familiar, tmp_path / "fit" / "again")
+    twice = evaluate(replace(folders, familiar=tmp_path / "fit", settings={"knn.k": 1}))
+    assert twice.familiar.scores["knn"].min() > 1e-3
 
 
 def test_a_damaged_image_is_skipped_and_listed(folders, tmp_path):
@@ -178,69 +81,162 @@ def test_a_damaged_image_is_skipped_and_listed(folders, tmp_path):
     (tmp_path / "set" / "3.png").write_bytes((tmp_path / "set" / "3.png").read_bytes()[:60])
     (tmp_path / "set" / "a.heic").touch()
     evaluation = evaluate(replace(folders, unfamiliar=(tmp_path / "set", *folders.unfamiliar)))
-    assert [each.file for each in evaluation.skipped] == [
-        str(tmp_path / "set" / n) for n in ("3.png", "a.heic")
-    ]
+    assert [Path(each.file).name for each in evaluation.skipped] == ["3.png", "a.heic"]
     assert "hold 119 identical images" in evaluation.warnings[0]
-    assert [result.ood_set for result in evaluation.results] == ["set"] * 3 + ["shoes-and-bags"] * 3
+    one, other = (
+        {
+            Path(scored.file(n)).name: score
+            for n, score in enumerate(scored.scores["msp"])
+            if scored.file(n)[-6:] != "/3.png"
+        }
+        for scored in evaluation.unfamiliar.values()
+    )
+    assert one == pytest.approx(other, abs=1e-5)
+
+
+def test_sets_that_differ_in_size_and_format_are_pointed_out(folders, tmp_path):
+    for number, file in enumerate(folders.familiar.rglob("*.png")):
+        Image.open(file).resize((64, 64)).save(tmp_path / f"{number}.jpg")
+    warning = evaluate(replace(folders, unfamiliar=(tmp_path,))).warnings[0]
+    assert "size (about 28 pixels against 64) and format (PNG against JPEG)" in warning
+
+
+def test_swapped_folders_are_explained_and_never_flipped(folders):
+    swapped = replace(
+        folders, familiar=folders.unfamiliar[0], unfamiliar=(folders.familiar,), detectors=("msp",)
+    )
+    evaluation = evaluate(swapped)
+    assert evaluation.best.auroc < 0.3
+    assert "not swapped" in evaluation.warnings[0]
+
+
+def test_accuracy_is_shown_only_where_folders_map_to_outputs(folders, net, tmp_path, write):
+    known = evaluate(folders).classes.accuracy
+    for number, name in enumerate(GARMENTS):
+        shutil.copytree(
+            folders.familiar / str(number), tmp_path / "named" / name.lower().replace("-", "_")
+        )
+        shutil.copytree(folders.familiar / str(number), tmp_path / "other" / "abcdef"[number])
+    torch.save(net, tmp_path / "nameless.pt")
+    nameless = replace(folders, model=str(tmp_path / "nameless.pt"), trust=True)
+    labels = write("\n".join(GARMENTS), "labels.txt")
+    for request, folder, accuracy, first in (
+        (folders, "named", known, "T-shirt"),
+        (folders, "other", None, "T-shirt"),
+        (nameless, "other", known, "a"),
+        (replace(nameless, labels=labels), "named", known, "T-shirt"),
+    ):
+        classes = evaluate(replace(request, familiar=tmp_path / folder)).classes
+        assert (classes.accuracy, classes.names[0]) == (accuracy, first)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffcat\r\ndög\r\n\r\n",
+        "1 dög\n0 cat",
+        "id,name\n1,cat\n2,dög",
+        '["cat", "dög"]',
+        '{"1": "dög", "0": "cat"}',
+        '{"dög": 1, "cat": 0}',
+        '{"id2label": {"0": "cat", "1": "dög"}}',
+    ],
+)
+def test_labels_files(write, text):
+    assert read_labels(write(text, "labels.txt")) == ("cat", "dög")
 
 
 def test_bad_requests_are_explained(folders, write, tmp_path):
     torch.save([1, 2], tmp_path / "list.pt")
+    torch.save({"odd": torch.ones(2, 2)}, tmp_path / "odd.pt")
     causes = {
         "both familiar and unfamiliar": {"unfamiliar": (folders.familiar / "0",)},
         "flatter the detector": {"fit": folders.familiar},
         "no detector “odd”": {"detectors": ("odd",)},
+        "no setting “knn.n”": {"settings": {"knn.n": 1}},
+        "knn.k must be auto or a number from 1": {"settings": {"knn.k": "nan"}},
         "not found": {"model": "folder/gone.pt"},
         "not a PyTorch model": {"model": str(write("hello", "text.pt"))},
         "damaged": {"model": str(write(b"", "empty.pt"))},
         "neither a model nor": {"model": str(tmp_path / "list.pt")},
-        "not a timm model": {"model": str(tmp_path)},
+        "Give the Python file": {"model": str(tmp_path / "odd.pt")},
+        "not a timm or transformers model": {"model": str(tmp_path)},
         "std must be above 0": {"std": (0.0,)},
         "Divide them by 255": {"mean": (123.0,)},
+        "has 2 names, but the model has 6": {"labels": write("a\nb", "labels.txt")},
     }
     for cause, change in causes.items():
         with pytest.raises(InputError, match=cause):
             evaluate(replace(folders, **change))
 
 
-def test_cancelling_stops_the_run():
-    def listen(text, fraction):
-        fractions.append(fraction)
-        if fraction:
-            progress.cancel()
-
-    fractions, progress = [], Progress(listen)
-    with pytest.raises(Cancelled):
-        evaluate(example_request(), progress)
-    assert len([fraction for fraction in fractions if fraction]) == 1
-
-
-@pytest.mark.parametrize(
-    ("cuda", "mps", "chosen"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
-)
-def test_the_order_of_devices(monkeypatch, cuda, mps, chosen):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert device.choose_device("auto").type == chosen
-    if not cuda:
-        with pytest.raises(InputError, match="no CUDA device"):
-            device.choose_device("cuda")
-
-
-def test_everything_is_placed_on_a_second_device(folders, expected):
-    """Like CUDA, torch's lazy device refuses CPU tensors and `.numpy()`."""
-    from torch._lazy import ts_backend
-
-    ts_backend.init()
-    evaluation = evaluate(replace(folders, device="lazy"))
-    assert evaluation.device == "LAZY"
-    assert figures(evaluation) == pytest.approx(expected, abs=1e-3)
+def test_outputs_exported_as_a_file_for_each_set(tmp_path):
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, [[[4]], [[1]]], (2, 50, 3))
+    for name, rows in (
+        ("in", logits[0]),
+        ("out", logits[1]),
+        ("wide", np.ones((5, 4))),
+        ("nan", np.full((5, 3), np.nan)),
+    ):
+        np.savez(tmp_path / name, logits=rows)
+    request = Request(str(tmp_path / "in.npz"), None, (tmp_path / "out.npz",))
+    evaluation = evaluate(request)
+    assert evaluation.unfamiliar["out"].scores["maxlogit"] == pytest.approx(-logits[1].max(axis=1))
+    assert "no features" in evaluation.obstacles["knn"]
+    for name, cause in (
+        ("wide.npz", "same model"),
+        ("nan.npz", "finite"),
+        ("in.npz", "one role"),
+        ("dogs", "no logits"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            evaluate(replace(request, unfamiliar=(tmp_path / name,)))
 
 
-@pytest.mark.gpu
-def test_a_gpu_agrees_with_the_cpu():
-    if device.choose_device("auto").type == "cpu":
-        pytest.skip("there is no CUDA or MPS device")
-    on_gpu, on_cpu = (evaluate(replace(example_request(), device=name)) for name in ("auto", "cpu"))
-    assert figures(on_gpu) == pytest.approx(figures(on_cpu), abs=2e-3)
+def test_every_saved_detector_gives_the_same_scores_to_the_same_images(folders, tmp_path):
+    evaluation = evaluate(
+        replace(folders, detectors=tuple(DETECTORS), settings={"mahalanobis.features": "layers"})
+    )
+    (scored,) = evaluation.unfamiliar.values()
+    for result in evaluation.results:
+        threshold = Threshold.passing(result)
+        Guard.of(evaluation, threshold).save(tmp_path / "saved.npz")
+        verdicts = load_detector(tmp_path / "saved.npz").check(map(scored.file, range(120)))
+        assert [each.score for each in verdicts] == pytest.approx(result.unfamiliar)
+        assert sum(not each.unfamiliar for each in verdicts) == len(threshold.missed)
+    assert verdicts[0].predicted == GARMENTS[scored.predicted[0]]
+
+
+def test_a_saved_detector_keeps_no_trust_and_knows_its_model(folders, net, tmp_path):
+    torch.save(net, tmp_path / "model.pt")
+    evaluation = evaluate(
+        replace(folders, model=str(tmp_path / "model.pt"), trust=True, detectors=("energy",))
+    )
+    Guard.of(evaluation, Threshold.passing(evaluation.best)).save(tmp_path / "saved.npz")
+    guard, files = load_detector(tmp_path / "saved.npz"), [evaluation.familiar.file(0)]
+    with pytest.raises(InputError, match="trust"):
+        guard.check(files)
+    with pytest.raises(InputError, match="not the model"):
+        guard.check(files, folders.model)
+    assert guard.check(files, trust=True)[0].score == evaluation.best.familiar[0]
+    assert guard.score([0, 0]) == pytest.approx(-np.log(2))
+    with pytest.raises(InputError, match="not a saved detector"):
+        load_detector(example_request().familiar)
+
+
+def test_a_detector_saved_as_version_1_still_opens():
+    guard = load_detector(Path(__file__).with_name("detector-v1.npz"))
+    assert (guard.threshold, guard.classes, guard.preprocessing.width) == (1.5, ("a", "b"), 28)
+    assert guard.score([[0, 0]], [[0, 3]]) == pytest.approx([np.sqrt(2)])
+
+
+def test_exported_tables(folders, tmp_path):
+    evaluation = evaluate(folders)
+    for sheet, file in (("Scores", "scores.csv"), ("Metrics", "metrics.xlsx")):
+        export_tables(evaluation, sheet, tmp_path / file)
+    scores, metrics = read_table(tmp_path / "scores.csv"), read_table(tmp_path / "metrics.xlsx")
+    assert scores.text("KNN").cast(float).to_list()[:60] == list(evaluation.familiar.scores["knn"])
+    assert metrics.text("AUROC").cast(float).to_list() == pytest.approx(
+        [*figures(evaluation).values()]
+    )

@@ -209,6 +209,12 @@ def test_one_far_x_does_not_hide_the_rest(far):
     assert wild(X) == pytest.approx(near(X), abs=0.01)
 
 
+def test_a_huge_fill_value_does_not_spoil_the_absolute_fit_with_a_ridge():
+    x, y = noisy()
+    near, wild = (fit_all([*x, 5], [*y, last], ridge=1e-3)["absolute"] for last in (1e3, 1e20))
+    assert wild(x) == pytest.approx(near(x), abs=1e-4)
+
+
 def test_timestamps_and_changes_of_unit_cost_no_accuracy():
     x, y = noisy()
     for fit in fit_losses(1.7e12 + 1000 * X, 2 * X).by_loss.values():

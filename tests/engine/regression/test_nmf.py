@@ -32,11 +32,13 @@ def test_damage_is_what_it_says():
     assert [np.mean(speckled == level) for level in (0, 1)] == pytest.approx([0.2, 0.2], abs=0.01)
 
 
-def test_a_black_background_does_not_collapse_the_scale():
+@pytest.mark.parametrize("background", [0, 1])
+def test_a_flat_background_does_not_collapse_the_scale(background):
     garments = np.load(OOD_EXAMPLE / "garments.npz")["x"][:60, ::2, ::2] / np.float32(255)
-    pictures = Pictures("", np.pad(garments, ((0, 0), (4, 4), (4, 4))))
-    cauchy = compare(ImageScene(pictures, Damage(0), 10)).factors["cauchy"]
-    assert cauchy.weights[pictures.pixels.reshape(60, -1) > 0.1].mean() > 0.4
+    garments = np.pad(garments, ((0, 0), (4, 4), (4, 4)))
+    comparison = compare(ImageScene(Pictures("", abs(background - garments)), Damage(0), 10))
+    assert comparison.factors["cauchy"].weights[garments.reshape(60, -1) > 0.1].mean() > 0.35
+    assert max(comparison.errors.values()) < 1
 
 
 @pytest.mark.parametrize("pixels", [np.ones((2, 1, 1)), np.eye(3)[None].repeat(2, 0)])

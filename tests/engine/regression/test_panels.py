@@ -10,7 +10,7 @@ from scipy import optimize, stats
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED
-from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression import Points, Settings, read_points
 from noisescope.engine.regression.fit import rival_fits
 from noisescope.engine.regression.lessons import example, lessons
 from noisescope.engine.regression.losses import LOSSES
@@ -154,3 +154,39 @@ def test_any_points_give_each_quick_panel_finite_charts_or_a_message(points, deg
             assert not any(np.isnan(series.y).any() for series in chart.series)
             for low, high in filter(None, (chart.x.limits, chart.y.limits)):
                 assert -np.inf < low < high < np.inf
+
+
+def opened(data, name, focus, **settings):
+    points = read_points(data / "regression" / f"{name}.csv")
+    return examine(Scene(Data(name, points), points, Settings(**settings), View(focus)))
+
+
+def test_the_headline_does_not_take_a_captured_fits_word(data):
+    assert opened(data, "starsCYG", "cauchy").headline.startswith("Cauchy heeds")
+    lever = lessons()["leverage"].steps["Far out"]
+    assert "heeds 1 outlier" in examine(replace(lever, view=View("absolute"))).headline
+    assert opened(data, "nist_Norris", "welsch", ridge=1e-4).headline.startswith("The ridge holds")
+
+
+def test_the_likeliest_law_does_not_depend_on_the_selected_loss(data):
+    for focus in ("squared", "welsch"):
+        text = PANELS["noise"].explain(opened(data, "phones", focus), 0, UNWATCHED).text
+        assert "Gaussian −129.7" in text
+        assert "Cauchy loss: likeliest" in text
+
+
+def test_panels_say_when_they_have_nothing_to_show():
+    x = np.arange(20.0)
+    steps = Points(x, 1.0 * (x > 13))
+    assert (
+        "no noise"
+        in PANELS["noise"].explain(examine(Scene(Data("", steps), steps)), 0, UNWATCHED).text
+    )
+    assert "not an outlier" in PANELS["breakdown"].explain(generated(), 0, UNWATCHED).text
+
+
+def test_outliers_widen_the_posterior():
+    outcome = examine(example())
+    assert infer(outcome).beta == pytest.approx(
+        30 / 32 / outcome.fits.by_loss["squared"].error ** 2
+    )

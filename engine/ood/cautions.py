@@ -1,0 +1,80 @@
+"""Signs that the figures are wrong, or better than they should be."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from noisescope.engine.arrays import Mask
+from noisescope.engine.ood.classes import Classes
+from noisescope.engine.ood.metrics import Roc
+from noisescope.engine.ood.results import Result
+from noisescope.engine.ood.run import Seen
+from noisescope.engine.phrases import counted, listed, quoted
+
+FEW_IMAGES = 100
+LOW_ACCURACY = 0.5
+_LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF"}
+
+
+def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> Iterator[str]:
+    chance = 1 / len(classes.names)
+    if classes.accuracy is not None and classes.accuracy < chance + LOW_ACCURACY * (1 - chance):
+        yield (
+            f"The model gets only {classes.accuracy:.0%} of the familiar images right, so the "
+            "preprocessing is probably wrong. Check its size, mean and std."
+        )
+    for one, other in combinations((familiar, *unfamiliar), 2):
+        if shared := int(copies_in(other, [one]).sum()):
+            yield (
+                f"{quoted(one.name)} and {quoted(other.name)} hold "
+                f"{counted(shared, 'identical image')}, which distorts these figures."
+            )
+    for each in unfamiliar:
+        if difference := _differences(familiar, each):
+            yield (
+                f"{quoted(familiar.name)} and {quoted(each.name)} differ in {difference}. A "
+                "detector may be noticing that alone, and not what the images show."
+            )
+
+
+def copies_in(seen: Seen, others: Sequence[Seen]) -> Mask:
+    """Which of the images the model also saw, pixel for pixel, in one of the other sets."""
+    digests = [other.facts["digest"] for other in others if other.facts is not None]
+    if seen.facts is None or not digests:
+        return np.zeros(len(seen), bool)
+    return np.isin(seen.facts["digest"], np.concatenate(digests))
+
+
+def _differences(one: Seen, other: Seen) -> str:
+    if one.facts is None or other.facts is None:
+        return ""
+    both, found = (one.facts, other.facts), []
+    sides = [np.minimum(facts["width"], facts["height"]).astype(np.float64) for facts in both]
+    usual = [float(np.median(each)) for each in sides]
+    if abs(Roc.of(*sides).area.value - 0.5) > 0.45 and max(usual) > 1.1 * min(usual):
+        found.append(f"size (about {usual[0]:.0f} pixels against {usual[1]:.0f})")
+    lossy = [np.mean([kind in _LOSSY for kind in facts["format"].tolist()]) for facts in both]
+    kinds = [Counter(facts["format"].tolist()).most_common(1)[0][0].decode() for facts in both]
+    if abs(lossy[0] - lossy[1]) > 0.8 and all(kinds):
+        found.append(f"format ({kinds[0]} against {kinds[1]})")
+    return listed(found)
+
+
+def about_results(results: Sequence[Result], sets: Sequence[Seen]) -> Iterator[str]:
+    if (fewest := min(map(len, sets))) < FEW_IMAGES:
+        yield f"With only {counted(fewest, 'image')} in a set, these figures are very rough."
+    if backwards := dict.fromkeys(
+        result.detector.label for result in results if result.auroc < 0.5
+    ):
+        most = 2 * len(backwards) > len({result.detector for result in results})
+        advice = (
+            "Check the preprocessing, and that the folders are not swapped."
+            if most
+            else "Not every detector suits every model."
+        )
+        yield (
+            f"AUROC is below 0.5 for {listed([*backwards])}: the unfamiliar images score as the "
+            f"more familiar. {advice}"
+        )

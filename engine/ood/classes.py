@@ -1,0 +1,127 @@
+"""The names of a model's outputs, and whether a set's folders are those classes."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.run import Seen
+from noisescope.engine.phrases import counted
+from noisescope.engine.tables.encoding import to_utf8
+
+_NUMBERED = re.compile(r"(\d+)\s*[:,;\t ]\s*(.+)")
+_SYNSET = re.compile(r"(n\d{8})\s+(.+)")
+
+
+@dataclass(frozen=True)
+class Classes:
+    """`accuracy` is None unless the familiar images' folders map to the outputs, as `how` says."""
+
+    names: tuple[str, ...]
+    accuracy: float | None = None
+    how: str = ""
+
+
+def read_labels(path: Path) -> tuple[str, ...]:
+    """One name a line, perhaps after its number; or JSON: a list, or numbers to names or back."""
+    try:
+        text = to_utf8(path.read_bytes(), path.name)[0].decode()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+        return _from_json(text, path.name)
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    matches = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
+    numbered = {int(match[1]): match[2].strip("\"',") for match in matches}
+    if len(matches) >= max(len(lines) - 1, 1) and (names := _in_order(numbered)):  # Or a header.
+        return names
+    return tuple(lines)
+
+
+def _in_order(numbered: dict[int, str]) -> tuple[str, ...]:
+    first = min(numbered, default=0)
+    if first in (0, 1) and sorted(numbered) == list(range(first, first + len(numbered))):
+        return tuple(numbered[number] for number in sorted(numbered))
+    return ()
+
+
+def _from_json(text: str, name: str) -> tuple[str, ...]:
+    try:
+        content = json.loads(text)
+        if isinstance(content, list):
+            content = dict(enumerate(content))
+        content = content.get("id2label", content)
+        if all(isinstance(value, int) for value in content.values()):
+            content = {number: label for label, number in content.items()}
+        named = {
+            int(k): " ".join(v) if isinstance(v, list) else v.strip() for k, v in content.items()
+        }
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        named = {}
+    if not (names := _in_order(named)):
+        raise InputError(f"{name} must be a JSON list of class names, or map 0, 1, 2… to them.")
+    return names
+
+
+def classes_of(familiar: Seen, description: Description, labels_file: Path | None) -> Classes:
+    count, folders = familiar.outputs.logits.shape[1], familiar.classes
+    names = description.classes if len(description.classes) == count else ()
+    if labels_file is not None:
+        names = read_labels(labels_file)
+        if len(names) != count:
+            raise InputError(
+                f"{labels_file.name} has {counted(len(names), 'name')}, but the model has "
+                f"{count:,} classes."
+            )
+    readings = _readings(folders, names, description.class_codes, count)
+    shown = tuple(match[2] if (match := _SYNSET.fullmatch(name)) else name for name in names)
+    shown = shown or tuple(f"class {number}" for number in range(count))
+    if familiar.outputs.labels is None or not readings:
+        return Classes(shown)
+    predicted, labels = familiar.outputs.logits.argmax(axis=1), familiar.outputs.labels
+    accuracies = {
+        how: float(np.mean(np.array(to)[labels] == predicted)) for how, to in readings.items()
+    }
+    how = max(accuracies, key=accuracies.__getitem__)
+    if not names and not all(map(str.isdecimal, folders)):
+        shown = tuple(folders)
+    return Classes(shown, accuracies[how], how)
+
+
+def _readings(
+    folders: Sequence[str], names: Sequence[str], codes: Sequence[str], count: int
+) -> dict[str, list[int]]:
+    """The ways in which the folders could stand for outputs."""
+    spellings = [_spellings(name) for name in names]
+    for own, code in zip(spellings, codes if len(codes) == count else (), strict=False):
+        own.add(code)
+    uses = Counter(spelling for own in spellings for spelling in own)
+    known = {
+        each: number for number, own in enumerate(spellings) for each in own if uses[each] == 1
+    }
+    if folders and all(_plain(folder) in known for folder in folders):
+        return {"by name": [known[_plain(folder)] for folder in folders]}
+    readings = {}
+    numbers = [int(folder) for folder in folders if folder.isdecimal()]
+    if folders and len(numbers) == len(folders) and max(numbers) < count:
+        readings["by number"] = numbers
+    # As torchvision's ImageFolder numbers them, which puts folder 10 before folder 2.
+    if len(folders) == count and not names:
+        readings["in alphabetical order"] = list(range(count))
+    return readings
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _spellings(name: str) -> set[str]:
+    synset = _SYNSET.fullmatch(name)
+    parts = [name, *(synset[2] if synset else name).split(","), synset[1] if synset else ""]
+    return set(map(_plain, parts)) - {""}

@@ -1,0 +1,62 @@
+"""From a request to the model's outputs on each of its sets."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.images import ImageSet, open_images
+from noisescope.engine.ood.detectors.confidence import ODIN
+from noisescope.engine.ood.detectors.detector import Detector, State
+from noisescope.engine.ood.model import Model
+from noisescope.engine.ood.passes import Nudge, Passes
+from noisescope.engine.ood.request import Request
+from noisescope.engine.ood.run import Run
+from noisescope.engine.phrases import counted, quoted
+from noisescope.engine.progress import Progress
+
+
+def nudge_of(settings: State) -> Nudge:
+    return float(settings["epsilon"]), float(settings["temperature"])
+
+
+def run_model(request: Request, wanted: list[Detector], progress: Progress) -> Run:
+    if request.familiar is None or not request.unfamiliar:
+        raise InputError("Choose a folder of familiar images, and one of unfamiliar images.")
+    progress.report("Listing the images")
+    familiar = open_images(request.familiar, progress)
+    unfamiliar = [open_images(path, progress) for path in dict.fromkeys(request.unfamiliar)]
+    needs_fit = any(detector.needs_fit for detector in wanted)
+    fit = [open_images(request.fit, progress)] if request.fit and needs_fit else []
+    _refuse_shared_files(familiar, unfamiliar, fit)
+
+    nudge = nudge_of(ODIN.chosen(request.settings)) if ODIN in wanted else None
+    scored = [familiar, *unfamiliar]
+    total = sum(map(len, scored)) * (2 if nudge else 1) + sum(map(len, fit))
+    with closing(Model(request, progress)) as model:
+        how = request.adjust(model.usual_preprocessing(familiar))
+        passes = Passes(model, how, total, progress)
+        first, *others = (passes.see(images, nudge) for images in scored)
+        fitting = passes.see(fit[0]) if fit else None
+        warnings = passes.warnings
+        if not (model.description.preprocessing_is_stated or (request.mean and request.std)):
+            warnings.append(
+                f"The model does not say how to prepare images, so {how} was assumed. If it was "
+                "trained otherwise, these figures are wrong."
+            )
+        description, place = replace(model.description, warnings=tuple(warnings)), model.location
+        sets = first, tuple(others), fitting
+        return Run(place.name, passes.device, *sets, description, how, place.fingerprint)
+
+
+def _refuse_shared_files(
+    familiar: ImageSet, unfamiliar: list[ImageSet], fit: list[ImageSet]
+) -> None:
+    pairs = [(familiar, each, "cannot be both familiar and unfamiliar") for each in unfamiliar]
+    reason = "cannot be both fitted on and scored, which would flatter the detector"
+    pairs += [(each, other, reason) for each in fit for other in (familiar, *unfamiliar)]
+    for one, other, why in pairs:
+        if shared := set(one.files).intersection(other.files):
+            raise InputError(
+                f"{quoted(one.name)} and {quoted(other.name)} share "
+                f"{counted(len(shared), 'image')}. An image {why}."
+            )

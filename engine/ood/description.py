@@ -1,0 +1,63 @@
+"""What is known of a model once it has been opened. Plain data, so the cache can keep it."""
+
+import io
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.outputs import Head
+
+
+@dataclass(frozen=True)
+class Description:
+    """From the file alone."""
+
+    preprocessing: Preprocessing | None = None
+    preprocessing_is_stated: bool = False  # By the file itself, rather than usual for its kind.
+    channels: int | None = None  # As its first convolution shows.
+    classes: tuple[str, ...] = ()
+    class_codes: tuple[str, ...] = ()  # Other names by which folders may know them.
+    architectures: tuple[str, ...] = ()  # For bare weights: all that fit.
+    variants: tuple[str, ...] = ()  # A checkpoint's sets of weights, if it has several.
+    code: str | None = None  # What kind of program the file is, if it can run code.
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def packed(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Description":
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(packed).items()
+        }
+        stated = fields.pop("preprocessing")
+        return cls(stated and Preprocessing.from_dict(stated), **fields)
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviour:
+    """From a trial run. A row of outputs is the logits, then the features, then earlier layers."""
+
+    widths: tuple[int, ...]
+    head: Head | None
+    depends_on_batch: bool
+    device: str
+
+    def packed(self) -> bytes:
+        content = io.BytesIO()
+        head = asdict(self.head) if self.head else {}
+        np.savez(
+            content, widths=self.widths, varies=self.depends_on_batch, device=self.device, **head
+        )
+        return content.getvalue()
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Behaviour":
+        with np.load(io.BytesIO(packed)) as arrays:
+            head = Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None
+            widths = tuple(arrays["widths"].tolist())
+            return cls(widths, head, bool(arrays["varies"]), str(arrays["device"]))

@@ -1,0 +1,98 @@
+"""Detectors that read only the logits.
+
+All work from ratios to the top class, so that confident images do not round to one score.
+"""
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.ood.detectors.detector import Detector, Setting, State, lacks_logits
+from noisescope.engine.ood.outputs import Outputs, Rows
+
+
+def _top_and_rest(logits: Rows) -> tuple[Floats, Floats]:
+    """Each largest logit, and Σ exp(l − largest) over the other classes."""
+    wide = logits.astype(np.float64)
+    top = wide.max(axis=1)
+    ratios = np.exp(wide - top[:, None])
+    ratios[np.arange(len(top)), wide.argmax(axis=1)] = 0
+    return top, ratios.sum(axis=1)
+
+
+def doubt(logits: Rows) -> Floats:
+    """1 − max p."""
+    rest = _top_and_rest(logits)[1]
+    return rest / (1 + rest)
+
+
+def energy(logits: Rows, temperature: float = 1.0) -> Floats:
+    top, rest = _top_and_rest(logits.astype(np.float64) / temperature)
+    return -temperature * (top + np.log1p(rest))
+
+
+def _log_chances(logits: Rows) -> Floats:
+    top, rest = _top_and_rest(logits)
+    return np.asarray(logits - top[:, None] - np.log1p(rest)[:, None])
+
+
+def _entropy(state: State, outputs: Outputs) -> Floats:
+    logs = _log_chances(outputs.logits)
+    return np.asarray(-(np.exp(logs) * logs).sum(axis=1))
+
+
+def _gen(state: State, outputs: Outputs) -> Floats:
+    logs = np.sort(_log_chances(outputs.logits))[:, -int(state["top"]) :]
+    chances, others = (np.maximum(each, state["clamp"]) for each in (np.exp(logs), -np.expm1(logs)))
+    return np.asarray(np.mean((chances * others) ** state["power"], axis=1))
+
+
+def _odin(state: State, outputs: Outputs) -> Floats:
+    assert outputs.nudged is not None
+    return doubt(outputs.nudged.astype(np.float64) / state["temperature"])
+
+
+MSP = Detector(
+    "msp",
+    "MSP",
+    "Maximum softmax probability: how unsure the model says it is.",
+    lambda state, outputs: doubt(outputs.logits),
+)
+MAX_LOGIT = Detector(
+    "maxlogit",
+    "MaxLogit",
+    "How weakly the best class responds.",
+    lambda state, outputs: -_top_and_rest(outputs.logits)[0],
+    obstacle=lacks_logits,
+)
+ENERGY = Detector(
+    "energy",
+    "Energy",
+    "How weakly all the classes together respond.",
+    lambda state, outputs: energy(outputs.logits, state["temperature"]),
+    obstacle=lacks_logits,
+    settings=(Setting("temperature", "Temperature", 1, (0.1, 0.5, 1, 2, 10, 100), (1e-3, 1e6)),),
+)
+ENTROPY = Detector("entropy", "Entropy", "How evenly the probability is spread.", _entropy)
+GEN = Detector(
+    "gen",
+    "GEN",
+    "An entropy that magnifies the small probabilities.",
+    _gen,
+    settings=(
+        Setting("top", "Top classes", 100, (2, 5, 10, 20, 50, 100, 1000), (1, 1e6)),
+        Setting("power", "Power", 0.1, (0.05, 0.1, 0.2, 0.5, 1), (1e-3, 10)),
+        Setting("clamp", "Least p", 0, (0, 1e-7), (0, 0.1)),
+    ),
+)
+ODIN = Detector(
+    "odin",
+    "ODIN",
+    "MSP after nudging the image towards confidence. It takes a second, slower pass.",
+    _odin,
+    obstacle=lambda fit: "it needs the model's gradients" if fit.nudged is None else None,
+    settings=(
+        Setting("epsilon", "Step ε", 0.0014, (0, 0.0005, 0.001, 0.0014, 0.002, 0.004), (0, 1)),
+        Setting("temperature", "Temperature", 1000, (1, 10, 100, 1000), (1e-3, 1e6)),
+    ),
+    second_pass=True,
+)

@@ -1,0 +1,115 @@
+"""What a detector is: one function that learns plain arrays, and one that scores with them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.errors import InputError
+from noisescope.engine.ood.outputs import Outputs
+from noisescope.engine.phrases import quoted
+from noisescope.engine.progress import UNWATCHED, Progress
+
+State = Mapping[str, Any]  # A detector's settings and what it has learned: numbers, text, arrays.
+Value = float | str
+
+_CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`offered` are for a drop-down. Any number within `limits` is accepted too."""
+
+    key: str
+    label: str
+    default: Value
+    offered: tuple[Value, ...]
+    limits: tuple[float, float] | None = None
+
+    def checked(self, value: Value, owner: str) -> Value:
+        if value in self.offered:
+            return value
+        allowed = [each for each in self.offered if isinstance(each, str)]
+        if self.limits is not None:
+            low, high = self.limits
+            allowed.append(f"a number from {low:g} to {high:g}")
+            try:
+                if low <= float(value) <= high:
+                    return float(value)
+            except ValueError:
+                pass
+        options = " or ".join(allowed)
+        raise InputError(f"{owner}.{self.key} must be {options}, not {quoted(str(value))}.")
+
+
+@dataclass(frozen=True)
+class Detector:
+    """Scores are float64, and the higher, the more unfamiliar.
+
+    `learn` takes the fit images' outputs; under "note" it may say what it had to do. `obstacle`
+    takes the same, and says why the detector cannot apply, if so.
+    """
+
+    key: str
+    label: str
+    summary: str
+    score: Callable[[State, Outputs], Floats]
+    learn: Callable[[State, Outputs], State] = lambda settings, fit: {}
+    obstacle: Callable[[Outputs], str | None] = lambda fit: None
+    settings: tuple[Setting, ...] = ()
+    needs_fit: bool = False
+    second_pass: bool = False
+
+    def chosen(self, settings: Mapping[str, Value]) -> dict[str, Value]:
+        """Its own settings, from those of all detectors, which are named like "knn.k"."""
+        return {
+            each.key: each.checked(settings.get(f"{self.key}.{each.key}", each.default), self.key)
+            for each in self.settings
+        }
+
+    def fitted(self, fit: Outputs, settings: Mapping[str, Value] | None = None) -> "Fitted":
+        chosen = self.chosen(settings or {})
+        return Fitted(self, {**chosen, **self.learn(chosen, fit)})
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    detector: Detector
+    state: State
+
+    @property
+    def note(self) -> str | None:
+        return self.state.get("note")
+
+    def score(self, outputs: Outputs, progress: Progress = UNWATCHED) -> Floats:
+        parts = []
+        for start in range(0, len(outputs), _CHUNK):
+            progress.report(f"Scoring with {self.detector.label}", start / len(outputs))
+            parts.append(
+                self.detector.score(self.state, outputs.take(slice(start, start + _CHUNK)))
+            )
+        return np.concatenate(parts)
+
+
+def features_of(outputs: Outputs) -> Floats:
+    assert outputs.features is not None
+    return outputs.features.astype(np.float64)
+
+
+def unit_length(features: Floats) -> Floats:
+    return np.asarray(features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12))
+
+
+def lacks_logits(outputs: Outputs) -> str | None:
+    return "the model ends in softmax, which hides the logits" if outputs.normalised else None
+
+
+def lacks_features(outputs: Outputs) -> str | None:
+    return "there are no features from a last linear layer" if outputs.features is None else None
+
+
+def lacks_head(outputs: Outputs) -> str | None:
+    unknown = "the last layer's weights are not known" if outputs.head is None else None
+    return lacks_features(outputs) or unknown

@@ -1,0 +1,158 @@
+"""Detectors that ask how far an image's features lie from those of the fit images."""
+
+import numpy as np
+
+from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.ood.detectors.confidence import energy
+from noisescope.engine.ood.detectors.detector import (
+    Detector,
+    Setting,
+    State,
+    features_of,
+    lacks_features,
+    lacks_head,
+    unit_length,
+)
+from noisescope.engine.ood.detectors.gaussians import Gaussians
+from noisescope.engine.ood.outputs import Outputs
+
+FEWEST_PER_CLASS = 5
+_SHRINKAGE = Setting("shrinkage", "Shrinkage", "ledoit-wolf", ("ledoit-wolf", "none"))
+
+
+def _classes(fit: Outputs) -> Ints | None:
+    """The labels, or else the predictions. None where classes are too small to have a shape."""
+    labels = fit.logits.argmax(axis=1) if fit.labels is None else fit.labels
+    return labels if len(fit) >= FEWEST_PER_CLASS * len(np.unique(labels)) else None
+
+
+def _spaces(form: str, outputs: Outputs) -> list[Floats]:
+    last = features_of(outputs)
+    if form == "layers":
+        return [*(layer.astype(np.float64) for layer in outputs.layers), last]
+    return [unit_length(last) if form == "unit-length" else last]
+
+
+def _learn_mahalanobis(settings: State, fit: Outputs) -> State:
+    labels, state = _classes(fit), dict(settings)
+    if labels is None:
+        labels = np.zeros(len(fit), np.int64)
+        state["features"] = "unit-length"
+        state["note"] = (
+            f"With under {FEWEST_PER_CLASS} fit images per class, Mahalanobis uses one Gaussian "
+            "for all classes, on features of unit length."
+        )
+    elif settings["features"] == "layers" and not fit.layers:
+        state["note"] = "No earlier layers could be read, so Mahalanobis uses only the last."
+    for number, space in enumerate(_spaces(state["features"], fit)):
+        state |= Gaussians.fit(space, labels, settings["shrinkage"] != "none").stored(str(number))
+    return state
+
+
+def _mahalanobis(state: State, outputs: Outputs) -> Floats:
+    spaces = enumerate(_spaces(state["features"], outputs))
+    return np.asarray(sum(Gaussians.restore(state, str(n)).distance(z) for n, z in spaces))
+
+
+def _lacks_classes(fit: Outputs) -> str | None:
+    labels = _classes(fit)
+    if labels is None or len(np.unique(labels)) < 2:
+        return f"it needs two or more classes, with about {FEWEST_PER_CLASS} fit images each"
+    return None
+
+
+def _learn_relative(settings: State, fit: Outputs) -> State:
+    features, labels, shrink = features_of(fit), _classes(fit), settings["shrinkage"] != "none"
+    assert labels is not None
+    classes, whole = Gaussians.fit_with_whole(features, labels, shrink)
+    return classes.stored("classes") | whole.stored("whole")
+
+
+def _relative(state: State, outputs: Outputs) -> Floats:
+    classes, whole = (Gaussians.restore(state, name) for name in ("classes", "whole"))
+    return classes.distance(features_of(outputs)) - whole.distance(features_of(outputs))
+
+
+def _learn_neighbours(settings: State, fit: Outputs) -> State:
+    """The usual k of 50 is for 50,000 images. With few, it would reach into other classes."""
+    k = np.clip(len(fit) // 100, 1, 50) if settings["k"] == "auto" else int(settings["k"])
+    bank = unit_length(features_of(fit)).astype(np.float32)
+    note = (
+        {"note": f"KNN's k is {len(fit)}, as there are no more fit images."} if k > len(fit) else {}
+    )
+    return {"k": int(min(k, len(fit))), "bank": bank, **note}
+
+
+def _neighbours(state: State, outputs: Outputs) -> Floats:
+    """Single precision finds the neighbour, and double precision measures the way to it."""
+    features, bank, k = unit_length(features_of(outputs)), state["bank"], int(state["k"])
+    apart = np.square(bank).sum(axis=1) / 2 - features.astype(np.float32) @ bank.T
+    neighbour = np.argpartition(apart, k - 1, axis=1)[:, k - 1]
+    return np.asarray(np.linalg.norm(features - bank[neighbour], axis=1))
+
+
+def _learn_vim(settings: State, fit: Outputs) -> State:
+    assert fit.head is not None
+    origin = -np.linalg.lstsq(fit.head.weights, fit.head.bias)[0]
+    centred = features_of(fit) - origin
+    # The fit images must leave a residual, or α would divide by rounding error.
+    most = min(centred.shape) - 1
+    wanted = min(centred.shape) // 2 if settings["directions"] == "auto" else settings["directions"]
+    kept = min(int(wanted), most)
+    rest = np.linalg.eigh(centred.T @ centred)[1][:, : centred.shape[1] - kept]
+    residual = np.linalg.norm(centred @ rest, axis=1).mean()
+    # A negative mean would turn the residual's evidence upside down.
+    alpha = abs(float(fit.logits.max(axis=1).mean(dtype=np.float64))) / max(residual, 1e-9)
+    note = {"note": f"ViM keeps {kept} directions, the most that it can."} if wanted > most else {}
+    return {"directions": kept, "origin": origin, "rest": rest, "alpha": alpha, **note}
+
+
+def _vim(state: State, outputs: Outputs) -> Floats:
+    residual = np.linalg.norm((features_of(outputs) - state["origin"]) @ state["rest"], axis=1)
+    return np.asarray(energy(outputs.logits) + state["alpha"] * residual)
+
+
+MAHALANOBIS = Detector(
+    "mahalanobis",
+    "Mahalanobis",
+    "How far the image's features lie from the nearest familiar class.",
+    _mahalanobis,
+    _learn_mahalanobis,
+    lacks_features,
+    (Setting("features", "Features", "plain", ("plain", "unit-length", "layers")), _SHRINKAGE),
+    needs_fit=True,
+)
+RELATIVE = Detector(
+    "relative-mahalanobis",
+    "Rel. Mahalanobis",
+    "Relative Mahalanobis: the distance from the nearest class, less that from all together.",
+    _relative,
+    _learn_relative,
+    lambda fit: lacks_features(fit) or _lacks_classes(fit),
+    (_SHRINKAGE,),
+    needs_fit=True,
+)
+KNN = Detector(
+    "knn",
+    "KNN",
+    "The distance to the k-th nearest familiar image.",
+    _neighbours,
+    _learn_neighbours,
+    lacks_features,
+    (Setting("k", "Neighbour k", "auto", ("auto", 1, 2, 5, 10, 20, 50, 100, 200), (1, 1e6)),),
+    needs_fit=True,
+)
+VIM = Detector(
+    "vim",
+    "ViM",
+    "Energy, plus how far the features stray from the familiar images' main directions.",
+    _vim,
+    _learn_vim,
+    lacks_head,
+    (
+        Setting(
+            "directions", "Directions", "auto", ("auto", *(2**n for n in range(2, 11))), (0, 1e6)
+        ),
+    ),
+    needs_fit=True,
+)

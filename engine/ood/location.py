@@ -1,0 +1,109 @@
+"""Find a model's files and identify their content, without opening them as a model."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.ood.cache import key_of
+from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, download
+from noisescope.engine.ood.request import MODEL_SUFFIXES, Request
+from noisescope.engine.progress import Progress
+
+_HUB_NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)")
+_CODE = re.compile(r"(?P<file>.+\.py)(:(?P<maker>\w+))?", re.IGNORECASE)
+_IN_A_FOLDER = ("model.safetensors", "pytorch_model.bin", CONFIG)
+_MOST_SIBLINGS = 2000
+_digests: dict[tuple[object, ...], str] = {}
+
+
+@dataclass(frozen=True)
+class Location:
+    """`path` is a model file, a folder with a config, or the weights for `code`, if it has any."""
+
+    name: str
+    path: Path | None
+    fingerprint: str
+    code: Path | None = None
+    maker: str | None = None  # The class or function in `code` that the user named.
+
+
+def is_model(path: Path) -> bool:
+    return path.suffix.lower() in MODEL_SUFFIXES or path.name == CONFIG or (path / CONFIG).is_file()
+
+
+def is_code(text: str) -> bool:
+    return _CODE.fullmatch(text) is not None
+
+
+def locate(request: Request, progress: Progress) -> Location:
+    path = Path(request.model).expanduser()
+    try:
+        if code := _CODE.fullmatch(request.model):
+            return _with_code(code, request.weights, progress)
+        if code := _CODE.fullmatch(request.architecture or ""):
+            return _with_code(code, path, progress)
+        name, on_hub = path.name, _HUB_NAME.fullmatch(request.model)
+        if on_hub and not path.exists() and path.suffix not in MODEL_SUFFIXES:
+            name, path = request.model, download(on_hub["repository"], progress)
+        elif (
+            path.name in _IN_A_FOLDER
+            and (path.parent / CONFIG).exists()
+            and not request.architecture
+        ):
+            name, path = path.absolute().parent.name, path.parent
+        return Location(name, path, _fingerprint(_files_of(path), progress))
+    except OSError as error:
+        raise unreadable(Path(error.filename or path), error) from error
+
+
+def _with_code(match: re.Match[str], weights: Path | None, progress: Progress) -> Location:
+    code = Path(match["file"]).expanduser().absolute()
+    beside = (code.with_suffix(suffix) for suffix in MODEL_SUFFIXES if suffix != ".py")
+    weights = weights or next(filter(Path.is_file, beside), None)
+    files = [code, *filter(None, [weights]), *islice(_python_files(code.parent, 3), _MOST_SIBLINGS)]
+    return Location(code.name, weights, _fingerprint(files, progress), code, match["maker"])
+
+
+def _python_files(folder: Path, depth: int) -> Iterator[Path]:
+    """Those that the model's code may import."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        return
+    yield from (entry for entry in entries if entry.suffix == ".py" and entry.is_file())
+    for entry in entries if depth > 1 else ():
+        if entry.name.isidentifier() and entry.is_dir() and not (entry / "pyvenv.cfg").exists():
+            yield from _python_files(entry, depth - 1)
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if not (path / CONFIG).is_file():
+        raise InputError(f"{path.name} is not a timm or transformers model: it has no {CONFIG}.")
+    return sorted(
+        file
+        for file in path.iterdir()
+        if file.name in (CONFIG, PREPROCESSOR) or file.suffix in (".safetensors", ".bin")
+    )
+
+
+def _fingerprint(files: list[Path], progress: Progress) -> str:
+    return key_of(*(_digest(file, progress) for file in files)).hex()
+
+
+def _digest(file: Path, progress: Progress) -> str:
+    status = file.stat()
+    identity = file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    if identity not in _digests:
+        digest = hashlib.sha256()
+        with file.open("rb") as stream:
+            while block := stream.read(2**22):
+                progress.report("Reading the model", stream.tell() / max(status.st_size, 1))
+                digest.update(block)
+        _digests[identity] = digest.hexdigest()
+    return _digests[identity]

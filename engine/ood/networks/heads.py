@@ -1,0 +1,90 @@
+"""Change an architecture's first and last layers to those that fine-tuned weights were made for."""
+
+import re
+from collections import OrderedDict, defaultdict
+from itertools import takewhile
+
+from torch import nn
+
+from noisescope.engine.ood.networks.network import Weights
+from noisescope.engine.ood.signatures import AUXILIARY, is_head
+
+
+def adapt(model: nn.Module, weights: Weights, outside: Weights) -> tuple[Weights, bool]:
+    """Alter the model to suit. Gives the weights to load, and whether activations were guessed.
+
+    `outside` are the weights beside a backbone's. If they are linear layers, they follow it.
+    """
+    for name in AUXILIARY:
+        if getattr(model, name, None) is not None:
+            setattr(model, name, None)
+    weights = {k: v for k, v in weights.items() if k.partition(".")[0] not in AUXILIARY}
+    _resize(model, weights)
+    own = model.state_dict()
+    strays = [key for key in own.keys() ^ weights.keys() if not key.endswith("num_batches_tracked")]
+    has_outer = any(tensor.ndim == 2 for tensor in outside.values())
+    if not all(map(is_head, strays)) or not (strays or has_outer):
+        return weights, False
+    linears = [name for name, each in model.named_modules() if isinstance(each, nn.Linear)]
+    place = _shared_module(model, strays or [f"{name}.weight" for name in linears[-1:]])
+    if not place:
+        return weights, False
+    layers = _layers({k: v for k, v in weights.items() if k.startswith(f"{place}.")})
+    layers += _layers(outside) if has_outer else []
+    head, filling, linear_before = OrderedDict[str, nn.Module](), Weights(), False
+    for number, parts in enumerate(layers):
+        shape = parts["weight"].shape
+        if len(shape) == 2:
+            if linear_before:
+                head[f"relu{number}"] = nn.ReLU()
+            head[str(number)], linear_before = nn.Linear(shape[1], shape[0], "bias" in parts), True
+        else:
+            head[str(number)] = (nn.BatchNorm1d if "running_mean" in parts else nn.LayerNorm)(
+                shape[0]
+            )
+        filling |= {f"{place}.{number}.{part}": tensor for part, tensor in parts.items()}
+    model.set_submodule(place, nn.Sequential(head))
+    kept = {key: tensor for key, tensor in weights.items() if not key.startswith(f"{place}.")}
+    return kept | filling, len(layers) > 1
+
+
+def _resize(model: nn.Module, weights: Weights) -> None:
+    """For another number of classes, or grey input."""
+    for name, layer in list(model.named_modules()):
+        weight, has_bias = weights.get(f"{name}.weight"), f"{name}.bias" in weights
+        if weight is None or not isinstance(layer, nn.Linear | nn.Conv2d):
+            continue
+        if weight.shape == layer.weight.shape or weight.shape[2:] != layer.weight.shape[2:]:
+            continue
+        if isinstance(layer, nn.Linear) and weight.ndim == 2 and is_head(name):
+            model.set_submodule(name, nn.Linear(weight.shape[1], len(weight), has_bias))
+        elif isinstance(layer, nn.Conv2d) and (is_head(name) or len(weight) == layer.out_channels):
+            layer.out_channels, layer.in_channels = len(weight), weight.shape[1] * layer.groups
+            layer.weight = nn.Parameter(weight.float().clone())
+            layer.bias = nn.Parameter(weights[f"{name}.bias"].float().clone()) if has_bias else None
+
+
+def _shared_module(model: nn.Module, keys: list[str]) -> str:
+    """The deepest of the model's modules that holds all of these weights."""
+    columns = zip(*(key.split(".")[:-1] for key in keys), strict=False)
+    parts = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    names = {name for name, _ in model.named_modules()}
+    while parts and ".".join(parts) not in names:
+        parts.pop()
+    return ".".join(parts)
+
+
+def _layers(weights: Weights) -> list[Weights]:
+    """Each linear or normalising layer's weights, in order."""
+    layers: dict[str, Weights] = defaultdict(dict)
+    for key, tensor in weights.items():
+        name, _, part = key.rpartition(".")
+        layers[name][part] = tensor
+    names = [
+        name
+        for name, parts in layers.items()
+        if "weight" in parts and (parts["weight"].ndim == 2 or "bias" in parts)
+    ]
+    if list(weights) == sorted(weights):  # safetensors sorts its names, and so puts 10 before 2.
+        names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name))
+    return [layers[name] for name in names]

@@ -1,0 +1,150 @@
+"""Folders to every one-pass detector, beside a bare forward loop and pytorch-ood."""
+
+import os
+import tempfile
+import threading
+import time
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import timm
+import torch
+from benchmarks.measuring import DATA, in_new_process
+from PIL import Image
+from pytorch_ood import detector as peer
+from safetensors.torch import load_file
+from torch.utils.data import DataLoader, Subset
+from torchvision import datasets, transforms
+
+from noisescope.engine.ood import Request, evaluate
+from noisescope.engine.ood.networks import loading
+from noisescope.engine.ood.networks.small import SmallNet
+from noisescope.engine.ood.request import example_request
+from noisescope.engine.progress import Cancelled, Progress
+
+RESNET = "timm/resnet18.a1_in1k"
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def write_images(folder, source, count):
+    arrays = dict(np.load(source))
+    for index in range(count):
+        row = index % len(arrays["x"])
+        place = folder / str(arrays["y"][row] if "y" in arrays else 0)
+        place.mkdir(parents=True, exist_ok=True)
+        pixels = arrays["x"][row].copy()
+        pixels[0, 0] = index // len(arrays["x"])  # So that no two are the same.
+        Image.fromarray(pixels).save(place / f"{index}.png")
+    return folder
+
+
+def small_case(root):
+    example, model = example_request(), SmallNet(1, 6).eval()
+    model.load_state_dict(load_file(example.model))
+    familiar = write_images(root / "familiar", example.familiar, 4000)
+    unfamiliar = write_images(root / "unfamiliar", example.unfamiliar[0], 2000)
+    steps = [transforms.Grayscale(), transforms.ToTensor(), transforms.Normalize(0.3169, 0.3588)]
+    request = replace(example, familiar=familiar, unfamiliar=(unfamiliar,))
+    return request, model, (model[:5], model[5:7], model[7]), transforms.Compose(steps), 256
+
+
+def resnet_case(root):
+    model, folders = timm.create_model(f"hf-hub:{RESNET}", pretrained=True).eval(), []
+    for name in ("photos", "textures"):  # ImageFolder wants a folder for each class.
+        folders.append(root / name)
+        (root / name).mkdir()
+        (root / name / "all").symlink_to(DATA / "ood" / name)
+    prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    parts = model.forward_features, model.global_pool, model.fc
+    return Request(RESNET, folders[0], (folders[1],)), model, parts, prepare, 16
+
+
+def bare_loop(model, sets, batch):
+    with torch.inference_mode():
+        for images in sets:
+            for pixels, _ in DataLoader(images, batch):
+                model(pixels)
+
+
+def pytorch_ood(model, parts, sets, batch):
+    """The same twelve detectors, with the same half held out."""
+    maps, pool, last = parts
+
+    def features(x):
+        return pool(maps(x))
+
+    def head(z):
+        return last(pool(z))
+
+    fit, scored = (Subset(sets[0], range(start, len(sets[0]), 2)) for start in (1, 0))
+    plain = [
+        kind(model)
+        for kind in (peer.MaxSoftmax, peer.MaxLogit, peer.EnergyBased, peer.Entropy, peer.GEN)
+    ]
+    plain += [peer.ASH(maps, head), peer.SCALE(maps, head)]
+    fitted = [
+        peer.Mahalanobis(features),
+        peer.RMD(features),
+        peer.KNN(features, k=10),
+        peer.ReAct(maps, head),
+    ]
+    fitted.append(peer.ViM(features, 32, last.weight, last.bias))
+    with torch.no_grad():
+        for detector in (*plain, *fitted):
+            if detector in fitted:
+                detector.fit(DataLoader(fit, batch))
+            for images in (scored, sets[1]):
+                for pixels, _ in DataLoader(images, batch):
+                    detector(pixels)
+
+
+def cancel_delay(request):
+    progress, asked = Progress(), []
+    threading.Timer(3, lambda: (asked.append(time.perf_counter()), progress.cancel())).start()
+    with suppress(Cancelled):
+        evaluate(replace(request, cache=False), progress)
+    return time.perf_counter() - asked[0]
+
+
+def compare(name, root, case, runs):
+    request, model, parts, prepare, batch = case
+    sets = [datasets.ImageFolder(each, prepare) for each in (request.familiar, *request.unfamiliar)]
+    ours, bare = [], []
+    for run in range(runs):
+        os.environ["NOISESCOPE_CACHE"] = str(root / f"cache-{name}-{run}")
+        loading._last.clear()
+        ours.append(timed(lambda: [each.figures for each in evaluate(request).results]))
+        bare.append(timed(lambda: bare_loop(model, sets, batch)))
+    ours, bare = np.median(ours), np.median(bare)
+    again = timed(lambda: [each.figures for each in evaluate(request).results])
+    print(
+        f"{name}, {sum(map(len, sets)):,} images: {ours:.1f} s; bare loop {bare:.1f} s ({ours / bare:.2f}×)"
+    )
+    print(f"  from the cache {again:.2f} s ({ours / again:.0f}× faster)", flush=True)
+    theirs = timed(lambda: pytorch_ood(model, parts, sets, batch))
+    print(f"  pytorch-ood {theirs:.0f} s ({theirs / ours:.1f}× slower)", flush=True)
+
+
+def main():
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        compare("Small network", root, small_case(root), 3)
+        if DATA.is_dir():
+            case = resnet_case(root)
+            compare("resnet18", root, case, 1)
+            print(f"  Cancel took {cancel_delay(case[0]):.2f} s")
+        example = example_request()
+        many = write_images(root / "many", example.familiar, 98_000), root / "unfamiliar"
+        setup = "from pathlib import Path; import torch; from noisescope.engine import ood"
+        work = f"ood.evaluate(ood.Request({example.model!r}, Path({str(many[0])!r}), (Path({str(many[1])!r}),)))"
+        print("100,000 images: {:.0f} s, {:.0f} MB".format(*in_new_process(setup, work)))
+        print(f"  torch alone: {in_new_process(setup, '')[1]:.0f} MB")

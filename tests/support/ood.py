@@ -1,0 +1,52 @@
+import numpy as np
+
+# pytorch-ood's names, and its settings for the two reference files.
+PEERS = {
+    "msp": "MSP",
+    "maxlogit": "MaxLogit",
+    "energy": "Energy",
+    "gen": "GEN",
+    "odin": "ODIN",
+    "mahalanobis": "Mahalanobis",
+    "relative-mahalanobis": "RMD",
+    "knn": "KNN",
+    "vim": "ViM",
+    "react": "ReAct",
+    "ash": "ASH_S",
+    "scale": "SCALE",
+}
+_PLAIN = {
+    "gen.clamp": 1e-7,
+    "mahalanobis.shrinkage": "none",
+    "relative-mahalanobis.shrinkage": "none",
+}
+SETTINGS = {
+    "fmnist_cnn": _PLAIN | {"gen.top": 10, "knn.k": 50, "vim.directions": 32},
+    "resnet18_photos": _PLAIN | {"gen.top": 100, "knn.k": 10, "vim.directions": 256},
+}
+
+# The network of the reference file fmnist_cnn.safetensors.
+REFERENCE_NET = """
+from torch import nn
+
+PREPROCESSING = {"size": 28, "channels": 1, "mean": 0.2860, "std": 0.3530}
+
+class Net(nn.Module):
+    def __init__(self, num_classes):
+        super().__init__()
+        def block(i, o):
+            return nn.Conv2d(i, o, 3, padding=1, bias=False), nn.BatchNorm2d(o), nn.ReLU()
+        self.body = nn.Sequential(*block(1, 16), nn.MaxPool2d(2), *block(16, 32), nn.MaxPool2d(2), *block(32, 64))
+        self.fc = nn.Linear(64, num_classes)
+
+    def forward(self, x):
+        return self.fc(self.body(x).mean((2, 3)))
+"""
+
+
+def figures(evaluation):
+    return {result.detector.key: result.auroc for result in evaluation.results}
+
+
+def scores(evaluation):
+    return np.array([np.append(r.familiar, r.unfamiliar) for r in evaluation.results])
