@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
@@ -64,6 +65,7 @@ class ResultsView(QFrame):
         self.ood_set = Choice("Unfamiliar set", "The unfamiliar images to look at")
         self.export_button = menu_button("Export", "Save scores, metrics or the detector", exports)
         self.export_button.setProperty("role", "menu")
+        self.ood_set.setMinimumContentsLength(12)
         top = row(self.views, 6, (self.ood_set, 1), (self.detector, 1), None, self.export_button)
         self._middle = row((self.roc, 2), *((side, 3) for side in self._sides.values()), spacing=10)
         self.setLayout(column(top, (self._middle, 3), (self.table, 2), spacing=4, margin=8))
@@ -79,14 +81,17 @@ class ResultsView(QFrame):
 
     def show_evaluation(self, evaluation: Evaluation, focus: Focus | None = None) -> None:
         """Without a focus, the view stays, and for the same model so do the user's choices."""
-        before = self.selection
+        before, pins = self.selection, self.selection.pins if self.selection else ()
         if focus is not None:
-            self.view, self._chosen = focus.view, focus.detector
+            self.view, self._chosen, before = focus.view, focus.detector, None
         elif before is not None and before.evaluation.fingerprint == evaluation.fingerprint:
             focus = Focus(self.view, before.result.ood_set, self._chosen)
         else:
             self._chosen = None
-        self._show(Selection.of(evaluation, focus or Focus(), before.pins if before else ()))
+        selection = Selection.of(evaluation, focus or Focus(), pins)
+        if before is not None and np.array_equal(before.result.familiar, selection.result.familiar):
+            selection = selection.at(replace(selection.threshold, value=before.threshold.value))
+        self._show(selection)
 
     def _change(self, how: Callable[[Selection], Selection]) -> None:
         if self.selection is not None:
@@ -110,7 +115,9 @@ class ResultsView(QFrame):
     def _pin(self) -> None:
         def pinned(now: Selection) -> Selection:
             result = now.result
-            name = f"Pinned {result.detector.label}: {now.evaluation.model_name}, {result.ood_set}"
+            name = (
+                f"{result.detector.label}, {now.evaluation.model_name}, {result.ood_set} (pinned)"
+            )
             others = [pin for pin in now.pins if pin.result is not result]
             return replace(now, pins=(*others, Pin(name, result))[-len(PIN_TONES) :])
 

@@ -36,7 +36,7 @@ class RocPlot(Plot):
             Series("", ends, floats(0.95, 0.95), "solid", "neutral", 1),
         ]
         dots = []
-        for pin, pin_tone in zip(selection.pins, PIN_TONES, strict=False):
+        for pin, pin_tone in zip(() if alone else selection.pins, PIN_TONES, strict=False):
             lines.append(Series(pin.label, *_outline(pin.result.roc), "dashes", pin_tone, 1.8))
             dots.append(Series("", *_fpr95(pin.result.roc), "dots", pin_tone, 8))
         others = [] if alone else [r for r in selection.drawn if r is not chosen]

@@ -89,6 +89,7 @@ class Sidebar(QObject):
         self.layout = column(
             header, model, self.familiar, self.unfamiliar, actions, folds, None, spacing=10
         )
+        self._detectors_are_preset = False  # By a lesson, and so not for the next model.
         self._forget_model()
         self.image_button.setEnabled(False)
         self.model.changed.connect(self._forget_model)
@@ -143,6 +144,7 @@ class Sidebar(QObject):
             edit.clear()
         self.preprocessing.use_preset(None)
         self.detectors.show_choices(request.detectors)
+        self._detectors_are_preset = request.detectors is not None
 
     def offer(self, architectures: Sequence[str], variants: Sequence[str] = ()) -> None:
         """The choices that opening the model has turned up."""
@@ -164,5 +166,9 @@ class Sidebar(QObject):
         self.wants_code = False  # The model's weights fit no known network.
         self._code.setVisible(is_code(self.model.text))
         self.architecture.clear()
+        self.weights.edit.clear()
+        if self._detectors_are_preset:
+            self._detectors_are_preset = False
+            self.detectors.show_choices(None)
         self.offer(())
         self.detectors.grey_out({})

@@ -79,6 +79,9 @@ class OodTab(Page):
         self.view.changed.connect(self._follow)
         self.card.steps.chosen.connect(lambda step: self._lesson and self.teach(self._lesson, step))
         self.card.closed.connect(lambda: self.card.show_lesson(None))
+        self._running.cancelled.connect(
+            lambda: self.lesson.say("Cancelled. Run goes on from where it stopped.")
+        )
         self._judging.cancelled.connect(self.verdict.clear)
 
     def _new_lane(self) -> Lane:
@@ -171,6 +174,7 @@ class OodTab(Page):
         self, request: Request, focus: Focus | None = None, lesson: tuple[str, str] | None = None
     ) -> None:
         self.problem.clear()
+        self.lesson.clear()
         request = replace(request, trust=self._trusted)
         show = partial(self._show, focus, lesson)
         self._running.replace(partial(evaluate, request), show, self._fail)
@@ -202,7 +206,6 @@ class OodTab(Page):
         self.evaluation, description = evaluation, evaluation.description
         self._lesson, step = lesson or (None, "")
         self.card.show_lesson(lessons()[self._lesson] if self._lesson else None, step)
-        self.lesson.clear()
         self.view.show_evaluation(evaluation, focus)
         self._body.setCurrentWidget(self.view)
         if self.sidebar.model.text == evaluation.request.model:
@@ -211,7 +214,7 @@ class OodTab(Page):
         self.sidebar.image_button.setEnabled(evaluation.preprocessing is not None)
         skipped = [f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped]
         self.notes.set_notes([*evaluation.notes, *evaluation.warnings, *skipped])
-        self.caution.say("\n".join(evaluation.warnings))
+        self.caution.say_each(evaluation.warnings)
         self.device_found.emit(evaluation.device)
 
     def _follow(self, selection: Selection) -> None:

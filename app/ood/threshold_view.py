@@ -100,8 +100,8 @@ class ThresholdView(QWidget):
         )
         self.rarity.select(100)
         self.rarity.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("x"))
-        for text in (self.counts, self.accuracy):  # Or the plot would jump as the numbers change.
-            text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        for text, lines in ((self.counts, 2), (self.accuracy, 3)):  # Or the plot would jump.
+            text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
         key = row(
             *(Swatch(_FAMILIAR, "bars"), ElidedLabel("Familiar")),
             *(Swatch(_UNFAMILIAR, "bars"), ElidedLabel("Unfamiliar")),

@@ -12,6 +12,7 @@ from noisescope.app.widgets.layouts import column, row
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, first_line
 
+_MOST_LINES = 3
 _LOG = logging.getLogger("noisescope")
 
 
@@ -59,6 +60,13 @@ class MessageBar(QFrame):
             self.remedy_button.setText(remedy.text)
             describe(self.remedy_button, remedy.text, remedy.tip)
         self.setVisible(bool(text))
+
+    def say_each(self, texts: Sequence[str]) -> None:
+        """The first few. The tab's notes must have them all."""
+        lines = [f"• {text}" for text in texts[:_MOST_LINES]] if len(texts) > 1 else list(texts)
+        if len(texts) > _MOST_LINES:
+            lines.append(f"The notes below have {len(texts) - _MOST_LINES} more.")
+        self.say("\n".join(lines))
 
     def clear(self) -> None:
         self._text.clear()

@@ -34,6 +34,7 @@ class Preprocessing:
     crop: float = 0.875
     interpolation: str = "bilinear"
     stretch: bool = False
+    blue_first: bool = False  # The model takes BGR, and `mean` and `std` are in that order.
 
     def __post_init__(self) -> None:
         if not (0 < self.height <= 4096 and 0 < self.width <= 4096 and 0.1 < self.crop < 2):
@@ -48,7 +49,7 @@ class Preprocessing:
 
     def __str__(self) -> str:
         mean, std = (" ".join(f"{value:.4g}" for value in each) for each in (self.mean, self.std))
-        kind = "grey" if self.channels == 1 else "colour"
+        kind = "grey" if self.channels == 1 else "BGR colour" if self.blue_first else "colour"
         fitting = "stretched" if self.stretch else "cut to the centre"
         return f"{self.width}×{self.height} {kind}, {fitting}, mean {mean}, std {std}"
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from noisescope.engine.arrays import Mask
-from noisescope.engine.ood.classes import Classes
+from noisescope.engine.ood.classes import SPLITS, Classes
 from noisescope.engine.ood.metrics import Roc
 from noisescope.engine.ood.results import Result
 from noisescope.engine.ood.run import Seen
@@ -24,6 +24,11 @@ def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> 
         yield (
             f"The model gets only {classes.accuracy:.0%} of the familiar images right, so the "
             "preprocessing is probably wrong. Check its size, mean and std."
+        )
+    if familiar.classes and SPLITS.issuperset(map(str.lower, familiar.classes)):
+        yield (
+            f"{quoted(familiar.name)} holds the folders {listed(familiar.classes)}. Images that "
+            "the model was trained on flatter it: choose only the test folder."
         )
     for one, other in combinations((familiar, *unfamiliar), 2):
         if shared := int(copies_in(other, [one]).sum()):

@@ -1,5 +1,6 @@
 """The names of a model's outputs, and whether a set's folders are those classes."""
 
+import ast
 import json
 import re
 from collections import Counter
@@ -13,9 +14,14 @@ from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.run import Seen
 from noisescope.engine.phrases import counted
+from noisescope.engine.tables import read_table
 from noisescope.engine.tables.encoding import to_utf8
 
-_NUMBERED = re.compile(r"(\d+)\s*[:,;\t ]\s*(.+)")
+_NUMBERED = (
+    re.compile(r"(?P<number>\d+)\s*[:,;\t ]\s*(?P<name>.+)"),
+    re.compile(r"(?P<name>.+?)\s*[:,;\t ]\s*(?P<number>\d+)"),
+)
+SPLITS = frozenset({"train", "training", "test", "testing", "val", "valid", "validation"})
 _SYNSET = re.compile(r"(n\d{8})\s+(.+)")
 
 
@@ -29,7 +35,12 @@ class Classes:
 
 
 def read_labels(path: Path) -> tuple[str, ...]:
-    """One name a line, perhaps after its number; or JSON: a list, or numbers to names or back."""
+    """One name a line, perhaps after its number; or JSON: a list, or numbers to names or back.
+
+    A table needs a column that numbers the classes, and the first other one has their names.
+    """
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and (names := _from_table(path)):
+        return names
     try:
         text = to_utf8(path.read_bytes(), path.name)[0].decode()
     except OSError as error:
@@ -37,10 +48,12 @@ def read_labels(path: Path) -> tuple[str, ...]:
     if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
         return _from_json(text, path.name)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    matches = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
-    numbered = {int(match[1]): match[2].strip("\"',") for match in matches}
-    if len(matches) >= max(len(lines) - 1, 1) and (names := _in_order(numbered)):  # Or a header.
-        return names
+    for pattern in _NUMBERED:
+        matches = [match for line in lines if (match := pattern.fullmatch(line))]
+        names = _in_order({int(match["number"]): match["name"].strip("\"',") for match in matches})
+        # One line may be a header. In "1 euro" and "2 euro" the numbers belong to the names.
+        if len(matches) >= max(len(lines) - 1, 2) and 2 * len(set(names)) > len(names):
+            return names
     return tuple(lines)
 
 
@@ -51,9 +64,20 @@ def _in_order(numbered: dict[int, str]) -> tuple[str, ...]:
     return ()
 
 
+def _from_table(path: Path) -> tuple[str, ...]:
+    table = read_table(path)
+    columns = [[(cell or "").strip() for cell in table.text(name)] for name in table.columns]
+    for column in columns if len(columns) > 1 else ():
+        digits = [cell.removesuffix(".0") for cell in column]
+        if all(map(str.isdecimal, digits)):
+            names = next(other for other in columns if other is not column)
+            return _in_order(dict(zip(map(int, digits), names, strict=True)))
+    return ()
+
+
 def _from_json(text: str, name: str) -> tuple[str, ...]:
     try:
-        content = json.loads(text)
+        content = ast.literal_eval(text.strip()) if "'" in text[:40] else json.loads(text)
         if isinstance(content, list):
             content = dict(enumerate(content))
         content = content.get("id2label", content)
@@ -62,7 +86,7 @@ def _from_json(text: str, name: str) -> tuple[str, ...]:
         named = {
             int(k): " ".join(v) if isinstance(v, list) else v.strip() for k, v in content.items()
         }
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except (ValueError, TypeError, AttributeError, RecursionError, SyntaxError):
         named = {}
     if not (names := _in_order(named)):
         raise InputError(f"{name} must be a JSON list of class names, or map 0, 1, 2… to them.")
@@ -98,6 +122,8 @@ def _readings(
     folders: Sequence[str], names: Sequence[str], codes: Sequence[str], count: int
 ) -> dict[str, list[int]]:
     """The ways in which the folders could stand for outputs."""
+    if SPLITS.issuperset(map(str.lower, folders)):
+        return {}
     spellings = [_spellings(name) for name in names]
     for own, code in zip(spellings, codes if len(codes) == count else (), strict=False):
         own.add(code)

@@ -38,14 +38,15 @@ def run_model(request: Request, wanted: list[Detector], progress: Progress) -> R
         first, *others = (passes.see(images, nudge) for images in scored)
         fitting = passes.see(fit[0]) if fit else None
         warnings = passes.warnings
-        if not (model.description.preprocessing_is_stated or (request.mean and request.std)):
+        given = request.mean and request.std and request.size
+        if not (model.description.preprocessing_is_stated or given):
             warnings.append(
                 f"The model does not say how to prepare images, so {how} was assumed. If it was "
                 "trained otherwise, these figures are wrong."
             )
         description, place = replace(model.description, warnings=tuple(warnings)), model.location
         sets = first, tuple(others), fitting
-        return Run(place.name, passes.device, *sets, description, how, place.fingerprint)
+        return Run(place.name, passes.device, *sets, description, how, model.identity)
 
 
 def _refuse_shared_files(

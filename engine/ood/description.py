@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ class Description:
     architectures: tuple[str, ...] = ()  # For bare weights: all that fit.
     variants: tuple[str, ...] = ()  # A checkpoint's sets of weights, if it has several.
     code: str | None = None  # What kind of program the file is, if it can run code.
+    # For a model whose Python code may read other files: a digest of the weights it ended with.
+    live_digest: str = ""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -31,9 +33,7 @@ class Description:
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Description":
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(packed).items()
-        }
+        fields = _fields(packed)
         stated = fields.pop("preprocessing")
         return cls(stated and Preprocessing.from_dict(stated), **fields)
 
@@ -46,18 +46,20 @@ class Behaviour:
     head: Head | None
     depends_on_batch: bool
     device: str
+    rival_widths: tuple[int, ...]  # Of other outputs that could have been the class scores.
+    digest: str  # Of its answer to the trial images.
 
     def packed(self) -> bytes:
-        content = io.BytesIO()
-        head = asdict(self.head) if self.head else {}
-        np.savez(
-            content, widths=self.widths, varies=self.depends_on_batch, device=self.device, **head
-        )
+        content, plain = io.BytesIO(), json.dumps(asdict(replace(self, head=None)))
+        np.savez(content, plain=plain, **(asdict(self.head) if self.head else {}))
         return content.getvalue()
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Behaviour":
         with np.load(io.BytesIO(packed)) as arrays:
             head = Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None
-            widths = tuple(arrays["widths"].tolist())
-            return cls(widths, head, bool(arrays["varies"]), str(arrays["device"]))
+            return replace(cls(**_fields(str(arrays["plain"]))), head=head)
+
+
+def _fields(text: str | bytes) -> dict[str, Any]:
+    return {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}

@@ -143,6 +143,8 @@ def _about_the_model(run: Run, classes: Classes) -> Iterator[str]:
             f"The model gets {classes.accuracy:.1%} of the familiar images right, with their "
             f"classes matched to its outputs {classes.how}."
         )
+    elif run.familiar.classes:
+        yield "Accuracy is not shown, as the familiar images' classes do not match the model's."
     yield from run.description.notes
     if run.preprocessing is not None:
         yield f"Images were prepared as {run.preprocessing}."

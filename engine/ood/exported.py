@@ -3,6 +3,7 @@
 A set is a file with `logits`, or a name within one file that has `logits_NAME`.
 """
 
+import hashlib
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.arrays import read_arrays
+from noisescope.engine.ood.decoded import FACTS
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.outputs import Head, Outputs, Rows, as_logits, gives_chances, hides_level
 from noisescope.engine.ood.request import Request
@@ -20,6 +22,7 @@ from noisescope.engine.ood.run import Run, Seen
 from noisescope.engine.phrases import listed, quoted
 
 Arrays = dict[str, NDArray[Any]]
+_FIT = ("fit", "train")
 _KINDS = ("logits", "features", "labels")
 
 
@@ -31,7 +34,9 @@ def sets_in(path: Path) -> list[str]:
     except (OSError, zipfile.BadZipFile):
         return []
     parts = (key.partition("_") for key in keys)
-    return [*dict.fromkeys(name for kind, _, name in parts if kind in _KINDS[:2] and name != "fit")]
+    return [
+        *dict.fromkeys(name for kind, _, name in parts if kind in _KINDS[:2] and name not in _FIT)
+    ]
 
 
 def is_exported(request: Request) -> bool:
@@ -49,8 +54,7 @@ def read_exported(request: Request) -> Run:
         raise InputError(
             f"{path.name} holds no outputs for unfamiliar images. Choose a file of them."
         )
-    has_fit = any(key in arrays for kind in _KINDS[:2] for key in (f"fit_{kind}", f"{kind}_fit"))
-    fit = request.fit or (Path("fit") if has_fit else None)
+    fit = request.fit or next((Path(name) for name in _FIT if _named(arrays, name)), None)
     if len({familiar, *unfamiliar, fit}) < len(unfamiliar) + 2:
         raise InputError("Each set of outputs can have only one role: familiar, unfamiliar or fit.")
 
@@ -71,10 +75,24 @@ def read_exported(request: Request) -> Run:
                     f"{each.name} has {rows.shape[1]} {kind} an image, but {sets[0].name} has "
                     f"{expected.shape[1]}. They must come from the same model."
                 )
+        if (gives_chances(outputs.logits), hides_level(outputs.logits)) != (chances, normalised):
+            raise InputError(
+                f"Of {sets[0].name} and {each.name}, only one seems to have gone through softmax. "
+                "Export the logits of both."
+            )
         logits = as_logits(outputs.logits, chances=chances)
         features = outputs.features if has_features else None
         outputs = replace(outputs, logits=logits, features=features, normalised=normalised)
-        sets[place] = replace(each, outputs=outputs)
+        # Probabilities round to 0 and 1, and a single logit may repeat by chance.
+        telling = (
+            features
+            if features is not None
+            else None
+            if chances or first.logits.shape[1] < 2
+            else logits
+        )
+        facts = None if telling is None else _digests(telling)
+        sets[place] = replace(each, outputs=outputs, facts=facts)
     classes = tuple(map(str, arrays["classes"].ravel())) if "classes" in arrays else ()
     scored = tuple(sets[1 : 1 + len(unfamiliar)])
     return Run(
@@ -94,14 +112,24 @@ def _head(arrays: Arrays, name: str) -> Head | None:
     return Head(weights, bias.astype(np.float64))
 
 
+def _named(arrays: Arrays, name: str) -> Arrays:
+    spellings = ((kind, key) for kind in _KINDS for key in (f"{kind}_{name}", f"{name}_{kind}"))
+    return {kind: arrays[key] for kind, key in spellings if key in arrays}
+
+
+def _digests(rows: Rows) -> NDArray[Any]:
+    """Rows that are the same to the last bit come from the same image."""
+    facts = np.zeros(len(rows), FACTS)
+    facts["digest"] = [int.from_bytes(hashlib.sha1(row.tobytes()).digest()[:8]) for row in rows]
+    return facts
+
+
 def _set(source: Path, shared: Arrays, file: Path, head: Head | None) -> Seen:
     if source.suffix.lower() == ".npz":
         name, own = source.stem, shared if source == file else read_arrays(source)
         found = {kind: own[kind] for kind in _KINDS if kind in own}
     else:
-        name = str(source)
-        spellings = ((kind, key) for kind in _KINDS for key in (f"{kind}_{name}", f"{name}_{kind}"))
-        found = {kind: shared[key] for kind, key in spellings if key in shared}
+        name, found = str(source), _named(shared, str(source))
     features = (
         _matrix(found["features"], f"The features of {name}") if "features" in found else None
     )

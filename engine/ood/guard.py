@@ -90,7 +90,7 @@ class Guard:
         if not len(images):
             return []
         with closing(Model(request, progress)) as opened:
-            if opened.location.fingerprint != self.fingerprint:
+            if opened.identity != self.fingerprint:
                 raise InputError(
                     f"{opened.location.name} is not the model that the detector was fitted on."
                 )

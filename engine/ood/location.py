@@ -9,7 +9,7 @@ from pathlib import Path
 
 from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.ood.cache import key_of
-from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, download
+from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, download, read_config
 from noisescope.engine.ood.request import MODEL_SUFFIXES, Request
 from noisescope.engine.progress import Progress
 
@@ -22,10 +22,14 @@ _digests: dict[tuple[object, ...], str] = {}
 
 @dataclass(frozen=True)
 class Location:
-    """`path` is a model file, a folder with a config, or the weights for `code`, if it has any."""
+    """`path` is a model file, a folder with a config, or the weights for `code`, if it has any.
+
+    `identity` is of the model's own files. `fingerprint` covers all that its code may import too.
+    """
 
     name: str
     path: Path | None
+    identity: str
     fingerprint: str
     code: Path | None = None
     maker: str | None = None  # The class or function in `code` that the user named.
@@ -49,23 +53,31 @@ def locate(request: Request, progress: Progress) -> Location:
         name, on_hub = path.name, _HUB_NAME.fullmatch(request.model)
         if on_hub and not path.exists() and path.suffix not in MODEL_SUFFIXES:
             name, path = request.model, download(on_hub["repository"], progress)
-        elif (
-            path.name in _IN_A_FOLDER
-            and (path.parent / CONFIG).exists()
-            and not request.architecture
-        ):
+        elif path.name in _IN_A_FOLDER and _is_published(path.parent) and not request.architecture:
             name, path = path.absolute().parent.name, path.parent
-        return Location(name, path, _fingerprint(_files_of(path), progress))
+        identity = _fingerprint(_files_of(path), progress)
+        return Location(name, path, identity, identity)
     except OSError as error:
         raise unreadable(Path(error.filename or path), error) from error
+
+
+def _is_published(folder: Path) -> bool:
+    """A training run may keep a config of its own beside its weights."""
+    config = folder / CONFIG
+    return config.is_file() and not read_config(config).keys().isdisjoint(
+        ("architecture", "model_type")
+    )
 
 
 def _with_code(match: re.Match[str], weights: Path | None, progress: Progress) -> Location:
     code = Path(match["file"]).expanduser().absolute()
     beside = (code.with_suffix(suffix) for suffix in MODEL_SUFFIXES if suffix != ".py")
     weights = weights or next(filter(Path.is_file, beside), None)
-    files = [code, *filter(None, [weights]), *islice(_python_files(code.parent, 3), _MOST_SIBLINGS)]
-    return Location(code.name, weights, _fingerprint(files, progress), code, match["maker"])
+    own = [code, *filter(None, [weights])]
+    every = [*own, *islice(_python_files(code.parent, 3), _MOST_SIBLINGS)]
+    name = f"{code.name} with {weights.name}" if weights else code.name
+    prints = _fingerprint(own, progress), _fingerprint(every, progress)
+    return Location(name, weights, *prints, code, match["maker"])
 
 
 def _python_files(folder: Path, depth: int) -> Iterator[Path]:

@@ -49,7 +49,7 @@ class Model:
         self._request, self._progress = request, progress
         self.location = locate(request, progress)
         choices = request.architecture, self.location.maker, request.variant, request.arguments
-        self.key = key_of(self.location.fingerprint, *choices, request.device)
+        self.key = key_of(self.location.identity, *choices, request.device)
         self.cache = Cache(cache_file() if request.cache else None)
 
     def close(self) -> None:
@@ -59,12 +59,18 @@ class Model:
     def description(self) -> Description:
         if (packed := self.cache.get(self.key)) is None:
             description = self._loaded.network.description
-            self.cache.put([(self.key, description.packed())])
+            if not description.live_digest:
+                self.cache.put([(self.key, description.packed())])
             return description
         description, location = Description.unpack(packed), self.location
         if description.code and not self._request.trusts(location.fingerprint):
             raise NeedsTrust(location.name, description.code, location.fingerprint)
         return description
+
+    @property
+    def identity(self) -> str:
+        """The same for as long as the model is, wherever it lies and whatever lies beside it."""
+        return self.location.identity + self.description.live_digest
 
     def usual_preprocessing(self, familiar: ImageSet) -> Preprocessing:
         """The model's own, or the best guess: ImageNet's, at the images' size if they are small."""

@@ -1,7 +1,6 @@
 """Put images through a model, keeping each row of outputs as it comes, so that a run can resume."""
 
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +22,7 @@ from noisescope.engine.ood.outputs import (
     hides_level,
 )
 from noisescope.engine.ood.run import Seen
+from noisescope.engine.phrases import listed
 from noisescope.engine.progress import Progress
 
 if TYPE_CHECKING:
@@ -43,22 +43,22 @@ class Passes:
         self._model, self._how, self._progress = model, how, progress
         self._about = model.description  # Which asks for trust, even if nothing need be run.
         self._done, self._total = 0, total
-        self._key = key_of(model.key, how)
         self._started: Runner | None = None
         self._ending: tuple[bool, bool] | None = None
+        self._key = key_of(model.key, how)
+        if self._about.live_digest:  # Its files do not tell all, so it is known by what it does.
+            self._behaviour = self._runner.trial()
+            self._key = key_of(self._key, self._about.live_digest, self._behaviour.digest)
+        elif (packed := model.cache.get(self._key)) is not None:
+            self._behaviour = Behaviour.unpack(packed)
+        else:
+            self._behaviour = self._runner.trial()
+            model.cache.put([(self._key, self._behaviour.packed())])
 
     @property
     def _runner(self) -> "Runner":
         self._started = self._started or self._model.runner(self._how)
         return self._started
-
-    @cached_property
-    def _behaviour(self) -> Behaviour:
-        if (packed := self._model.cache.get(self._key)) is not None:
-            return Behaviour.unpack(packed)
-        behaviour = self._runner.trial()
-        self._model.cache.put([(self._key, behaviour.packed())])
-        return behaviour
 
     @property
     def device(self) -> str:
@@ -66,7 +66,14 @@ class Passes:
 
     @property
     def warnings(self) -> list[str]:
-        found = [_BATCH_WARNING] * self._behaviour.depends_on_batch + list(self._about.warnings)
+        behaviour = self._behaviour
+        found = [_BATCH_WARNING] * behaviour.depends_on_batch + list(self._about.warnings)
+        if behaviour.rival_widths:
+            taken, others = behaviour.widths[0], listed([*map(str, behaviour.rival_widths)])
+            found.append(
+                f"The model has several outputs. The first of width {taken} was taken as the class "
+                f"scores, and not those of width {others}. To choose, return a dict with “logits”."
+            )
         return found + (self._started.warnings if self._started else [])
 
     def see(self, images: ImageSet, nudge: Nudge | None = None) -> Seen:

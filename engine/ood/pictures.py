@@ -30,7 +30,7 @@ class Histograms:
     def of(cls, result: Result) -> "Histograms":
         scores = np.concatenate([result.familiar, result.unfamiliar])
         low, middle, high = np.quantile(scores, (0.01, 0.5, 0.99))
-        is_log = bool(low > 0 and high > 30 * low and middle - low < (high - middle) / 2)
+        is_log = bool(low > 0 and high > 300 * low and middle - low < (high - middle) / 2)
 
         def placed(values: Floats) -> Floats:
             return np.log10(np.maximum(values, 1e-300)) if is_log else values

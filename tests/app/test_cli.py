@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from noisescope.app.main import main
+from noisescope.engine.ood import load_detector
 from noisescope.engine.ood.request import example_request
 
 VOTES = "judge,left,right,winner,scene\nann,A,B,left,in\nann,B,C,left,in\nbob,C,A,right,out\nbob,A,B,tie,out\nbob,A,A,left,out\n"
@@ -92,7 +93,7 @@ def test_a_question_names_the_flags_that_answer_it(run, as_json, write):
     )
 
 
-def test_ood(run, as_json):
+def test_ood(run, as_json, tmp_path):
     example = example_request()
     words = (
         "ood",
@@ -110,14 +111,28 @@ def test_ood(run, as_json):
         ("shoes-and-bags", "energy"),
         ("shoes-and-bags", "msp"),
     ]
-    assert set(found["results"][0]) == {
-        "ood_set",
-        "detector",
-        "auroc",
-        "fpr95",
-        "fpr95_id_positive",
-    }
+    assert set(found["results"][0]) >= {"auroc", "fpr95", "fpr95_id_positive", "aupr", "intervals"}
     assert f"{found['results'][1]['auroc']:.3f}" in run(*words, "--detectors", "msp")[1]
+
+    files = "--export", tmp_path / "scores.csv", "--save-detector", tmp_path / "knn.npz"
+    options = "--detectors", "knn", "--set", "knn.k=3", "--tpr", "95", "--size", "28x32"
+    (result,) = as_json(*words, *options, *files)["results"]
+    assert result["fpr_at_tpr"] == result["fpr95"]
+    assert len((tmp_path / "scores.csv").read_text(encoding="utf-8").splitlines()) == 2001
+    guard = load_detector(tmp_path / "knn.npz")
+    assert (guard.fitted.state["k"], guard.preprocessing.height) == (3, 32)
+    for flag, value in (("--set", "knn.k=0"), ("--size", "big"), ("--arguments", "[1]")):
+        status, out, err = run(*words, flag, value)
+        assert (status, out, "must be" in err) == (2, "", True)
+
+
+def test_fit_takes_other_losses_and_exports(as_json, write, tmp_path):
+    table = write("=x,y\n1,3\n2,5\n3,7\n4,9\n5,50\n")
+    found = as_json("fit", table, "--losses", "tukey", "--export", tmp_path / "out.csv")
+    assert found["fits"]["tukey"]["coefficients"] == pytest.approx([1, 2])
+    header, *rows = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert header == "'=x,y,Tukey fit,Tukey residual,Tukey weight"
+    assert [round(float(row.split(",")[-1])) for row in rows] == [1, 1, 1, 1, 0]
 
 
 def test_tables_go_to_standard_output_and_notes_to_standard_error(run, monkeypatch):

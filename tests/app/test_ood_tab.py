@@ -107,6 +107,10 @@ def test_a_setting_takes_effect_at_once(user, tab, example):
     pick(user, example, "KNN")
     before = example.selection.result.auroc
     user.click(tab.sidebar.detector_fold.toggle)
+    user.click(example.views.buttons["Threshold"])
+    user.click(example.threshold.pass_button)
+    user.tick(tab.sidebar.detectors.boxes["msp"])
+    assert "wrongly flags 50 of" in example.threshold.counts.text()
     user.choose(tab.sidebar.detectors.choices["knn.k"], "200")
     assert example.selection.result.detector.key == "knn"
     assert example.selection.result.auroc < before
@@ -125,8 +129,11 @@ def test_a_second_model_waits_for_trust_and_is_compared_with_the_pinned_one(
     user.click(tab.problem.remedy_button)
     assert tab.caption.text().endswith("mine.pt, dark against bright")
     assert "was assumed" in tab.caution.text
-    assert texts(example.table, "Detector")[0].startswith("Pinned ViM")
-    assert any(name.startswith("Pinned") for name in curves(example))
+    assert (
+        texts(example.table, "Detector")[0]
+        == "ViM, garment-net.safetensors, shoes-and-bags (pinned)"
+    )
+    assert any(name.endswith("(pinned)") for name in curves(example))
     assert texts(example.table, "AUROC")[-1].startswith("Cannot be used")
     assert not tab.sidebar.detectors.boxes["knn"].isEnabled()
     user.drop(sets[2])

@@ -55,13 +55,14 @@ def act(window):
 @pytest.mark.parametrize(
     "start",
     [
-        "window.ood.open_example(); window.ood.lanes[0].progressed.connect(lambda _, done: done and window.close())",
+        "window.ood.open_example(); window.ood.lanes[0].progressed.connect(lambda text, done: 'Running' in text and done and window.close())",
         "window.ood.open_example(); QTimer.singleShot(200, window.close)",
         "window.ood.lanes[0].replace(lambda progress: time.sleep(600), print, print); window.close()",
     ],
     ids=["while the model runs", "while torch is imported", "while a job is stuck"],
 )
-def test_closing_mid_job_exits_cleanly(python, start):
+def test_closing_mid_job_exits_cleanly(python, start, monkeypatch, tmp_path):
+    monkeypatch.setenv("NOISESCOPE_CACHE", str(tmp_path))
     result = python("-c", SCRIPT.format(f"def act(window): {start}"))
     assert result.returncode == 0
     assert [line for line in result.stderr.splitlines() if "propagateSizeHints" not in line] == []

@@ -49,6 +49,7 @@ def write_images(folder, source, count):
 def small_case(root):
     example, model = example_request(), SmallNet(1, 6).eval()
     model.load_state_dict(load_file(example.model))
+    model = torch.nn.Sequential(*model).eval()
     familiar = write_images(root / "familiar", example.familiar, 4000)
     unfamiliar = write_images(root / "unfamiliar", example.unfamiliar[0], 2000)
     steps = [transforms.Grayscale(), transforms.ToTensor(), transforms.Normalize(0.3169, 0.3588)]

@@ -18,9 +18,14 @@ from noisescope.engine.phrases import listed, quoted
 Made = tuple[nn.Module, Preprocessing] | None
 
 _GUESSED = (
-    "The weights have a head of several layers, and do not say what lies between them. ReLU was "
-    "assumed. If that is wrong, give the model as a Python file."
+    "The weights have a head of several layers, and do not say what lies between them. ReLU, or "
+    "the architecture's own, was assumed. If that is wrong, give the model as a Python file."
 )
+_RESCALING = (
+    "This architecture rescales its input if it began from the published weights, and that was "
+    "assumed. If it was trained from scratch, give the model as a Python file."
+)
+_UNSEEN = "Weights cannot show a change that has none, such as a pooling layer taken out."
 
 
 def build(weights: Weights, architecture: str | None, name: str) -> Network:
@@ -43,13 +48,21 @@ def build(weights: Weights, architecture: str | None, name: str) -> Network:
             used, warnings = set(map(id, adapted.values())), [_GUESSED] * guessed
             if unused := [key for key, tensor in outside.items() if id(tensor) not in used]:
                 warnings.append(f"These weights have no place in {plain}: {listed(unused, 4)}.")
+            if getattr(model, "transform_input", False):
+                warnings.append(_RESCALING)
             note = f"{'Opened' if architecture else 'Recognised'} the weights as {plain}."
             description = Description(
-                usual, architectures=tuple(candidates), notes=(note,), warnings=tuple(warnings)
+                usual,
+                architectures=tuple(candidates),
+                notes=(note, _UNSEEN),
+                warnings=tuple(warnings),
             )
             return Network(model.eval(), description).described(**imagenet_names(model))
     if known:
         hint = f" They fit {listed(candidates)}." if candidates else ""
+        if plain in candidates:
+            hint = " Their head is missing or unusual. Give the Python file that defines it."
+            candidates = []
         raise NeedsArchitecture(
             f"The weights in {name} do not fit {quoted(chosen)}.{hint}", candidates
         )

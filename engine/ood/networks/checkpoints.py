@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import torch
 from safetensors import safe_open
+from torch import nn
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.networks.network import Weights
@@ -73,13 +74,18 @@ def read_checkpoint(path: Path, allow_code: Callable[[], None]) -> object:
 
 def choose_weights(
     checkpoint: object, variant: str | None, name: str
-) -> tuple[Weights, tuple[str, ...], tuple[str, ...]]:
-    """The weights, the names of all the sets where there are several, and a note on the choice."""
-    found = dict(sorted(_sets(checkpoint, ""), key=lambda each: _is_average(each[0])))
+) -> tuple[Weights | nn.Module, tuple[str, ...], tuple[str, ...]]:
+    """The weights or pickled module, the names of all where there are several, and a note."""
+    found = dict(_sets(checkpoint, ""))
+    if {"state_dict", "current_model_state"} <= found.keys():  # Lightning's weight averaging.
+        found["averaged state_dict"] = found.pop("state_dict")
+    found = dict(sorted(found.items(), key=lambda each: _is_average(each[0])))
     if not found:
         raise InputError(f"{name} is a PyTorch file, but holds neither a model nor its weights.")
-    largest = max(map(len, found.values()))
-    found = {key: weights for key, weights in found.items() if 2 * len(weights) > largest}
+    sizes = {key: len(as_weights(each)) for key, each in found.items()}
+    found = {
+        key: found[key] for key, size in sizes.items() if 2 * size > max(sizes.values())
+    } or found
     names = listed([quoted(key) for key in found])
     wanted = {"raw": False, "ema": True}.get(variant or "raw")
     chosen = (
@@ -97,14 +103,20 @@ def choose_weights(
     )
 
 
+def as_weights(found: Weights | nn.Module) -> Weights:
+    return dict(found.state_dict()) if isinstance(found, nn.Module) else found
+
+
 def _is_average(name: str) -> bool:
     return any(
-        word.startswith(("ema", "swa", "averag"))
+        word.startswith(("ema", "swa", "averag", "teacher"))
         for word in name.lower().replace(".", "_").split("_")
     )
 
 
-def _sets(content: object, place: str, depth: int = 0) -> Iterator[tuple[str, Weights]]:
+def _sets(content: object, place: str, depth: int = 0) -> Iterator[tuple[str, Weights | nn.Module]]:
+    if isinstance(content, nn.Module):
+        yield place, content.module if isinstance(content, nn.DataParallel) else content
     if not isinstance(content, Mapping) or depth > 3:
         return
     tensors = {str(k): v for k, v in content.items() if isinstance(v, torch.Tensor)}
@@ -112,7 +124,7 @@ def _sets(content: object, place: str, depth: int = 0) -> Iterator[tuple[str, We
     groups: dict[str, Weights] = defaultdict(dict)
     for key, tensor in tensors.items():
         first, _, rest = key.partition(".")
-        group = first if rest and _is_average(first) else ""
+        group = first if rest and (_is_average(first) or first in ("teacher", "student")) else ""
         if not key.endswith("n_averaged"):
             groups[group][_unwrapped(rest if group else key)] = tensor
     for group, weights in groups.items():

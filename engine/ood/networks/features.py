@@ -1,6 +1,7 @@
 """Get logits, features and the last layer from one forward pass of a model of any form."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Progress
 
 _aten = torch.ops.aten
+_EMBEDDINGS = ("emb", "feat", "proj", "hidden", "latent")
 _CONVOLUTIONS = {_aten.convolution.default, _aten._convolution.default, _aten.conv2d.default}
 
 
@@ -26,6 +28,15 @@ class Linear:
     transposed: bool = False
 
 
+_LINEAR: dict[Any, Callable[[Any, Tensor], Linear]] = {
+    _aten.addmm.default: lambda args, result: Linear(args[1], args[2], args[0], result),
+    _aten.mm.default: lambda args, result: Linear(args[0], args[1], None, result),
+    _aten.linear.default: lambda args, result: Linear(
+        args[0], args[1], (*args, None)[2], result, True
+    ),
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Answer:
     """`last` is the linear layer that gave the output, if one did. `stages` are feature maps."""
@@ -33,6 +44,7 @@ class Answer:
     output: Tensor
     last: Linear | None
     stages: list[Tensor]
+    rival_widths: tuple[int, ...]  # Of other outputs that could have been the class scores.
 
     @property
     def logits(self) -> Tensor:
@@ -42,55 +54,54 @@ class Answer:
 class _Recorder(TorchDispatchMode):
     """Watches the operations themselves. Hooks would never fire in TorchScript or `.pt2`."""
 
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, count: int, progress: Progress) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._progress = progress
-        self.last: Linear | None = None
+        self._count, self._progress = count, progress
+        self.linears: deque[Linear] = deque(maxlen=8)
         self.stages: dict[torch.Size, Tensor] = {}  # The last feature map of each size.
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         self._progress.check()  # One batch of a large model can take many seconds.
         result = func(*args, **(kwargs or {}))
-        if func is _aten.addmm.default:
-            self.last = Linear(args[1], args[2], args[0], result)
-        elif func is _aten.mm.default:
-            self.last = Linear(args[0], args[1], None, result)
-        elif func is _aten.linear.default:
-            self.last = Linear(
-                args[0], args[1], args[2] if args[2:] else None, result, transposed=True
-            )
-        elif func in _CONVOLUTIONS and args[0].ndim == 4 and min(args[0].shape[1:3]) > 3:
-            self.stages[args[0].shape[2:]] = args[0]
+        if func in _CONVOLUTIONS:
+            if args[0].ndim == 4 and len(result) == self._count and min(args[0].shape[1:3]) > 3:
+                self.stages[args[0].shape[2:]] = args[0]
+        elif func in _LINEAR and result.ndim == 2 and len(result) == self._count:
+            self.linears.append(_LINEAR[func](args, result))
         return result
 
 
 def ask(module: torch.nn.Module, batch: Tensor, progress: Progress) -> Answer:
-    """Of several outputs, the one called logits, or else the first that is not the features."""
-    with _Recorder(progress) as recorder:
+    """Of several outputs, embeddings are passed over, and the narrowest of the rest is taken."""
+    with _Recorder(count := len(batch), progress) as recorder:
         returned = module(batch)
-    tensors, count, last = _tensors(returned), len(batch), recorder.last
-    if not tensors:
-        raise InputError(
-            f"The model returns a {type(returned).__name__}, rather than class scores."
-        )
+    if not (tensors := _tensors(returned)):
+        raise InputError(f"The model returns a {type(returned).__name__}, not class scores.")
     rows = [each.reshape(count, -1) for each in tensors if _has_a_row_each(each, count)]
     if not rows:
         raise InputError(
             f"The model is not an image classifier: for {count} images it returns an array of "
             f"shape {tuple(tensors[0].shape)}, rather than one row of class scores for each."
         )
-    if last is not None and last.features.ndim == 2:
-        output = next((each for each in rows if not _equal(each, last.features)), rows[0])
-        logits = last.result.detach()
-        endings = (logits, logits.softmax(1), logits.log_softmax(1), logits.sigmoid())
-        if any(_equal(output, ending) for ending in endings):
-            return Answer(output, last, [s for s in recorder.stages.values() if len(s) == count])
-    return Answer(rows[0], None, [])
+    if len(rows) > 1:
+        inputs = [linear.features for linear in recorder.linears]
+        rows = [each for each in rows if not any(_equal(each, z) for z in inputs)] or rows
+    output, *rivals = sorted(rows, key=lambda each: (each.shape[1] == 1, each.shape[1]))
+    last = next((each for each in reversed(recorder.linears) if _gave(each, output)), None)
+    stages = [*recorder.stages.values()] if last else []
+    return Answer(output, last, stages, tuple(each.shape[1] for each in rivals))
+
+
+def _gave(linear: Linear, output: Tensor) -> bool:
+    logits = linear.result.detach()
+    endings = (logits, logits.softmax(1), logits.log_softmax(1), logits.sigmoid())
+    return any(_equal(output, ending) for ending in endings)
 
 
 def _tensors(output: object) -> list[Tensor]:
     if isinstance(output, Mapping):
-        output = output["logits"] if "logits" in output else list(output.values())
+        plain = [v for k, v in output.items() if not any(w in str(k).lower() for w in _EMBEDDINGS)]
+        output = output["logits"] if "logits" in output else plain or [*output.values()]
     if isinstance(output, list | tuple):
         return [tensor for part in output for tensor in _tensors(part)]
     return [output] if isinstance(output, Tensor) else []

@@ -1,5 +1,6 @@
 """Turn batches of pixels into rows of outputs."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -56,11 +57,16 @@ class Runner:
         """A model traced in training mode ignores eval(), and can score a false AUROC of 0.99."""
         noise = self._noise()
         company = (np.zeros_like(noise), np.full_like(noise, 255))
-        widths, head = self._surviving(lambda: self._shape([noise]))
-        one, other = (self.rows([noise, each], sum(widths))[0, : widths[0]] for each in company)
+        answer = self._surviving(lambda: self._ask(self._input([noise] * min(2, self.batch_size))))
+        widths = (*(part.shape[1] for part in _parts(answer)), *[0] * (answer.last is None))
+        probe, again = (self.rows([noise, each], sum(widths)) for each in company)
+        one, other = probe[0, : widths[0]], again[0, : widths[0]]
         with np.errstate(invalid="ignore"):
             varies = bool(np.abs(one - other).max() > 1e-2 * max(1e-3, np.abs(one).max()))
-        return Behaviour(widths, head, varies, self.device_name)
+        digest = hashlib.sha1(probe.tobytes()).hexdigest()
+        return Behaviour(
+            widths, _head(answer), varies, self.device_name, answer.rival_widths, digest
+        )
 
     def has_gradients(self) -> bool:
         try:
@@ -125,9 +131,9 @@ class Runner:
         """Padded to the size that the model insists on, if it does."""
         padding = [pixels[-1]] * ((self._fixed or 0) - len(pixels))
         batch = send(torch.from_numpy(np.stack([*pixels, *padding])), self._loaded.device)
-        batch = batch.permute(0, 3, 1, 2).float() / 255
+        batch = (batch.flip(3) if self._how.blue_first else batch).permute(0, 3, 1, 2).float() / 255
         batch = (batch - self._per_channel(self._how.mean)) / self._per_channel(self._how.std)
-        return batch.contiguous(memory_format=self._layout)
+        return batch.to(self._loaded.network.dtype).contiguous(memory_format=self._layout)
 
     def _per_channel(self, values: tuple[float, ...]) -> Tensor:
         return torch.tensor(values).reshape(1, -1, 1, 1).to(self._loaded.device)
@@ -135,16 +141,6 @@ class Runner:
     def _ask(self, batch: Tensor) -> Answer:
         with nullcontext() if batch.requires_grad else torch.no_grad():
             return ask(self._loaded.network.module, batch, self._progress)
-
-    def _shape(self, pixels: Sequence[Pixels]) -> tuple[tuple[int, ...], Head | None]:
-        answer = self._ask(self._input([*pixels, *pixels][: self.batch_size]))
-        widths = tuple(part.shape[1] for part in _parts(answer))
-        if (last := answer.last) is None:
-            return (*widths, 0), None
-        weights = _to_numpy(last.weights).astype(np.float64)
-        weights = weights if last.transposed else np.ascontiguousarray(weights.T)
-        bias = np.zeros(len(weights)) if last.bias is None else _to_numpy(last.bias)
-        return widths, Head(weights, bias.astype(np.float64)) if bias.ndim == 1 else None
 
     def _outputs(self, pixels: Sequence[Pixels]) -> Singles:
         parts = _parts(self._ask(self._input(pixels)))
@@ -161,7 +157,16 @@ class Runner:
         confidence = (logits / temperature).log_softmax(1).gather(1, logits.argmax(1, True))
         (gradient,) = torch.autograd.grad(confidence.sum(), batch)
         step = epsilon * gradient.sign() / self._per_channel(self._how.std)
-        return _to_numpy(self._ask(batch.detach() + step).logits)[: len(pixels)]
+        return _to_numpy(self._ask((batch.detach() + step).to(batch.dtype)).logits)[: len(pixels)]
+
+
+def _head(answer: Answer) -> Head | None:
+    if (last := answer.last) is None:
+        return None
+    weights = _to_numpy(last.weights).astype(np.float64)
+    weights = weights if last.transposed else np.ascontiguousarray(weights.T)
+    bias = np.zeros(len(weights)) if last.bias is None else _to_numpy(last.bias)
+    return Head(weights, bias.astype(np.float64)) if bias.ndim == 1 else None
 
 
 def _parts(answer: Answer) -> list[Tensor]:

@@ -1,5 +1,6 @@
 """Open a model in any supported form. Nothing from a file runs unless the user trusts it."""
 
+import hashlib
 import threading
 import warnings
 import zipfile
@@ -21,6 +22,7 @@ from noisescope.engine.ood.location import Location
 from noisescope.engine.ood.networks import small
 from noisescope.engine.ood.networks.architectures import build
 from noisescope.engine.ood.networks.checkpoints import (
+    as_weights,
     choose_weights,
     is_safetensors,
     read_checkpoint,
@@ -35,6 +37,8 @@ from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
 
 CPU = torch.device("cpu")
+_PICKLE = "a pickle of Python objects"
+_USUAL_BATCH = 16
 
 
 @dataclass(eq=False)
@@ -53,7 +57,7 @@ _last: dict[bytes, Loaded] = {}  # One model stays open, for its next folder or 
 
 def load_network(location: Location, request: Request, key: bytes, progress: Progress) -> Loaded:
     loaded = _last.get(key)
-    if loaded is None or loaded.fell_back:
+    if loaded is None or loaded.fell_back or loaded.network.description.live_digest:
         _last.clear()
         device, reopen = choose_device(request.device), partial(_open, location, request, CPU)
         progress.report("Loading the model")
@@ -68,7 +72,7 @@ def load_network(location: Location, request: Request, key: bytes, progress: Pro
 
 
 def _open(location: Location, request: Request, device: torch.device) -> Network:
-    name, kinds = location.name, []
+    name, kinds = location.code.name if location.code else location.name, []
 
     def allow(kind: str) -> None:
         if not request.trusts(location.fingerprint):
@@ -77,6 +81,8 @@ def _open(location: Location, request: Request, device: torch.device) -> Network
 
     try:
         network = _read(location, request, device, allow)
+        if _PICKLE in kinds or location.code:
+            network = network.described(live_digest=_digest(network.module))
         network.module.to(device)
     except InputError:
         raise
@@ -104,17 +110,25 @@ def _open(location: Location, request: Request, device: torch.device) -> Network
     return network.described(code=next(iter(kinds), None), channels=channels)
 
 
+def _digest(module: nn.Module) -> str:
+    digest = hashlib.sha1()
+    for tensor in (*module.parameters(), *module.buffers()):
+        digest.update(tensor.detach().cpu().contiguous().flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()
+
+
 def _read(
     location: Location, request: Request, device: torch.device, allow: Callable[[str], None]
 ) -> Network:
-    path, allow_pickle = location.path, partial(allow, "a pickle of Python objects")
+    path, allow_pickle = location.path, partial(allow, _PICKLE)
     if location.code is not None:
         allow("a Python program")
         if path is None:
             return load_code(location.code, location.maker, request.arguments, None)
-        content = read_checkpoint(path, allow_pickle)
-        weights, variants, notes = choose_weights(content, request.variant, path.name)
-        network = load_code(location.code, location.maker, request.arguments, weights)
+        with importing_from(location.code.parent):
+            content = read_checkpoint(path, allow_pickle)
+        chosen, variants, notes = choose_weights(content, request.variant, path.name)
+        network = load_code(location.code, location.maker, request.arguments, as_weights(chosen))
         return network.described(variants=variants, notes=notes)
     assert path is not None
     if path.is_dir():
@@ -143,13 +157,11 @@ def _from_checkpoint(path: Path, request: Request, allow_pickle: Callable[[], No
             stack.enter_context(importing_from(path.absolute().parent))
 
         content = read_checkpoint(path, allow_with_siblings)
-    inner = content.get("model") if isinstance(content, dict) else content
-    if isinstance(inner, nn.Module):
-        return Network(
-            (inner.module if isinstance(inner, nn.DataParallel) else inner).float().eval()
-        )
-    weights, variants, notes = choose_weights(content, request.variant, path.name)
-    network = build(weights, request.architecture, path.name)
+    chosen, variants, notes = choose_weights(content, request.variant, path.name)
+    if isinstance(chosen, nn.Module):
+        network = Network(chosen.float().eval())
+    else:
+        network = build(chosen, request.architecture, path.name)
     return network.described(variants=variants, notes=(*network.description.notes, *notes))
 
 
@@ -167,9 +179,13 @@ def _load_exported(file: BinaryIO, device: torch.device) -> Network:
     """An exported program records its input's shape, and may accept only that batch size."""
     program = move_to_device_pass(torch.export.load(file), device)
     name = program.graph_signature.user_inputs[0]
-    batch, *image = next(n for n in program.graph.nodes if n.name == name).meta["val"].shape
-    usual = None
+    example = next(node for node in program.graph.nodes if node.name == name).meta["val"]
+    (batch, *image), usual = example.shape, None
     if len(image) == 3 and all(isinstance(side, int) for side in image):
         channels, height, width = image
         usual = Preprocessing().with_channels(channels).resized(width, height)
-    return Network(program.module(), Description(usual), batch if isinstance(batch, int) else None)
+    if not isinstance(batch, int):  # One size within its range serves as if it were fixed.
+        allowed = program.range_constraints.get(batch.node.expr)
+        is_free = allowed is None or (allowed.lower <= 2 and allowed.upper >= 256)
+        batch = None if is_free else int(min(max(_USUAL_BATCH, allowed.lower), allowed.upper))
+    return Network(program.module(), Description(usual), batch, example.dtype)

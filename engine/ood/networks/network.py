@@ -20,6 +20,7 @@ class Network:
     module: nn.Module
     description: Description = field(default_factory=Description)
     batch_size: int | None = None  # Where the model accepts no other.
+    dtype: torch.dtype = torch.float32
 
     def described(self, **changes: Any) -> "Network":
         return replace(self, description=replace(self.description, **changes))

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
 from torch import nn
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
+from noisescope.engine.images.measuring import measure_preprocessing
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, WEIGHT_FILES, read_config
-from noisescope.engine.ood.networks.checkpoints import choose_weights, read_checkpoint
+from noisescope.engine.ood.networks.checkpoints import as_weights, choose_weights, read_checkpoint
 from noisescope.engine.ood.networks.network import Network, fits, needing
 
 
@@ -49,7 +49,7 @@ def _load_timm(folder: Path, config: Mapping[str, Any], name: str) -> Network:
     if arguments.get("num_classes") == 0:
         raise InputError(f"{name} is not an image classifier: it has no classes.")
     model: Any = timm.create_model(architecture, **arguments)
-    if not fits(model, choose_weights(read_checkpoint(path, refuse), None, name)[0]):
+    if not fits(model, as_weights(choose_weights(read_checkpoint(path, refuse), None, name)[0])):
         raise InputError(f"The weights in {name} do not fit the architecture that it names.")
     stated = timm_preprocessing(model.pretrained_cfg | config.get("pretrained_cfg", config))
     network = Network(model.eval(), Description(stated, preprocessing_is_stated=True))
@@ -103,37 +103,29 @@ def _load_transformers(folder: Path, config: Mapping[str, Any], name: str) -> Ne
     if report["missing_keys"]:
         raise InputError(f"{name} has no trained classifier: some of its weights would be random.")
     names = model.config.id2label
-    description = Description(classes=tuple(str(names[number]) for number in sorted(names)))
-    network = Network(model.float().eval(), description)
+    classes = tuple(str(names[number]) for number in sorted(names))
+    is_named = classes[0] != "LABEL_0"
+    network = Network(model.float().eval(), Description(classes=classes * is_named))
     if not (folder / PREPROCESSOR).is_file():
         return network
-    stated = _transformers_preprocessing(read_config(folder / PREPROCESSOR))
-    channels = getattr(model.config, "num_channels", 3)
-    return network.described(
-        preprocessing=stated.with_channels(channels), preprocessing_is_stated=True
-    )
+    stated = _transformers_preprocessing(folder)
+    if stated is None:
+        return network
+    stated = stated.with_channels(getattr(model.config, "num_channels", 3))
+    return network.described(preprocessing=stated, preprocessing_is_stated=True)
 
 
-def _transformers_preprocessing(config: Mapping[str, Any]) -> Preprocessing:
-    def sides(size: Any) -> tuple[int, int]:
-        if not isinstance(size, Mapping):
-            return size, size
-        shortest = size.get("shortest_edge")
-        return size.get("height", shortest), size.get("width", shortest)
+def _transformers_preprocessing(folder: Path) -> Preprocessing | None:
+    """Each kind of processor reads its config in its own way, so it is watched at work."""
+    from transformers import AutoImageProcessor
 
-    size, kind = config.get("size", 224), str(config).lower()
-    (height, width), crop = sides(size), 1.0
-    stretch = "height" in size if isinstance(size, Mapping) else "mobilenet" not in kind
-    if "crop_pct" in config or "convnext" in kind:  # From 384 pixels, these stretch instead.
-        stretch = height >= 384
-        crop = 1.0 if stretch else config.get("crop_pct") or 0.875
-    elif config.get("do_center_crop") and config.get("crop_size"):
-        resized, (height, width) = height, sides(config["crop_size"])
-        crop = height / resized
-    normalised = config.get("do_normalize", True)
-    mean, std = (
-        tuple(config.get(key, (0.5,))) if normalised else (plain,)
-        for key, plain in (("image_mean", 0.0), ("image_std", 1.0))
-    )
-    resample = Image.Resampling(config.get("resample", 2)).name.lower()
-    return Preprocessing(height, width, 3, mean, std, crop, resample, stretch)
+    try:
+        processor = AutoImageProcessor.from_pretrained(
+            folder, trust_remote_code=False, local_files_only=True
+        )
+        return measure_preprocessing(
+            lambda image: processor(image, return_tensors="pt")["pixel_values"][0].numpy(),
+            int(getattr(processor, "resample", 2)),
+        )
+    except Exception:  # Then it counts as not stated, and the user is warned.
+        return None

@@ -135,6 +135,8 @@ def test_accuracy_is_shown_only_where_folders_map_to_outputs(folders, net, tmp_p
     [
         "\ufeffcat\r\ndög\r\n\r\n",
         "1 dög\n0 cat",
+        "cat 0\ndög 1",
+        "{0: 'cat',\n 1: 'dög'}",
         "id,name\n1,cat\n2,dög",
         '["cat", "dög"]',
         '{"1": "dög", "0": "cat"}',
@@ -144,6 +146,16 @@ def test_accuracy_is_shown_only_where_folders_map_to_outputs(folders, net, tmp_p
 )
 def test_labels_files(write, text):
     assert read_labels(write(text, "labels.txt")) == ("cat", "dög")
+
+
+@pytest.mark.parametrize("text", ["name;id;seen\ndög;1;yes\ncat;0;no", "0,cat\n1,dög", "cat\ndög"])
+def test_labels_in_a_table(write, text):
+    assert read_labels(write(text, "labels.csv")) == ("cat", "dög")
+
+
+def test_numbers_that_are_part_of_a_name_stay(write):
+    for names in (("1 euro", "2 euro", "3 euro"), ("grade 0", "grade 1")):
+        assert read_labels(write("\n".join(names), "labels.txt")) == names
 
 
 def test_bad_requests_are_explained(folders, write, tmp_path):
@@ -178,15 +190,21 @@ def test_outputs_exported_as_a_file_for_each_set(tmp_path):
         ("out", logits[1]),
         ("wide", np.ones((5, 4))),
         ("nan", np.full((5, 3), np.nan)),
+        ("soft", np.full((5, 3), 1 / 3)),
+        ("copy", logits[0, :7]),
     ):
         np.savez(tmp_path / name, logits=rows)
     request = Request(str(tmp_path / "in.npz"), None, (tmp_path / "out.npz",))
     evaluation = evaluate(request)
     assert evaluation.unfamiliar["out"].scores["maxlogit"] == pytest.approx(-logits[1].max(axis=1))
     assert "no features" in evaluation.obstacles["knn"]
+    assert (
+        "7 identical" in evaluate(replace(request, unfamiliar=(tmp_path / "copy.npz",))).warnings[0]
+    )
     for name, cause in (
         ("wide.npz", "same model"),
         ("nan.npz", "finite"),
+        ("soft.npz", "softmax"),
         ("in.npz", "one role"),
         ("dogs", "no logits"),
     ):

@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 import timm
 import torch
+from PIL import Image
 from safetensors.torch import save_file
 from torch import nn
 from torchvision import models
 
 from noisescope.engine.errors import InputError
+from noisescope.engine.images.measuring import measure_preprocessing
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request, evaluate
 from noisescope.engine.ood.signatures import recognise
 from support.ood import figures
@@ -112,10 +114,24 @@ class Ending(nn.Module):
             "tuple": (logits, features),
             "features first": (features, logits),
             "dict": {"embedding": features, "logits": logits},
+            "other dict": {"embedding": 2 * features, "out": logits},
+            "unit features first": (nn.functional.normalize(features), logits),
+            "two heads": (logits, features @ torch.eye(96)),
         }[self.how]
 
 
-@pytest.mark.parametrize("how", ["softmax", "tuple", "features first", "dict"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "softmax",
+        "tuple",
+        "features first",
+        "dict",
+        "other dict",
+        "unit features first",
+        "two heads",
+    ],
+)
 def test_how_a_model_ends_changes_nothing(folders, expected, net, tmp_path, monkeypatch, how):
     monkeypatch.setitem(sys.modules, Ending.__module__, argparse.Namespace(Ending=Ending))
     torch.save(Ending(net, how), tmp_path / "model.pt")
@@ -211,7 +227,7 @@ def test_a_replaced_head_and_a_backbone_prefix(run, tmp_path):
     ]
     model.fc = nn.Sequential(*layers)
     save_file(model.state_dict(), tmp_path / "head.safetensors")
-    assert "ReLU was assumed" in run(tmp_path / "head.safetensors", model).warnings[0]
+    assert "ReLU" in run(tmp_path / "head.safetensors", model).warnings[0]
     model.fc = nn.Identity()
     whole = nn.Sequential(OrderedDict(backbone=model, decide=nn.Linear(1024, 5)))
     assert not any("ReLU" in warning for warning in run(prefixed("model.", whole), whole).warnings)
@@ -240,7 +256,7 @@ def test_raw_or_averaged_weights(run):
 
 
 def test_timm_and_transformers_folders(run, tmp_path):
-    from transformers import ResNetConfig, ResNetForImageClassification
+    from transformers import ResNetConfig, ResNetForImageClassification, ViTImageProcessor
 
     model = timm.create_model("test_resnet", num_classes=2)
     (tmp_path / "timm").mkdir()
@@ -253,7 +269,7 @@ def test_timm_and_transformers_folders(run, tmp_path):
     model = ResNetForImageClassification(config).eval()
     model.save_pretrained(tmp_path / "other")
     stated = {"size": {"height": 20, "width": 30}, "image_mean": [0.1] * 3, "image_std": [0.2] * 3}
-    (tmp_path / "other" / "preprocessor_config.json").write_text(json.dumps(stated))
+    ViTImageProcessor(**stated).save_pretrained(tmp_path / "other")
     wrapper = argparse.Namespace(eval=lambda: lambda x: model(x).logits)
     assert run(tmp_path / "other", wrapper).classes.names == ("a", "b", "c")
     own = run(tmp_path / "other", size=None, mean=None, std=None, detectors=("scale",))
@@ -322,3 +338,77 @@ def test_faults_in_a_users_file_are_named(run, write, text, cause):
 def test_a_class_without_weights_is_refused(run, write):
     with pytest.raises(InputError, match="trained weights are needed"):
         run(write("import torch\nclass Net(torch.nn.Module): ...", "net.py"), trust=True)
+
+
+@pytest.mark.parametrize(
+    "kind", ["ViT", "ConvNext", "DeiT", "MobileViT", "EfficientNet", "Levit", "Bit"]
+)
+def test_transformers_preprocessing_is_reproduced(kind):
+    import transformers
+
+    processor = getattr(transformers, f"{kind}ImageProcessor")(
+        **({"size": 288} if kind == "MobileViT" else {})
+    )
+
+    def prepare(image):
+        return processor(image, return_tensors="pt")["pixel_values"][0].numpy()
+
+    how = measure_preprocessing(prepare, int(processor.resample))
+    coarse = np.random.default_rng(0).integers(256, size=(9, 6, 3), dtype=np.uint8)
+    image = Image.fromarray(coarse).resize((333, 500))
+    ours = (how.pixels(image)[..., :: -1 if how.blue_first else 1] / 255 - how.mean) / how.std
+    # Libraries round the place of the crop differently, by up to a pixel.
+    one_pixel_off = np.abs(ours[1:, 1:] - ours[:-1, :-1]).mean()
+    assert np.abs(ours.transpose(2, 0, 1) - prepare(image)).mean() < one_pixel_off
+
+
+def test_a_head_that_cannot_be_made_out_is_refused(run):
+    model = models.shufflenet_v2_x0_5()
+    model.fc = nn.Sequential(nn.BatchNorm1d(1024, affine=False), nn.Linear(1024, 3))
+    model.fc[0].running_mean += 0.1
+    run(model.state_dict(), model)
+    beside = {
+        "backbone": model,
+        "projector": nn.Linear(1024, 1024),
+        "classifier": nn.Linear(1024, 3),
+    }
+    for head, whole in (
+        (nn.Identity(), model),
+        (nn.utils.parametrizations.weight_norm(nn.Linear(1024, 3)), model),
+        (nn.Identity(), nn.ModuleDict(beside)),
+    ):
+        model.fc = head
+        with pytest.raises(NeedsArchitecture, match="head is missing or unusual"):
+            run(whole.state_dict())
+
+
+def test_averages_in_other_layouts(run):
+    raw, average = (nn.Sequential(nn.Flatten(), nn.Linear(3072, 3)) for _ in range(2))
+    run({"ema": average, "net": raw, "epoch": 3}, raw, trust=True)
+    run({"ema": average, "net": raw}, average, trust=True, variant="ema")
+    raw, average = (models.shufflenet_v2_x0_5(num_classes=3) for _ in range(2))
+    run({"state_dict": average.state_dict(), "current_model_state": raw.state_dict()}, raw)
+
+
+def test_an_export_with_a_range_of_batch_sizes_in_half_precision(run, tmp_path):
+    model, sizes = (
+        nn.Sequential(nn.Flatten(), nn.Linear(3072, 3)).half(),
+        torch.export.Dim("b", min=4, max=9),
+    )
+    program = torch.export.export(
+        model, (torch.zeros(5, 3, 32, 32).half(),), dynamic_shapes=({0: sizes},)
+    )
+    torch.export.save(program, tmp_path / "half.pt2")
+    found, full = run(tmp_path / "half.pt2", trust=True), run(model.float(), trust=True)
+    assert found.best.familiar == pytest.approx(full.best.familiar, abs=0.01)
+
+
+def test_a_file_that_a_users_code_reads_is_never_stale(run, write, tmp_path):
+    code = write(
+        f"import torch\ndef build_model(): return torch.load({str(tmp_path / 'own')!r}, weights_only=False)",
+        "code/net.py",
+    )
+    linear = nn.Linear(3072, 3)
+    for layers in ([linear], [nn.Tanh(), linear], [nn.Linear(3072, 3)]):
+        torch.save(model := nn.Sequential(nn.Flatten(), *layers), tmp_path / "own")
+        run(code, model, trust=True)
