@@ -1,7 +1,7 @@
 """Write a file so that a crash or a full disk never leaves half of it."""
 
 import os
-import tempfile
+import uuid
 from pathlib import Path
 
 from noisescope.engine.errors import InputError
@@ -9,10 +9,10 @@ from noisescope.engine.errors import InputError
 
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
+    # Not a temporary file of Python's, which only its owner could read.
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
-        with os.fdopen(handle, "wb") as file:
+        with draft.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -86,6 +86,7 @@ class DetectorTable(DataTable):
         ]
         chosen = next(n for n, row in enumerate(rows) if row.result is selection.result and row.key)
         self.fill(columns, len(rows), chosen)
+        self.setMaximumHeight((len(rows) + 1) * self.verticalHeader().defaultSectionSize() + 4)
 
     def _figure(self, title: str, of: Callable[[Result], Estimate], optional: int = 0) -> Column:
         rows, as_share = self._rows, title.startswith("FPR")

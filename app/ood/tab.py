@@ -34,7 +34,7 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
 _LESSONS = "ood.toml"
-_EXAMPLE = "Example: a network trained on Fashion-MNIST garments"
+_EXAMPLE = "Fashion-MNIST example"
 
 
 class OodTab(Page):
@@ -221,7 +221,7 @@ class OodTab(Page):
         evaluation, result, ranked = selection.evaluation, selection.result, selection.ranked
         self.headline.setText(result.sentence)
         is_example = evaluation.request.model == example_request().model
-        best = f"The best of {len(ranked)} detectors, and so a little optimistic. "
+        best = f"The best of {len(ranked)}, so a little optimistic. "
         accuracy = evaluation.classes.accuracy
         self.caption.setText(
             best * (len(ranked) > 1 and result is ranked[0])

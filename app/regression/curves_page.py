@@ -31,7 +31,7 @@ from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
 from noisescope.engine.regression.scene import Data, Scene
 from noisescope.engine.tables import Source
 
-_BETWEEN_TEXTS_MS = 120  # In a drag. Nobody reads faster, and the curves need the time.
+_BETWEEN_TEXTS_MS = 200  # In a drag. Nobody reads faster, and the curves need the time.
 _ANY_HEIGHT = 2**24 - 1  # Qt's "no limit".
 
 

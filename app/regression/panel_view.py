@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QElapsedTimer, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from noisescope.app.widgets.chart_view import ChartView
@@ -19,7 +19,9 @@ from noisescope.engine.regression.panels.bias_variance import AGAINST
 from noisescope.engine.regression.panels.explanation import Explanation
 from noisescope.engine.regression.scene import View
 
-_PAUSE_MS = 150  # Between updates during a drag. A slow panel waits for the mouse to rest as long.
+_PAUSE_MS = 200  # The least between updates in a drag, and the rest that a slow panel waits for.
+_PAINT_MS = 10  # For each chart, roughly.
+_SHARE_OF_DRAG = 0.07  # Of the time. A panel's work holds the interpreter, and so slows the fits.
 
 
 class PanelView(QFrame):
@@ -44,7 +46,8 @@ class PanelView(QFrame):
         top = row(6, (self.title, 1), self.against, self.close_button)
         charts = column(*((chart, 1) for chart in self.charts), spacing=0)
         self.setLayout(column(top, (charts, 1), 2, row(10, (self.text, 1), 4), 4, spacing=2))
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True)
+        self._clock, self._took_ms = QElapsedTimer(), 0
         self._pause.timeout.connect(self._start)
         lane.cancelled.connect(
             lambda: self._show(Explanation("Cancelled. Any change restarts it."))
@@ -74,14 +77,21 @@ class PanelView(QFrame):
             self._lane.discard()
         if not dragging:
             self._start()
-        elif panel.slow or not self._pause.isActive():
-            self._pause.start()
+        elif panel.slow:
+            self._pause.start(_PAUSE_MS)
+        elif not self._pause.isActive():
+            self._pause.start(min(max(_PAUSE_MS, round(self._took_ms / _SHARE_OF_DRAG)), 1000))
 
     def _start(self) -> None:
         wanted, self._wanted = self._wanted, None
         if wanted is not None:
             work = partial(_explain, *wanted)
-            self._lane.follow(work, self._show, lambda e: self._show(Explanation(explain(e))))
+            self._clock.start()
+            self._lane.follow(work, self._finish, lambda e: self._show(Explanation(explain(e))))
+
+    def _finish(self, explanation: Explanation) -> None:
+        self._show(explanation)
+        self._took_ms = self._clock.elapsed() + _PAINT_MS * len(explanation.charts)
 
     def _show(self, explanation: Explanation) -> None:
         self.explanation = explanation

@@ -35,7 +35,7 @@ class StatusBar(QStatusBar):
         self.activity.hide()
 
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._delay.timeout.connect(self.activity.show)
+        self._delay.timeout.connect(self._reveal)
         for lane in lanes:
             lane.busy_changed.connect(partial(self._set_busy, lane))
             lane.progressed.connect(partial(self._report, lane))
@@ -64,10 +64,15 @@ class StatusBar(QStatusBar):
             self._reports[lane] = (text, fraction)
         self._refresh()
 
+    def _reveal(self) -> None:
+        self.activity.show()
+        self._refresh()
+
     def _refresh(self) -> None:
         if not self._reports:
             self._delay.stop()
             self.activity.hide()
+        if self.activity.isHidden():
             return
         text, fraction = next(reversed(self._reports.values()))
         self.text.setText(f"{text}…")

@@ -12,7 +12,9 @@ SWATCH_WIDTH = 20
 
 def paint_swatch(painter: QPainter, left: QPointF, tone: Tone, mark: Mark = "line") -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    pen = series_pen(tone, 2 if mark == "dashes" else 3, mark)
+    pen = series_pen(tone, 3, mark)
+    if pen.dashPattern():  # Thinner, so that the pattern repeats within the sample.
+        pen.setWidthF(2)
     if mark == "dots":
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(pen.color())

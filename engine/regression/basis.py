@@ -34,7 +34,7 @@ class Basis:
                 overlap = values[: k + 1] @ vector / len(x)
                 vector -= overlap @ values[: k + 1]
                 recurrence[: k + 1, k] += overlap
-            recurrence[k + 1, k] = np.sqrt(np.mean(vector**2))
+            recurrence[k + 1, k] = np.sqrt(vector @ vector / len(x))
             if recurrence[k + 1, k] < 1e-13:
                 raise InputError(
                     "The x values are too close together, for their range, to fit "

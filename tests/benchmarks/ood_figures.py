@@ -16,10 +16,11 @@ from benchmarks.measuring import DATA, in_new_process
 from PIL import Image
 from pytorch_ood import detector as peer
 from safetensors.torch import load_file
+from scipy.stats import norm
 from torch.utils.data import DataLoader, Subset
 from torchvision import datasets, transforms
 
-from noisescope.engine.ood import Request, evaluate
+from noisescope.engine.ood import Request, Result, evaluate
 from noisescope.engine.ood.networks import loading
 from noisescope.engine.ood.networks.small import SmallNet
 from noisescope.engine.ood.request import example_request
@@ -134,8 +135,27 @@ def compare(name, root, case, runs):
     print(f"  pytorch-ood {theirs:.0f} s ({theirs / ours:.1f}× slower)", flush=True)
 
 
+def coverage(count, gap):
+    """Scores are Gaussian, so the true figures are known."""
+    rng, t = np.random.default_rng(0), np.linspace(-8, 12, 20_001)
+    precision = norm.sf(t - gap) / (norm.sf(t - gap) + norm.sf(t))
+    truth = {
+        "auroc": norm.cdf(gap / np.sqrt(2)),
+        "fpr95": norm.sf(gap - norm.ppf(0.95)),
+        "aupr": np.trapezoid(precision * norm.pdf(t - gap), t),
+    }
+    draws = ((rng.normal(0, 1, count), rng.normal(gap, 1, count)) for _ in range(2000))
+    found = [Result("", None, *scores).figures for scores in draws]
+    return {k: np.mean([f[k].low <= v <= f[k].high for f in found]) for k, v in truth.items()}
+
+
 def main():
     warnings.simplefilter("ignore")
+    for count, gap in ((100, 1), (30, 2)):
+        print(
+            f"Coverage with {count} a side:",
+            *(f"{k} {v:.2%}" for k, v in coverage(count, gap).items()),
+        )
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         compare("Small network", root, small_case(root), 3)

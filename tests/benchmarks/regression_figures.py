@@ -4,10 +4,11 @@ import time
 import warnings
 
 import numpy as np
+from benchmarks.measuring import DATA
 from scipy.optimize import least_squares
 from statsmodels.regression.quantile_regression import QuantReg
 
-from noisescope.engine.regression import fit_losses
+from noisescope.engine.regression import fit_losses, nmf
 
 SIZES = (200, 2000, 100_000)
 
@@ -40,3 +41,8 @@ def main():
                 taken.append(time.perf_counter() - start)
         ours, theirs = (1000 * np.median(taken) for taken in times.values())
         print(f"{count:,} points: {ours:.1f} ms; peers {theirs:.1f} ms; ratio {ours / theirs:.2f}")
+    if DATA.is_dir():
+        faces = nmf.read_pictures(DATA / "faces" / "orl_28x23.npz")
+        for damage in (nmf.Damage(0), nmf.Damage(0, 0.4), nmf.Damage(8), nmf.Damage(12)):
+            errors = nmf.compare(nmf.ImageScene(faces, damage)).errors
+            print(damage, *(f"{key} {error:.3f}" for key, error in errors.items()))

@@ -1,5 +1,6 @@
 """The longest time between two repaints of the real window while it works. Needs a display."""
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -59,9 +60,7 @@ def main():
                     "timm/resnet18.a1_in1k", DATA / "ood" / "photos", (DATA / "ood" / "textures",)
                 )
             )
-            for key, box in window.ood.sidebar.detectors.items():
-                box.setChecked(key == "msp")
-            for run in ("first run, which imports timm", "second run"):
+            os.environ["NOISESCOPE_CACHE"] = folder
+            for run in ("first run, which imports timm", "from the cache"):
                 print(f"resnet18 on 600 images, {run}:", gaps(window, window.ood.run))
-            print(f"MSP AUROC {window.ood.evaluation.results[0].auroc:.4f}")
         window.jobs.shut_down(5000)
