@@ -68,7 +68,7 @@ def padded(values: Floats, share: float) -> Limits:
 
 def rounded_up(value: float) -> float:
     """To a round number. An axis that ends there holds still while its data move a little."""
-    if not value > 0:
+    if not value > 1e-300:
         return 1.0
     decade = 10.0 ** math.floor(math.log10(value))
     return next(step * decade for step in (1, 1.5, 2, 3, 5, 7, 10, 15) if step * decade >= value)

@@ -63,7 +63,7 @@ class Fit:
         if self.sigma is not None:
             return self.sigma
         rounding = 1e-12 * float(np.abs(self.basis_weights).max())
-        return max(2 * float(np.median(np.abs(self.sorted_residuals))), rounding) or 1.0
+        return max(2 * float(np.median(np.abs(self.sorted_residuals))), rounding, 1e-100)
 
     def weights(self, residuals: Floats) -> Floats:
         """From 0 to 1. The absolute loss's 1/|r| is scaled so that the nearer half have 1."""

@@ -50,7 +50,7 @@ class Outcome:
         """Anything smaller, in y's units, is rounding error."""
         squared = self.fits.by_loss["squared"]
         size = float(np.abs(self.welsch.basis_weights).max())
-        return max(1e-11 * size, 1e-9 * min(squared.error, self.welsch.unit))
+        return max(1e-11 * size, 1e-9 * min(squared.error, self.welsch.unit), 1e-100)
 
     def residuals(self, fit: Fit) -> Floats:
         """In the points' own order."""

@@ -83,7 +83,7 @@ def _location_and_spread(y: Floats) -> tuple[float, float]:
     distance = np.abs(y - centre)
     # The floor keeps the wildest point within 1e30 spreads, so that its square is finite.
     spread = max(_middle(distance[some]) or float(distance.mean()), 1e-30 * float(distance.max()))
-    return centre, spread or abs(centre) or 1.0
+    return centre, max(spread or abs(centre) or 1.0, 1e-100)  # Or σ² would underflow.
 
 
 def _middle(values: Floats) -> float:

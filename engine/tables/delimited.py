@@ -79,9 +79,7 @@ def _guess_separator(lines: list[str], expected: frozenset[str]) -> str:
         return " "  # Any commas are decimal marks.
     best = max(_SEPARATORS, key=agreement)
     top = "".join(lines[:1])
-    is_spaced_header = (
-        best not in top and len(expected.intersection(map(column_key, top.split()))) > 1
-    )
+    is_spaced_header = best not in top and not expected.isdisjoint(map(column_key, top.split()))
     if is_spaced_header and agreement(" ") == 1:
         return " "
     return best if agreement(best) >= 0.4 or agreement(best) > agreement(" ") else " "

@@ -102,7 +102,15 @@ sys.exit(main())
         PYTHONCOERCECLOCALE="0",
     )
     failed = python(
-        "-c", script, "ood", example.model, "--id", example.familiar, "--ood", *example.unfamiliar
+        "-c",
+        script,
+        "ood",
+        example.model,
+        "--no-cache",
+        "--id",
+        example.familiar,
+        "--ood",
+        *example.unfamiliar,
     )
     assert (ranked.returncode, failed.returncode) == (0, 2)
     assert "needs PyTorch" in failed.stderr

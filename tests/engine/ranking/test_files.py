@@ -69,6 +69,11 @@ def test_any_vote_table_reads_back_the_same(write, container, votes, shape):
     assert ballots(read_votes(path)) == sorted(vote[:3] for vote in votes)
 
 
+def test_a_bar_in_a_name_does_not_outvote_a_header_with_spaces(write):
+    path = write("observer condition_A condition_B is_A_selected\nx|y 007 7 1\n")
+    assert ballots(read_votes(path)) == [("x|y", "007", "7")]
+
+
 @given(
     votes=vote_tables(),
     title=st.booleans(),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example as example_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
@@ -142,6 +143,8 @@ _VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)
     st.sampled_from([0, 1e-3]),
     st.sampled_from(list(LOSSES)),
 )
+@example_of([(0, 2e-313)], 0, 0, "squared")
+@example_of([(0, 0), (0, 4e-284)], 0, 0, "squared")
 def test_any_points_give_each_quick_panel_finite_charts_or_a_message(points, degree, ridge, focus):
     points = Points(*np.array(points, float).T)
     scene = Scene(Data("", points), points, replace(EVERY, degree=degree, ridge=ridge), View(focus))
