@@ -121,6 +121,7 @@ class VotesDialog(TableDialog):
                 [((), "None"), *several, *(((name,), name) for name in self.table.columns)]
             )
             choice.select(chosen)
+        self.controls.setEnabled(True)
         self._try()
 
     def _shown_roles(self) -> list[str]:

@@ -61,6 +61,7 @@ class PointsDialog(TableDialog):
         for choice, column in ((self.x_column, x), (self.y_column, y)):
             choice.offer([_AUTOMATIC, *((name, name) for name in self.table.columns)])
             choice.select(column)
+        self.controls.setEnabled(True)
         self._try()
 
     def _try(self) -> None:

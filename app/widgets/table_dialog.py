@@ -17,7 +17,11 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 60
 
 
 class TableDialog(QDialog):
-    """Subclasses call `arrange`, and answer `table_changed` with `approve` or `refuse`."""
+    """Subclasses call `arrange`, and answer `table_changed` with `approve` or `refuse`.
+
+    Their controls name the table's columns, so they are off from when another table is asked for
+    until the subclass has offered its columns and enables `controls` again.
+    """
 
     def __init__(
         self, parent: QWidget, lane: Lane, source: Source, table: Table, expected: frozenset[str]
@@ -26,7 +30,7 @@ class TableDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"How should {table.name} be read?")
         self.lane, self.source, self.table, self._expected = lane, source, table, expected
-        self.question = label(wrap=True)
+        self.question, self.controls = label(wrap=True), QWidget()
         self.preview = DataTable("The table's first rows")
         self.sheet = Choice("Sheet", "The sheet to read", [(name, name) for name in table.sheets])
         rows = [(None, "Find it"), (0, "There is none"), *((n, f"Row {n}") for n in range(1, 31))]
@@ -45,6 +49,7 @@ class TableDialog(QDialog):
 
     def arrange(self, question: str, controls: QLayout, *buttons: QWidget) -> None:
         self.question.setText(question)
+        self.controls.setLayout(controls)
         sheet = panel(row(label("Sheet"), self.sheet))
         self.header_row.setMinimumContentsLength(11)
         where = row(sheet, label("Header"), self.header_row, (panel(row()), 2))
@@ -54,7 +59,7 @@ class TableDialog(QDialog):
                 self.question,
                 where,
                 (panel(column(self.preview, margin=4), "card"), 1),
-                controls,
+                self.controls,
                 verdict,
                 row(None, *buttons, self.cancel_button, self.accept_button),
                 spacing=10,
@@ -113,6 +118,7 @@ class TableDialog(QDialog):
             self.table.options, sheet=self.sheet.value, header_row=self.header_row.value
         )
         source, expected = self.source, self._expected
+        self.controls.setEnabled(False)
         self.await_answer()
         self.lane.replace(
             lambda progress: read_table(source, options, expected=expected, progress=progress),

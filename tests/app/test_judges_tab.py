@@ -294,3 +294,16 @@ def test_names_are_never_markup(user, tab):
     showing = [label for label in tab.findChildren(QLabel) if "<" in label.text()]
     assert {detail.title, tab.headline} <= set(showing)
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
+
+
+def test_roles_cannot_be_changed_while_they_name_another_tables_columns(window, user, write):
+    user.go_to(window.judges)
+    user.drop(write("p,q,pick\nA,B,0\nB,C,1\nC,A,1\n", "votes.csv"))
+    dialog = user.dialog
+    dialog.header_row.setCurrentIndex(dialog.header_row.findText("There is none"))
+    while dialog.roles["first"].findText("p") >= 0:
+        assert not dialog.roles["first"].isEnabled()
+        user.deliver()
+    user.settle()
+    assert dialog.roles["first"].isEnabled()
+    user.click(dialog.cancel_button)

@@ -1,4 +1,7 @@
-"""Random use, with no waiting between actions, must end in a consistent window."""
+"""Random use must end in a consistent window.
+
+The seed, and not the clock, decides when results arrive, so that a failure can be replayed.
+"""
 
 import os
 import random
@@ -17,6 +20,7 @@ from support.driver import LEFT, NONE
 from support.votes import as_rows
 
 STEPS = int(os.environ.get("NOISESCOPE_TEST_ACTIONS", "250"))
+SEEDS = range(int(os.environ.get("NOISESCOPE_TEST_SEEDS", "1")))
 # Models and factorisations take seconds each, and have tests of their own.
 AVOIDED = (
     "Quit",
@@ -29,8 +33,8 @@ AVOIDED = (
 )
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_monkey(qtbot, window, user, write, monkeypatch, seed):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_monkey(window, user, write, monkeypatch, seed):
     rng = random.Random(seed)
     header, *rows = as_rows(simulate(Recipe(items=5, ordinary=3, votes_each=20)).votes)
     contents = [
@@ -89,7 +93,8 @@ def test_a_monkey(qtbot, window, user, write, monkeypatch, seed):
             window.open([rng.choice(files)])
         else:
             use(rng.choice(commands))
-        qtbot.wait(rng.choice([1, 1, 5, 30]))
+        for _ in range(rng.choice([0, 0, 1, 1, 2])):
+            user.deliver()
 
     user.settle()
     judges, outliers = window.judges, window.outliers.curves

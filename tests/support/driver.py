@@ -1,9 +1,11 @@
 """Uses the window as a person does: with mouse, key and drop events."""
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QDeadlineTimer, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
+
+from noisescope.engine.jobs import Lane
 
 LEFT = Qt.MouseButton.LeftButton
 NONE = Qt.KeyboardModifier.NoModifier
@@ -15,6 +17,12 @@ class Driver:
 
     def settle(self):
         self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
+        QApplication.processEvents()
+
+    def deliver(self):
+        """Hand over the running jobs' results, but not those of the jobs that they start."""
+        for lane in self.window.findChildren(Lane):
+            assert lane.wait(QDeadlineTimer(120_000))
         QApplication.processEvents()
 
     def click(self, widget, point=None, button=LEFT):
