@@ -15,6 +15,7 @@ COMMANDS = {
     "fit": "fit a line or polynomial under four losses",
     "rank": "rank items from pairwise votes, and audit the judges",
     "ood": "measure how well a model notices unfamiliar images",
+    "train": "train a classifier, or a model that notices unfamiliar images",
 }
 
 

@@ -14,7 +14,7 @@ from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.legend import paint_swatch
 from noisescope.engine.chart import Mark, Tone
 from noisescope.engine.ood import Result
-from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood.detectors import KNOWN
 from noisescope.engine.ood.metrics import Estimate
 
 _TIPS = {
@@ -54,12 +54,12 @@ class DetectorTable(DataTable):
             for pin, tone in zip(selection.pins, PIN_TONES, strict=False)
         ]
         for result in selection.ranked:
-            key, drawn = result.detector.key, result in selection.drawn
+            key, drawn = result.key, result in selection.drawn
             rows.append(
                 _Row(result.detector.label, key, result, (tone_of(key), "line") if drawn else None)
             )
-        for key, reason in selection.evaluation.obstacles.items():
-            rows.append(_Row(DETECTORS[key].label, key, None, None, f"Cannot be used: {reason}."))
+        for key, reason in selection.obstacles.items():
+            rows.append(_Row(KNOWN[key].label, key, None, None, f"Cannot be used: {reason}."))
         self._rows = rows
         names = [row.label for row in rows]
         columns = [
@@ -73,7 +73,7 @@ class DetectorTable(DataTable):
             Column(
                 "Detector",
                 names.__getitem__,
-                max(names, key=len)[:17],
+                max(names, key=len)[:28],
                 stretch=2,
                 tone=lambda number: "neutral" if rows[number].reason else None,
                 order=np.array(names),

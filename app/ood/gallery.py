@@ -67,14 +67,15 @@ class Gallery(QWidget):
         blank = QPixmap(self._side, self._side)
         blank.fill(Qt.GlobalColor.transparent)
         for place in places:
-            name = evaluation.classes.names[scored.predicted[place]]
+            name = evaluation.classes.name(scored.predicted[place])
             sure, score = percent(scored.confidence[place]), figure(scored.scores[detector][place])
             first = " ".join(name.partition(",")[0].split())
             short = self.fontMetrics().elidedText(
                 first, Qt.TextElideMode.ElideRight, self._side + 8
             )
-            item = QListWidgetItem(QIcon(blank), f"{short}\n{sure}", self.tiles)
-            item.setToolTip(plain_tip(f"{scored.file(place)}\n{name}, {sure}\nScore {score}"))
+            item = QListWidgetItem(QIcon(blank), f"{short}\n{sure}" if name else score, self.tiles)
+            answer = f"{name}, {sure}\n" if name else ""
+            item.setToolTip(plain_tip(f"{scored.file(place)}\n{answer}Score {score}"))
             item.setSizeHint(self._tile)
         work = partial(thumbnails, scored, places, evaluation.preprocessing)
         self._lane.replace(work, self._fill, lambda error: self.title.setText(explain(error)))

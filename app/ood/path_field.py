@@ -44,6 +44,15 @@ class PathField(QWidget):
     def path(self) -> Path | None:
         return Path(self.text).expanduser() if self.text else None
 
+    def mirror(self, other: "PathField") -> None:
+        """Two fields for one path."""
+        self.edit.textChanged.connect(other._take)
+        other.edit.textChanged.connect(self._take)
+
+    def _take(self, text: str) -> None:
+        if text != self.edit.text():
+            self.edit.setText(text)
+
     def browse(self) -> None:
         if self._filter:
             name = QFileDialog.getOpenFileName(self, self._title, self.text, self._filter)[0]

@@ -1,4 +1,4 @@
-"""An evaluation: the ROC plot, and beside or under it the view that the user has chosen."""
+"""A survey: the ROC plot, and beside or under it the view that the user has chosen."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -12,12 +12,15 @@ from noisescope.app.ood.image_views import InputsView, MistakesView, PairsView
 from noisescope.app.ood.roc_plot import PIN_TONES, RocPlot
 from noisescope.app.ood.selection import Pin, Selection
 from noisescope.app.ood.threshold_view import ThresholdView
+from noisescope.app.ood.training_view import TrainingView
 from noisescope.app.widgets.controls import Choice, Segments, button, describe, label, menu_button
 from noisescope.app.widgets.layouts import column, panel, row, scrolling
 from noisescope.engine.jobs import Lane
-from noisescope.engine.ood import Evaluation
 from noisescope.engine.ood.evaluation import obstacle_sentences
 from noisescope.engine.ood.lessons import Focus
+from noisescope.engine.ood.survey import Survey
+from noisescope.engine.ood.training.course import Course
+from noisescope.engine.ood.training.recipe import Recipe
 
 _READING = (
     "Each dot is an FPR95: the share of familiar images flagged at the threshold that catches 95% "
@@ -26,7 +29,7 @@ _READING = (
 
 
 class ResultsView(QFrame):
-    changed = Signal(Selection)
+    changed = Signal()
 
     def __init__(
         self, new_lane: Callable[[], Lane], exports: Mapping[str, Callable[[], None]]
@@ -34,12 +37,15 @@ class ResultsView(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.selection: Selection | None = None
-        self.view = "Compare"
+        self.view, self._survey = "Compare", Survey()
+        self._pins: tuple[Pin, ...] = ()
+        self.running: Recipe | None = None  # The training whose course is on show.
         self._chosen: str | None = None  # The detector that the user picked, if they have.
         self.roc, self.table, self.threshold = RocPlot(), DetectorTable(), ThresholdView()
         self.mistakes = MistakesView((new_lane(), new_lane()))
         self.pairs = PairsView((new_lane(), new_lane()))
         self.inputs = InputsView((new_lane(), new_lane()))
+        self.training = TrainingView()
         self.about = label(role="muted", wrap=True)
         self.pin_button = button(
             "Pin this curve", "Keep it, to compare another model with", self._pin
@@ -57,8 +63,8 @@ class ResultsView(QFrame):
             "Inputs": self.inputs,
         }
         about = panel(column((scrolling(column(6, self.about, None)), 1), controls, 4))
-        self._sides = {"Compare": about, **self._details}
-        for side in self._details.values():
+        self._sides = {"Compare": about, **self._details, "Training": self.training}
+        for side in (*self._details.values(), self.training):
             side.hide()
         self.views = Segments("What to look at", self._sides)
         self.detector = Choice("Detector", "The detector to look at")
@@ -66,9 +72,10 @@ class ResultsView(QFrame):
         self.export_button = menu_button("Export", "Save scores, metrics or the detector", exports)
         self.export_button.setProperty("role", "menu")
         self.ood_set.setMinimumContentsLength(12)
-        top = row(self.views, 6, (self.ood_set, 1), (self.detector, 1), None, self.export_button)
+        choices = (self.ood_set, 1), (self.detector, 1)
+        self._top = panel(row(self.views, 6, *choices, None, self.export_button))
         self._middle = row((self.roc, 2), *((side, 3) for side in self._sides.values()), spacing=10)
-        self.setLayout(column(top, (self._middle, 3), (self.table, 2), spacing=4, margin=8))
+        self.setLayout(column(self._top, (self._middle, 3), (self.table, 2), spacing=4, margin=8))
 
         self.views.chosen.connect(self._choose_view)
         self.detector.chosen.connect(lambda: self._choose_detector(self.detector.value))
@@ -79,19 +86,41 @@ class ResultsView(QFrame):
         for mover in (self.roc, self.threshold):
             mover.threshold_moved.connect(lambda to: self._change(lambda now: now.at(to)))
 
-    def show_evaluation(self, evaluation: Evaluation, focus: Focus | None = None) -> None:
+    def show_survey(self, survey: Survey, focus: Focus | None = None) -> None:
         """Without a focus, the view stays, and for the same model so do the user's choices."""
-        before, pins = self.selection, self.selection.pins if self.selection else ()
+        before, evaluations = self.selection, survey.evaluations
+        self._survey, self.running = survey, None
+        self._pins = before.pins if before else self._pins
         if focus is not None:
             self.view, self._chosen, before = focus.view, focus.detector, None
-        elif before is not None and before.evaluation.fingerprint == evaluation.fingerprint:
+        elif (
+            before
+            and evaluations
+            and before.evaluations[0].fingerprint == evaluations[0].fingerprint
+        ):
             focus = Focus(self.view, before.result.ood_set, self._chosen)
         else:
             self._chosen = None
-        selection = Selection.of(evaluation, focus or Focus(), pins)
-        if before is not None and np.array_equal(before.result.familiar, selection.result.familiar):
+        selection = Selection.of(evaluations, focus or Focus(), self._pins) if evaluations else None
+        if (
+            before
+            and selection
+            and np.array_equal(before.result.familiar, selection.result.familiar)
+        ):
             selection = selection.at(replace(selection.threshold, value=before.threshold.value))
         self._show(selection)
+
+    def show_training(self, recipe: Recipe | None) -> None:
+        """A run has begun, or with None, has ended with nothing to show."""
+        self.running = recipe
+        if recipe is not None:
+            self.view = "Training"
+            self.training.show_course(recipe, None)
+        self._show(self.selection)
+
+    def show_course(self, course: Course) -> None:
+        if self.running is not None:
+            self.training.show_course(self.running, course)
 
     def _change(self, how: Callable[[Selection], Selection]) -> None:
         if self.selection is not None:
@@ -107,7 +136,7 @@ class ResultsView(QFrame):
 
     def _choose_set(self) -> None:
         focus = Focus(self.view, self.ood_set.value, self._chosen)
-        self._change(lambda now: Selection.of(now.evaluation, focus, now.pins))
+        self._change(lambda now: Selection.of(now.evaluations, focus, now.pins))
 
     def _toggle(self, key: str) -> None:
         self._change(lambda now: replace(now, plotted=now.plotted ^ {key}))
@@ -126,33 +155,45 @@ class ResultsView(QFrame):
     def _unpin(self) -> None:
         self._change(lambda selection: replace(selection, pins=()))
 
-    def _show(self, selection: Selection) -> None:
-        self.selection, view, evaluation = selection, self.view, selection.evaluation
+    def _show(self, selection: Selection | None) -> None:
+        """With nothing to test it on, a training run fills the view."""
+        trials, has_training = self._survey.trials, bool(self._survey.trials or self.running)
+        if selection is None or (self.view == "Training" and not has_training):
+            self.view = "Compare" if selection else "Training"
+        self.selection, view = selection, self.view
+        is_overview = view in ("Compare", "Training")
+        self.views.buttons["Training"].setVisible(has_training)
         self.views.select(view)
-        self.ood_set.offer((name, name) for name in evaluation.unfamiliar)
-        self.ood_set.select(selection.result.ood_set)
-        self.ood_set.setVisible(len(evaluation.unfamiliar) > 1)
-        self.detector.offer((r.detector.key, r.detector.label) for r in selection.ranked)
-        self.detector.select(selection.result.detector.key)
-        self.detector.setVisible(view != "Compare")
         for name, side in self._sides.items():
             side.setVisible(name == view)
-        self.table.setVisible(view == "Compare")
-        self.roc.setVisible(view != "Inputs")
-        self._middle.setStretch(0, 4 if view == "Compare" else 2)
-        self.roc.show_selection(
-            selection, with_threshold=view in ("Threshold", "Mistakes"), alone=view != "Compare"
-        )
-        if view == "Compare":
-            self._compare(selection)
-        else:
-            self._details[view].show_selection(selection)
-        self.changed.emit(selection)
+        self._top.setVisible(selection is not None)
+        self.table.setVisible(is_overview and selection is not None)
+        self.roc.setVisible(view != "Inputs" and selection is not None)
+        if view == "Training" and trials and not self.running:
+            own = self._survey.trial_of(selection.evaluation if selection else None)
+            self.training.show_trial(own or trials[-1])
+        if selection is not None:
+            sets = selection.evaluation.unfamiliar
+            self.ood_set.offer((name, name) for name in sets)
+            self.ood_set.select(selection.result.ood_set)
+            self.ood_set.setVisible(len(sets) > 1)
+            self.detector.offer((r.key, r.detector.label) for r in selection.ranked)
+            self.detector.select(selection.result.key)
+            self.detector.setVisible(not is_overview)
+            self._middle.setStretch(0, {"Compare": 4, "Training": 3}.get(view, 2))
+            self.roc.show_selection(
+                selection, with_threshold=view in ("Threshold", "Mistakes"), alone=not is_overview
+            )
+            if is_overview:
+                self._compare(selection)
+            else:
+                self._details[view].show_selection(selection)
+        self.changed.emit()
 
     def _compare(self, selection: Selection) -> None:
         tpr, detector = self.tpr.value() / 100, selection.result.detector
         self.table.show_selection(selection, None if tpr == 0.95 else tpr)
         self.unpin_button.setVisible(bool(selection.pins))
         paragraphs = [f"{detector.label}. {detector.summary}", _READING]
-        paragraphs += obstacle_sentences(selection.evaluation.obstacles)
+        paragraphs += obstacle_sentences(selection.obstacles)
         self.about.setText("\n\n".join(paragraphs))

@@ -11,6 +11,7 @@ from noisescope.engine.chart import Series, floats
 from noisescope.engine.ood.metrics import Roc
 from noisescope.engine.ood.threshold import Threshold
 
+AXIS_TITLES = ("Familiar wrongly flagged (FPR)", "Unfamiliar caught (TPR)")
 PIN_TONES = ("text", "muted", "accent")
 _CORNERS = 300  # More would only slow the repaint.
 
@@ -22,9 +23,7 @@ class RocPlot(Plot):
         super().__init__("ROC curves")
         self._selection: Selection | None = None
         self._draggable = False
-        self.title_axes(
-            "Familiar wrongly flagged (FPR)", "Unfamiliar caught (TPR)", "share", "share"
-        )
+        self.title_axes(*AXIS_TITLES, "share", "share")
         self.set_limits((-0.02, 1.02), (-0.02, 1.03))
 
     def show_selection(self, selection: Selection, *, with_threshold: bool, alone: bool) -> None:
@@ -37,13 +36,13 @@ class RocPlot(Plot):
         ]
         dots = []
         for pin, pin_tone in zip(() if alone else selection.pins, PIN_TONES, strict=False):
-            lines.append(Series(pin.label, *_outline(pin.result.roc), "dashes", pin_tone, 1.8))
+            lines.append(Series(pin.label, *outline(pin.result.roc), "dashes", pin_tone, 1.8))
             dots.append(Series("", *_fpr95(pin.result.roc), "dots", pin_tone, 8))
         others = [] if alone else [r for r in selection.drawn if r is not chosen]
         for result in (*others, chosen):
-            key, bold = result.detector.key, result is chosen
+            key, bold = result.key, result is chosen
             lines.append(
-                Series(key, *_outline(result.roc), "line", tone_of(key), 3 if bold else 1.8)
+                Series(key, *outline(result.roc), "line", tone_of(key), 3 if bold else 1.8)
             )
             dots.append(Series("", *_fpr95(result.roc), "dots", tone_of(key), 13 if bold else 9))
         if with_threshold:
@@ -70,7 +69,7 @@ def _fpr95(roc: Roc) -> tuple[Floats, Floats]:
     return roc.fpr[place], roc.tpr[place]
 
 
-def _outline(roc: Roc) -> tuple[Floats, Floats]:
+def outline(roc: Roc) -> tuple[Floats, Floats]:
     """Points evenly spaced along the curve, with both ends of any jump that ties make."""
     along = roc.fpr + roc.tpr
     after = np.searchsorted(along, np.linspace(0, 2, _CORNERS)).clip(1, len(along) - 1)

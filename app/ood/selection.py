@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from noisescope.engine.ood import Evaluation, Result
 from noisescope.engine.ood.lessons import Focus
-from noisescope.engine.ood.results import Scored
+from noisescope.engine.ood.results import Scored, best_first
 from noisescope.engine.ood.threshold import Threshold
 
 # MSP, the baseline, and the detectors that most often lead have the most distinct colours.
@@ -12,11 +12,19 @@ _BY_TONE = (
     *("msp", "knn", "vim", "mahalanobis", "energy", "ash", "relative-mahalanobis"),
     *("react", "scale", "gen", "odin", "maxlogit", "entropy"),
 )
+# The theme has no more colours. These are seldom drawn beside the detectors that share theirs.
+_TRAINED = {
+    "outlier-exposure": 8,
+    "generated-outliers": 7,
+    "self-supervised": 11,
+    "gaussian": 10,
+    "bernoulli": 12,
+}
 
 
 def tone_of(key: str) -> int:
     """A detector keeps its colour whichever others are shown."""
-    return _BY_TONE.index(key) if key in _BY_TONE else len(_BY_TONE)
+    return _BY_TONE.index(key) if key in _BY_TONE else _TRAINED.get(key, 9)
 
 
 @dataclass(frozen=True)
@@ -29,34 +37,49 @@ class Pin:
 
 @dataclass(frozen=True)
 class Selection:
-    """The selected detector's curve is always drawn, beside those in `plotted`."""
+    """The selected curve is always drawn, beside those in `plotted`.
 
-    evaluation: Evaluation
+    The evaluations are of the same sets: the model's, and those of the methods that train.
+    """
+
+    evaluations: tuple[Evaluation, ...]
     threshold: Threshold
     plotted: frozenset[str]
     pins: tuple[Pin, ...] = ()
 
     @classmethod
-    def of(cls, evaluation: Evaluation, focus: Focus, pins: tuple[Pin, ...] = ()) -> "Selection":
-        name = focus.ood_set if focus.ood_set in evaluation.unfamiliar else None
-        ranked = evaluation.ranked(name or next(iter(evaluation.unfamiliar)))
-        result = next((each for each in ranked if each.detector.key == focus.detector), ranked[0])
-        best = [each.detector.key for each in ranked if each.detector.key != "msp"][:3]
+    def of(
+        cls, evaluations: tuple[Evaluation, ...], focus: Focus, pins: tuple[Pin, ...] = ()
+    ) -> "Selection":
+        sets = evaluations[0].unfamiliar
+        ranked = _ranked(evaluations, focus.ood_set if focus.ood_set in sets else next(iter(sets)))
+        result = next((each for each in ranked if each.key == focus.detector), ranked[0])
+        trained = [each.key for each in ranked if each.method]
+        best = [each.key for each in ranked if each.key != "msp"][: 1 if trained else 3]
         share = focus.catching
         threshold = Threshold.catching(result, share) if share else Threshold.passing(result)
-        return cls(evaluation, threshold, frozenset(["msp", *best]), pins)
+        return cls(evaluations, threshold, frozenset(["msp", *best, *trained]), pins)
 
     @property
     def result(self) -> Result:
         return self.threshold.result
 
     @property
+    def evaluation(self) -> Evaluation:
+        """The one that the selected result belongs to."""
+        return next(each for each in self.evaluations if self.result in each.results)
+
+    @property
+    def obstacles(self) -> dict[str, str]:
+        return self.evaluations[0].obstacles
+
+    @property
     def ranked(self) -> list[Result]:
-        return self.evaluation.ranked(self.result.ood_set)
+        return _ranked(self.evaluations, self.result.ood_set)
 
     @property
     def drawn(self) -> list[Result]:
-        return [r for r in self.ranked if r is self.result or r.detector.key in self.plotted]
+        return [r for r in self.ranked if r is self.result or r.key in self.plotted]
 
     @property
     def unfamiliar(self) -> Scored:
@@ -66,5 +89,9 @@ class Selection:
         return replace(self, threshold=threshold)
 
     def with_detector(self, key: str) -> "Selection":
-        result = next(each for each in self.ranked if each.detector.key == key)
+        result = next(each for each in self.ranked if each.key == key)
         return self if result is self.result else self.at(Threshold.catching(result))
+
+
+def _ranked(evaluations: tuple[Evaluation, ...], ood_set: str | None) -> list[Result]:
+    return best_first(r for each in evaluations for r in each.results if r.ood_set == ood_set)

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from noisescope.app.ood.detector_fields import DetectorFields
 from noisescope.app.ood.path_field import PathField, PathList
 from noisescope.app.ood.preprocessing_fields import PreprocessingFields
+from noisescope.app.ood.training_fields import TrainingFields
 from noisescope.app.widgets.controls import Choice, Fold, button, line_edit
 from noisescope.app.widgets.layouts import column, form, panel
-from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request
 from noisescope.engine.ood.location import is_code
 from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, read_arguments
@@ -62,6 +62,9 @@ class Sidebar(QObject):
         self.detector_fold = Fold("Detectors", "Which to run, and their settings", self.detectors)
         self.preprocessing_fold = Fold("Preprocessing", "Size, mean and std", self.preprocessing)
 
+        self.training = TrainingFields()
+        self.training_fold = Fold("Train", "Methods that learn from your images", self.training)
+
         self.fit = PathField(
             "Images to fit on",
             "Familiar images for detectors to learn from",
@@ -84,7 +87,7 @@ class Sidebar(QObject):
         )
 
         model = column(self.model, self._code, self.candidates, self.variant, spacing=4)
-        folds = column(self.detector_fold, self.preprocessing_fold, self.more)
+        folds = column(self.training_fold, self.detector_fold, self.preprocessing_fold, self.more)
         actions = column(self.run_button, self.image_button)
         self.layout = column(
             header, model, self.familiar, self.unfamiliar, actions, folds, None, spacing=10
@@ -107,6 +110,7 @@ class Sidebar(QObject):
         for choice in (self.candidates, self.variant):
             choice.chosen.connect(self.run_requested)
         self.detectors.changed.connect(self.adjusted)
+        self.fit.mirror(self.training.images)
 
     @property
     def is_complete(self) -> bool:
@@ -115,9 +119,7 @@ class Sidebar(QObject):
         return exported or bool(self.model.text and self.familiar.text and self.unfamiliar.paths)
 
     def request(self) -> Request:
-        """Raises InputError for what is missing or mistyped."""
-        if not self.is_complete:
-            raise InputError("Choose a model, familiar images and unfamiliar images first.")
+        """Raises InputError for what is mistyped."""
         has_code = is_code(self.model.text)
         return Request(
             self.model.text,
@@ -140,7 +142,8 @@ class Sidebar(QObject):
         self.model.edit.setText(request.model)
         self.familiar.edit.setText(str(request.familiar or ""))
         self.unfamiliar.set_paths(request.unfamiliar)
-        for edit in (self.fit.edit, self.labels.edit, self.weights.edit, self.arguments):
+        self.fit.edit.setText(str(request.fit or ""))
+        for edit in (self.labels.edit, self.weights.edit, self.arguments):
             edit.clear()
         self.preprocessing.use_preset(None)
         self.detectors.show_choices(request.detectors)
@@ -161,6 +164,12 @@ class Sidebar(QObject):
         awaited = is_code(str(path)) and before is not None and self.wants_code
         self.model.edit.setText(str(path))
         self.weights.edit.setText(str(before) if awaited else "")
+
+    def use_model(self, path: Path) -> None:
+        """One that was trained here, and so brings its own classes and preprocessing."""
+        self.model.edit.setText(str(path))
+        self.labels.edit.clear()
+        self.preprocessing.use_preset(None)
 
     def _forget_model(self) -> None:
         self.wants_code = False  # The model's weights fit no known network.

@@ -1,5 +1,6 @@
 """The Out of distribution tab: a model and folders in, ROC curves out."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,9 +9,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
+from noisescope.app.ood.one_class_view import OneClassView
 from noisescope.app.ood.results_view import ResultsView
-from noisescope.app.ood.selection import Selection
 from noisescope.app.ood.sidebar import Sidebar
+from noisescope.app.ood.summary import summarise
 from noisescope.app.ood.verdict_card import VerdictCard
 from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import column, panel, row
@@ -22,19 +24,22 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.images import open_images
 from noisescope.engine.images.sets import is_image
 from noisescope.engine.jobs import JobRunner, Lane
-from noisescope.engine.ood import Evaluation, NeedsArchitecture, NeedsTrust, Request, evaluate
+from noisescope.engine.ood import Evaluation, NeedsArchitecture, NeedsTrust, Request
 from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.exported import sets_in
 from noisescope.engine.ood.guard import Guard
-from noisescope.engine.ood.lessons import Focus, lessons
+from noisescope.engine.ood.lessons import Focus, Scene, lessons
 from noisescope.engine.ood.location import is_model
 from noisescope.engine.ood.model import device_name
 from noisescope.engine.ood.request import example_request
+from noisescope.engine.ood.survey import Survey
+from noisescope.engine.ood.training import shelf
+from noisescope.engine.ood.training.course import Course
+from noisescope.engine.ood.training.trial import Trial
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
 _LESSONS = "ood.toml"
-_EXAMPLE = "Fashion-MNIST example"
 
 
 class OodTab(Page):
@@ -44,11 +49,14 @@ class OodTab(Page):
         super().__init__()
         self._jobs = jobs
         self._running, self._judging, self._saving = (self._new_lane() for _ in range(3))
-        self.evaluation: Evaluation | None = None
+        self.survey = Survey()
+        self._again = self.run  # What a remedy does once it has removed an obstacle.
+        self._courses = deque[Course](maxlen=1)  # Filled by the worker.
         self._trusted = frozenset[str]()
         self._asked_for_device = False
         self._lesson: str | None = None
         self._judged_by: object = None
+        self._warnings: tuple[str, ...] = ()
         exports: dict[str, Callable[[], None]] = {
             "Each image's scores…": partial(self._export_table, "Scores"),
             "The metrics…": partial(self._export_table, "Metrics"),
@@ -67,22 +75,31 @@ class OodTab(Page):
             "primary",
         )
         self._body = QStackedWidget()
-        self._body.addWidget(self._drop_zone())
+        self._empty = self._drop_zone()
+        self._body.addWidget(self._empty)
         self._body.addWidget(self.view)
+        self.one_class = OneClassView(self._export_one_class)
+        self._body.addWidget(self.one_class)
         self.arrange(
             self.sidebar.layout, panel(column(self.card, self.verdict, (self._body, 1), spacing=8))
         )
-        self.headline.setText("Does your image model notice what it was never trained on?")
+        self._follow()
         self.sidebar.run_requested.connect(self.run)
+        self.sidebar.training.started.connect(self.train)
+        self.view.training.save_asked.connect(self._save_model)
+        self.view.training.use_asked.connect(self._use_model)
+        self._running.progressed.connect(self._show_course)
         self.sidebar.adjusted.connect(self._adjust)
         self.sidebar.image_asked.connect(self._browse_image)
         self.view.changed.connect(self._follow)
         self.card.steps.chosen.connect(lambda step: self._lesson and self.teach(self._lesson, step))
         self.card.closed.connect(lambda: self.card.show_lesson(None))
-        self._running.cancelled.connect(
-            lambda: self.lesson.say("Cancelled. Run goes on from where it stopped.")
-        )
+        self._running.cancelled.connect(self._cancelled)
         self._judging.cancelled.connect(self.verdict.clear)
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.survey.evaluation
 
     def _new_lane(self) -> Lane:
         self.lanes.append(self._jobs.new_lane())
@@ -123,13 +140,16 @@ class OodTab(Page):
 
     def open_example(self) -> None:
         self.sidebar.show_request(example_request())
-        self._start(example_request(), Focus())
+        self._start(Survey(), Scene(example_request(), Focus()))
 
     def teach(self, key: str, step: str | None = None) -> None:
         step = step or next(iter(lessons()[key].steps))
-        request, focus = lessons()[key].steps[step]
-        self.sidebar.show_request(request)
-        self._start(request, focus, (key, step))
+        scene = lessons()[key].steps[step]
+        self.sidebar.show_request(scene.request)
+        if scene.recipe is not None:
+            self.sidebar.training.show_recipe(scene.recipe)
+        self.sidebar.training_fold.set_open(scene.recipe is not None)
+        self._start(self.survey if key == self._lesson else Survey(), scene, (key, step))
 
     def browse(self) -> None:
         fields = (self.sidebar.model, self.sidebar.familiar, self.sidebar.unfamiliar.first)
@@ -161,26 +181,78 @@ class OodTab(Page):
     # Running.
 
     def run(self) -> None:
+        self._again = self.run
         try:
-            self._start(self.sidebar.request())
+            if not self.sidebar.is_complete:
+                raise InputError("Choose a model, familiar images and unfamiliar images first.")
+            self._start(self.survey, Scene(self.sidebar.request()))
         except InputError as error:
             self.show_error(error)
 
+    def train(self) -> None:
+        self._again, selection = self.train, self.view.selection
+        try:
+            recipe = self.sidebar.training.recipe(self.sidebar.request())
+        except InputError as error:
+            self.show_error(error)
+        else:
+            focus = Focus("Training", selection.result.ood_set if selection else None, recipe.key)
+            self._start(self.survey, Scene(recipe.request, focus, recipe))
+
     def _adjust(self) -> None:
-        if self.evaluation is not None:
+        if self.evaluation is not None and not self.view.running:
             self.run()
 
-    def _start(
-        self, request: Request, focus: Focus | None = None, lesson: tuple[str, str] | None = None
-    ) -> None:
+    def _start(self, survey: Survey, scene: Scene, lesson: tuple[str, str] | None = None) -> None:
+        """First the model's own results, and then any training."""
         self.problem.clear()
         self.lesson.clear()
-        request = replace(request, trust=self._trusted)
-        show = partial(self._show, focus, lesson)
-        self._running.replace(partial(evaluate, request), show, self._fail)
+        self._end_training()
+        request = replace(scene.request, trust=self._trusted)
+        recipe = scene.recipe and replace(scene.recipe, request=request)
+        if recipe and recipe.method in ("classifier", "one-class"):
+            request = replace(request, model="")
+
+        def renewed(survey: Survey) -> None:
+            self._lesson, step = lesson or (None, "")
+            self.card.show_lesson(lessons()[self._lesson] if self._lesson else None, step)
+            self._show(survey, scene.focus)
+            if recipe is not None:
+                self._courses = courses = deque[Course](maxlen=1)
+                self._body.setCurrentWidget(self.view)
+                self.view.show_training(recipe)
+                work = partial(survey.extended, recipe, watch=courses.append)
+                self._running.replace(work, partial(self._trained, scene.focus), self._fail)
+
+        self._running.replace(partial(survey.renewed, request), renewed, self._fail)
+
+    def _show_course(self) -> None:
+        if self._courses:
+            self.view.show_course(self._courses.pop())
+
+    def _trained(self, focus: Focus | None, survey: Survey) -> None:
+        recipe = self.view.running
+        if recipe is not None and recipe.method == "classifier":
+            self.sidebar.use_model(survey.trials[-1].trained.path)
+        self._show(survey, focus)
+
+    def _use_model(self, trial: Trial) -> None:
+        self.sidebar.use_model(trial.trained.path)
+        self.run()
+
+    def _end_training(self) -> None:
+        if self.view.running is not None:
+            self.view.show_training(None)
+            self._choose_body()
+
+    def _cancelled(self) -> None:
+        resumes = " Run goes on from where it stopped." * (self.view.running is None)
+        self.lesson.say(f"Cancelled.{resumes}")
+        self._end_training()
 
     def _fail(self, error: Exception) -> None:
         remedy = None
+        self._end_training()
         if isinstance(error, NeedsTrust):
             trust = partial(self._trust, error.fingerprint)
             remedy = Remedy("I trust it: run", "Open the model and run its code", trust)
@@ -189,7 +261,7 @@ class OodTab(Page):
             self.sidebar.wants_code = not error.candidates
             if len(error.candidates) > 1 and not self.sidebar.architecture.text():
                 tip = "Or choose another under the model, on the left"
-                remedy = Remedy(f"Run as {self.sidebar.candidates.value}", tip, self.run)
+                remedy = Remedy(f"Run as {self.sidebar.candidates.value}", tip, self._again)
         if remedy is None:
             self.show_error(error)
         else:
@@ -198,39 +270,46 @@ class OodTab(Page):
     def _trust(self, fingerprint: str) -> None:
         """For as long as the window is open, and the model's files stay as they are."""
         self._trusted |= {fingerprint}
-        self.run()
+        self._again()
 
-    def _show(
-        self, focus: Focus | None, lesson: tuple[str, str] | None, evaluation: Evaluation
-    ) -> None:
-        self.evaluation, description = evaluation, evaluation.description
-        self._lesson, step = lesson or (None, "")
-        self.card.show_lesson(lessons()[self._lesson] if self._lesson else None, step)
-        self.view.show_evaluation(evaluation, focus)
-        self._body.setCurrentWidget(self.view)
-        if self.sidebar.model.text == evaluation.request.model:
+    def _show(self, survey: Survey, focus: Focus | None) -> None:
+        self.survey, evaluation, self._warnings = survey, survey.evaluation, ("",)
+        self.view.show_survey(survey, focus)
+        if survey.one_class is not None:
+            self.one_class.show_benchmark(survey.one_class)
+        self._choose_body()
+        if evaluation is not None and self.sidebar.model.text == evaluation.request.model:
+            description = evaluation.description
             self.sidebar.offer(description.architectures, description.variants)
             self.sidebar.detectors.grey_out(evaluation.obstacles)
-        self.sidebar.image_button.setEnabled(evaluation.preprocessing is not None)
-        skipped = [f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped]
-        self.notes.set_notes([*evaluation.notes, *evaluation.warnings, *skipped])
-        self.caution.say_each(evaluation.warnings)
-        self.device_found.emit(evaluation.device)
+        if evaluation or survey.trials:
+            self.device_found.emit((evaluation or survey.trials[-1].trained).device)
 
-    def _follow(self, selection: Selection) -> None:
-        evaluation, result, ranked = selection.evaluation, selection.result, selection.ranked
-        self.headline.setText(result.sentence)
-        is_example = evaluation.request.model == example_request().model
-        best = f"The best of {len(ranked)}, so a little optimistic. "
-        accuracy = evaluation.classes.accuracy
-        self.caption.setText(
-            best * (len(ranked) > 1 and result is ranked[0])
-            + f"{_EXAMPLE if is_example else evaluation.model_name}"
-            + ("" if accuracy is None else f" ({accuracy:.0%} accurate)")
-            + f", {evaluation.familiar.name} against {result.ood_set}"
+    def _choose_body(self) -> None:
+        has_results = self.survey.evaluations or self.survey.trials
+        body = (
+            self.one_class if self.survey.one_class else self.view if has_results else self._empty
         )
-        judged_by, self._judged_by = self._judged_by, evaluation.fitted[result.detector.key]
-        if self.verdict.file is not None and judged_by is not self._judged_by:
+        self._body.setCurrentWidget(body)
+
+    def _follow(self) -> None:
+        selection = None if self.survey.one_class else self.view.selection
+        trial = self.view.training.trial if self.view.view == "Training" else None
+        summary = summarise(self.survey, selection, trial, self.view.running)
+        self.headline.setText(summary.headline)
+        self.caption.setText(summary.caption)
+        self.notes.set_notes(summary.notes)
+        if summary.warnings != self._warnings:  # Or one that was dismissed would come back.
+            self._warnings = summary.warnings
+            self.caution.say_each(summary.warnings)
+        can_judge = selection is not None and selection.evaluation.preprocessing is not None
+        self.sidebar.image_button.setEnabled(can_judge)
+        if selection is None:
+            self.verdict.clear()
+            return
+        fitted = selection.evaluation.fitted[selection.result.detector.key]
+        judged_by, self._judged_by = self._judged_by, fitted
+        if self.verdict.file is not None and judged_by is not fitted:
             self._judge([self.verdict.file])
         self.verdict.follow(selection)
 
@@ -262,15 +341,40 @@ class OodTab(Page):
         )
 
     def _export_table(self, sheet: str) -> None:
-        if self.evaluation is not None:
-            write = partial(export_tables, self.evaluation, sheet)
+        if (selection := self.view.selection) is not None:
+            write = partial(export_tables, selection.evaluation, sheet)
             self.pick_target("Export", sheet.lower(), partial(self._save, write), ".csv", ".xlsx")
 
     def _export_detector(self) -> None:
-        if (selection := self.view.selection) is not None:
+        if (selection := self.view.selection) is None:
+            return
+        if shelf.holds(Path(selection.evaluation.request.model)):
+            self.problem.say("A detector needs its model's file. Save the trained model first.")
+        else:
             guard = Guard.of(selection.evaluation, selection.threshold)
             save = partial(self._save, lambda path, _: guard.save(path))
             self.pick_target("Export the detector", selection.result.detector.key, save, ".npz")
+
+    def _export_one_class(self) -> None:
+        if (found := self.survey.one_class) is not None:
+            self.pick_target(
+                "Export", "one-class", partial(self._save, found.export), ".csv", ".xlsx"
+            )
+
+    def _save_model(self, trial: Trial) -> None:
+        def saved(path: Path) -> None:
+            self.lesson.say(f"Saved {path}.")
+            if self.sidebar.model.text == str(trial.trained.path):
+                self.sidebar.use_model(path)
+            if trial in self.survey.trials and not self._running.busy:
+                self._show(self.survey.moved(trial, path), None)
+
+        def save(path: Path) -> None:
+            self._saving.follow(
+                lambda _: trial.trained.save(path), lambda _: saved(path), self.show_error
+            )
+
+        self.pick_target("Save the model", trial.trained.recipe.key, save, ".safetensors")
 
     def _save(self, write: Callable[[Path, Progress], None], path: Path) -> None:
         self._saving.follow(

@@ -49,9 +49,12 @@ class VerdictCard(QFrame):
                 "is flagged as unfamiliar" if verdict.score >= threshold else "passes as familiar"
             )
             above = percent((result.familiar < verdict.score).mean())
+            answer = (
+                f" The model calls it {quoted(verdict.predicted)}, with "
+                f"{percent(verdict.confidence)} confidence."
+            )
             self.text.setText(
                 f"{self.file.name} {fate}. {result.detector.label} scores it "
                 f"{figure(verdict.score)}, above {above} of the familiar images, and the threshold "
-                f"is {figure(threshold)}. The model calls it {quoted(verdict.predicted)}, with "
-                f"{percent(verdict.confidence)} confidence."
+                f"is {figure(threshold)}.{answer if verdict.predicted else ''}"
             )

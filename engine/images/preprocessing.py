@@ -70,6 +70,10 @@ class Preprocessing:
         )
         return replace(self, channels=channels, mean=mean, std=std)
 
+    def cuts_like(self, other: "Preprocessing") -> bool:
+        """Whether the two give the same pixels, before normalising."""
+        return replace(self, mean=(0,), std=(1,)) == replace(other, mean=(0,), std=(1,))
+
     @property
     def least_side(self) -> int:
         """Decoding at twice the size needed changes the result too little to matter."""

@@ -103,7 +103,7 @@ def _walk(folder: Path, seen: set[Path], progress: Progress) -> Iterator[Path]:
 
 
 def _arrays(path: Path) -> ImageSet:
-    arrays = read_arrays(path, (*_IMAGE_KEYS, *_LABEL_KEYS))
+    arrays = read_arrays(path, (*_IMAGE_KEYS, *_LABEL_KEYS, "classes"))
     images = next((arrays[key] for key in _IMAGE_KEYS if key in arrays), None)
     labels = next((arrays[key] for key in _LABEL_KEYS if key in arrays), None)
     if (
@@ -137,4 +137,7 @@ def _arrays(path: Path) -> ImageSet:
     if labels is None or labels.size != len(pixels):
         return found
     values, labels = np.unique(labels.ravel(), return_inverse=True)
+    names = arrays.get("classes", np.array([]))
+    if names.ndim == 1 and values.dtype.kind in "iu" and 0 <= values[0] <= values[-1] < len(names):
+        values = names[values]
     return replace(found, labels=labels, classes=tuple(str(v).removesuffix(".0") for v in values))

@@ -4,10 +4,10 @@ import gc
 import os
 import sys
 
-import numpy as np
 from PySide6.QtCore import QDeadlineTimer, QObject, QTimer
 from threadpoolctl import threadpool_limits
 
+from noisescope.engine.arrays import keep_freed_memory
 from noisescope.engine.jobs.lane import Lane
 
 # At Python's default of 5 ms, a Python loop on a worker slows a repaint fifty-fold.
@@ -25,9 +25,7 @@ class JobRunner(QObject):
         sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
         # BLAS threads spin while they wait for each other, and crawl if one has to share its core.
         threadpool_limits(max(1, (os.cpu_count() or 1) // 2), "blas")
-        # Once it has freed a block this large, glibc stops returning smaller ones to the system
-        # after every use. That saves a quarter of the time of a fit to 100,000 points.
-        np.empty(24 * 2**20, np.uint8)
+        keep_freed_memory()
         # A collection on a worker would destroy Qt objects on the wrong thread and crash.
         gc.disable()
         self._modules = len(sys.modules)

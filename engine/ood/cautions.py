@@ -19,7 +19,7 @@ _LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF"}
 
 
 def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> Iterator[str]:
-    chance = 1 / len(classes.names)
+    chance = 1 / max(len(classes.names), 1)
     if classes.accuracy is not None and classes.accuracy < chance + LOW_ACCURACY * (1 - chance):
         yield (
             f"The model gets only {classes.accuracy:.0%} of the familiar images right, so the "
@@ -79,6 +79,10 @@ def about_results(results: Sequence[Result], sets: Sequence[Seen]) -> Iterator[s
             if most
             else "Not every detector suits every model."
         )
+        if any(result.detector.key == "likelihood" for result in results):
+            advice = (
+                "A model of likelihood often finds plain images the likeliest, whatever they show."
+            )
         yield (
             f"AUROC is below 0.5 for {listed([*backwards])}: the unfamiliar images score as the "
             f"more familiar. {advice}"

@@ -32,6 +32,11 @@ class Classes:
     names: tuple[str, ...]
     accuracy: float | None = None
     how: str = ""
+    outputs: tuple[int, ...] = ()  # The output that each folder maps to.
+
+    def name(self, output: int) -> str:
+        """Empty for a model without classes."""
+        return self.names[output] if self.names else ""
 
 
 def read_labels(path: Path) -> tuple[str, ...]:
@@ -115,7 +120,7 @@ def classes_of(familiar: Seen, description: Description, labels_file: Path | Non
     how = max(accuracies, key=accuracies.__getitem__)
     if not names and not all(map(str.isdecimal, folders)):
         shown = tuple(folders)
-    return Classes(shown, accuracies[how], how)
+    return Classes(shown, accuracies[how], how, tuple(readings[how]))
 
 
 def _readings(

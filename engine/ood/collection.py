@@ -31,15 +31,18 @@ def run_model(request: Request, wanted: list[Detector], progress: Progress) -> R
 
     nudge = nudge_of(ODIN.chosen(request.settings)) if ODIN in wanted else None
     scored = [familiar, *unfamiliar]
-    total = sum(map(len, scored)) * (2 if nudge else 1) + sum(map(len, fit))
     with closing(Model(request, progress)) as model:
-        how = request.adjust(model.usual_preprocessing(familiar))
+        how = model.usual_preprocessing(familiar)
+        if model.description.scorer:  # Its loss means nothing on images prepared otherwise.
+            nudge, fit = None, []
+        else:
+            how = request.adjust(how)
+        total = sum(map(len, scored)) * (2 if nudge else 1) + sum(map(len, fit))
         passes = Passes(model, how, total, progress)
         first, *others = (passes.see(images, nudge) for images in scored)
         fitting = passes.see(fit[0]) if fit else None
         warnings = passes.warnings
-        given = request.mean and request.std and request.size
-        if not (model.description.preprocessing_is_stated or given):
+        if not (model.description.preprocessing_is_stated or request.states_preprocessing):
             warnings.append(
                 f"The model does not say how to prepare images, so {how} was assumed. If it was "
                 "trained otherwise, these figures are wrong."

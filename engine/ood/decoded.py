@@ -30,6 +30,15 @@ class Batch:
     failures: dict[int, str] = field(default_factory=dict)
 
 
+def digests_of(images: ImageSet, how: Preprocessing, progress: Progress) -> NDArray[np.uint64]:
+    """Of each image as a model would see it; 0 for one that cannot be read."""
+    digests = np.zeros(len(images), np.uint64)
+    for number, batch in enumerate(batches(images, range(len(images)), how, 64, progress)):
+        progress.report(f"Reading {images.name}", 64 * number / len(images))
+        digests[batch.indices] = np.array([digest for digest, *_ in batch.facts], np.uint64)
+    return digests
+
+
 def batches(
     images: ImageSet, wanted: Sequence[int], how: Preprocessing, size: int, progress: Progress
 ) -> Iterator[Batch]:

@@ -25,6 +25,8 @@ class Description:
     code: str | None = None  # What kind of program the file is, if it can run code.
     # For a model whose Python code may read other files: a digest of the weights it ended with.
     live_digest: str = ""
+    scorer: str | None = None  # For a model without classes: the detector whose score it gives.
+    trained_on: tuple[int, ...] = ()  # Digests of the images that Noisescope trained it on.
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -19,7 +19,7 @@ from noisescope.engine.images.decoding import decode
 from noisescope.engine.images.sets import of_files
 from noisescope.engine.ood.collection import nudge_of
 from noisescope.engine.ood.decoded import Pixels
-from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood.detectors import KNOWN
 from noisescope.engine.ood.detectors.confidence import doubt
 from noisescope.engine.ood.detectors.detector import Fitted
 from noisescope.engine.ood.model import Model
@@ -100,10 +100,9 @@ class Guard:
             raise InputError(f"{each.file} could not be read. {each.reason}")
         scores, logits = self.fitted.score(seen.outputs), seen.outputs.logits
         rows = zip(images.files, scores.tolist(), logits.argmax(1), 1 - doubt(logits), strict=True)
+        names = self.classes or ("",)
         return [
-            Verdict(
-                file, score, score >= self.threshold, self.classes[predicted], float(confidence)
-            )
+            Verdict(file, score, score >= self.threshold, names[predicted], float(confidence))
             for file, score, predicted, confidence in rows
         ]
 
@@ -157,7 +156,7 @@ def load_detector(path: str | os.PathLike[str]) -> Guard:
         learned = {k.removeprefix("state."): v for k, v in arrays.items() if k.startswith("state.")}
         choices = {name: header["source"][name] for name in _MODEL_CHOICES}
         return Guard(
-            Fitted(DETECTORS[header["detector"]], header["state"] | learned),
+            Fitted(KNOWN[header["detector"]], header["state"] | learned),
             float(header["threshold"]),
             header["preprocessing"] and Preprocessing.from_dict(header["preprocessing"]),
             tuple(header["classes"]),

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.ood.request import Request, example_request
+from noisescope.engine.ood.training.recipe import Recipe
 from noisescope.resources import OOD_EXAMPLE
 
 
@@ -22,8 +24,21 @@ class Focus:
     catching: float | None = 0.95
 
 
+@dataclass(frozen=True)
+class Scene:
+    """With a recipe, the model's results show first, and then it is trained."""
+
+    request: Request
+    focus: Focus | None = None
+    recipe: Recipe | None = None
+
+
 @cache
-def lessons() -> dict[str, Lesson[tuple[Request, Focus]]]:
+def lessons() -> dict[str, Lesson[Scene]]:
+    return read_lessons("ood.toml", _detecting() | _training())
+
+
+def _detecting() -> dict[str, dict[str, Scene]]:
     shoes, patterns = example_request(), OOD_EXAMPLE / "patterns.npz"
     both = replace(
         shoes, unfamiliar=(*shoes.unfamiliar, patterns), detectors=("msp", "mahalanobis", "knn")
@@ -43,7 +58,37 @@ def lessons() -> dict[str, Lesson[tuple[Request, Focus]]]:
             for name, key in (("Near", None), ("Far", "patterns"))
         },
     }
-    steps = {
-        key: {name: (both, focus) for name, focus in each.items()} for key, each in focuses.items()
+    return {
+        key: {name: Scene(both, focus) for name, focus in each.items()}
+        for key, each in focuses.items()
     }
-    return read_lessons("ood.toml", steps)
+
+
+def _training() -> dict[str, dict[str, Scene]]:
+    sets = tuple(OOD_EXAMPLE / f"{name}.npz" for name in ("shoes-and-bags", "digits", "patterns"))
+    request = replace(
+        example_request(),
+        unfamiliar=sets,
+        fit=OOD_EXAMPLE / "training-garments.npz",
+        detectors=("msp", "mahalanobis"),
+    )
+
+    def scene(method: str, ood_set: str | None = None, **choices: Any) -> Scene:
+        recipe = Recipe(method, request, **choices)
+        return Scene(request, Focus("Training", ood_set, recipe.key), recipe)
+
+    def on_each_set(method: str, **choices: Any) -> dict[str, Scene]:
+        names = {"Shoes and bags": None, "Digits": "digits", "Patterns": "patterns"}
+        return {name: scene(method, key, **choices) for name, key in names.items()}
+
+    return {
+        "classifier": {"": scene("classifier")},
+        "exposure": on_each_set("outlier-exposure", auxiliary=OOD_EXAMPLE / "letters.npz"),
+        "generated": on_each_set("generated-outliers"),
+        "self-supervised": on_each_set("self-supervised"),
+        "likelihood": {
+            name: scene("likelihood", "digits", likelihood=name.lower())
+            for name in ("Bernoulli", "Gaussian")
+        },
+        "one-class": {"": scene("one-class")},
+    }

@@ -108,3 +108,19 @@ class Roc:
         centre = (value + spread / 2) / (1 + spread)
         half = float(np.sqrt(spread * value * (1 - value) + spread**2 / 4)) / (1 + spread)
         return Estimate(value, max(min(centre - half, value), 0), min(max(centre + half, value), 1))
+
+
+def area_gain(before: tuple[Floats, Floats], after: tuple[Floats, Floats]) -> Estimate:
+    """The rise in AUROC between two scorings of the same negatives and positives, after DeLong."""
+
+    def share_below(scores: Floats, others: Floats) -> Floats:
+        ordered = np.sort(others)
+        return (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / (
+            2 * len(others)
+        )
+
+    negatives = share_below(*after) - share_below(*before)
+    positives = share_below(*after[::-1]) - share_below(*before[::-1])
+    variance = sum(each.var() / max(len(each) - 1, 1) for each in (negatives, positives))
+    gain, half = float(positives.mean()), _Z * float(np.sqrt(variance))
+    return Estimate(gain, gain - half, gain + half)

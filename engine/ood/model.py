@@ -19,6 +19,7 @@ from noisescope.engine.progress import UNWATCHED, Progress
 if TYPE_CHECKING:
     from noisescope.engine.ood.networks.forward import Runner
     from noisescope.engine.ood.networks.loading import Loaded
+    from noisescope.engine.ood.networks.network import Network
 
 _SMALL = 128  # Images up to this side were probably trained on at their own size.
 
@@ -90,6 +91,11 @@ class Model:
         with needing_torch(self._progress):
             from noisescope.engine.ood.networks.loading import load_network
         return load_network(self.location, self._request, self.key, self._progress)
+
+    @contextmanager
+    def network(self) -> Iterator["Network"]:
+        with self._loaded.lock:
+            yield self._loaded.network
 
     def runner(self, how: Preprocessing) -> "Runner":
         loaded = self._loaded

@@ -73,11 +73,16 @@ def hides_level(rows: Rows) -> bool:
     return gives_chances(rows) or np.allclose(np.logaddexp.reduce(rows, axis=1), 0, atol=1e-2)
 
 
-def as_logits(rows: Rows, *, chances: bool) -> Rows:
+def finite(rows: Rows) -> Rows:
     if not np.isfinite(rows).all():
         raise InputError(
             "The model's output is not a finite number. Check its weights, mean and std."
         )
+    return rows
+
+
+def as_logits(rows: Rows, *, chances: bool) -> Rows:
+    rows = finite(rows)
     if chances:
         logs = np.log(np.maximum(rows, 1e-38))
         rows = logs - np.log(np.maximum(1 - rows, 1e-38)) if rows.shape[1] == 1 else logs

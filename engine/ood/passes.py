@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from noisescope.engine.arrays import Ints, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import ImageSet, Preprocessing
 from noisescope.engine.ood.cache import Cache, key_of
-from noisescope.engine.ood.decoded import FACTS, batches
+from noisescope.engine.ood.decoded import FACTS, batches, digests_of
 from noisescope.engine.ood.description import Behaviour
 from noisescope.engine.ood.model import Model
 from noisescope.engine.ood.outputs import (
@@ -18,6 +19,7 @@ from noisescope.engine.ood.outputs import (
     Rows,
     Skipped,
     as_logits,
+    finite,
     gives_chances,
     hides_level,
 )
@@ -94,7 +96,7 @@ class Passes:
             self._ending = hidden and gives_chances(logits), hidden and hides_level(logits)
         chances, normalised = self._ending
         outputs = Outputs(
-            as_logits(logits, chances=chances),
+            finite(logits) if self._about.scorer else as_logits(logits, chances=chances),
             features if widths[1] else None,
             None if images.labels is None else images.labels[rows],
             tuple(layers),
@@ -104,9 +106,17 @@ class Passes:
         if nudge is not None and (nudged := self._nudged(images, nudge)) is not None:
             outputs = replace(outputs, nudged=as_logits(nudged[rows], chances=chances))
         skipped = tuple(Skipped(images.files[n], reason) for n, reason in sorted(failures.items()))
-        return Seen(
-            images.name, outputs, rows, images.classes, images, table["facts"].copy(), skipped
-        )
+        facts = table["facts"].copy()
+        known = self._trained_on(images, rows, facts["digest"])
+        return Seen(images.name, outputs, rows, images.classes, images, facts, skipped, known)
+
+    def _trained_on(self, images: ImageSet, rows: Ints, digests: NDArray[Any]) -> Mask | None:
+        known, own = self._about.trained_on, self._about.preprocessing
+        if not known or own is None:
+            return None
+        if not own.cuts_like(self._how):
+            digests = digests_of(images, own, self._progress)[rows]
+        return np.isin(digests, np.array(known, np.uint64))
 
     def _nudged(self, images: ImageSet, nudge: Nudge) -> Rows | None:
         key = key_of(self._key, "gradients")

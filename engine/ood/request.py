@@ -70,6 +70,10 @@ class Request:
     def trusts(self, fingerprint: str) -> bool:
         return self.trust if isinstance(self.trust, bool) else fingerprint in self.trust
 
+    @property
+    def states_preprocessing(self) -> bool:
+        return bool(self.mean and self.std and self.size)
+
     def adjust(self, base: Preprocessing) -> Preprocessing:
         """With the user's values in place."""
         if max(*(self.mean or ()), *(self.std or ()), 0, 0) > 2:

@@ -1,5 +1,6 @@
 """What an evaluation found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,12 +41,18 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One detector on one unfamiliar set."""
+    """One detector on one unfamiliar set. `method` is the training that it shows, if any."""
 
     ood_set: str
     detector: Detector
     familiar: Floats
     unfamiliar: Floats
+    method: str = ""
+
+    @property
+    def key(self) -> str:
+        """Of its curve."""
+        return self.method or self.detector.key
 
     @cached_property
     def roc(self) -> Roc:
@@ -90,6 +97,10 @@ class Result:
         )
 
 
+def best_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: (result.fpr95, -result.auroc))
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     request: Request
@@ -111,8 +122,7 @@ class Evaluation:
 
     def ranked(self, ood_set: str) -> list[Result]:
         """One set's results, best first."""
-        own = (result for result in self.results if result.ood_set == ood_set)
-        return sorted(own, key=lambda result: (result.fpr95, -result.auroc))
+        return best_first(result for result in self.results if result.ood_set == ood_set)
 
     @property
     def best(self) -> Result:

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from noisescope.engine.arrays import Ints
+from noisescope.engine.arrays import Ints, Mask
 from noisescope.engine.images import ImageSet, Preprocessing
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.outputs import Outputs, Skipped
@@ -22,13 +22,16 @@ class Seen:
     images: ImageSet | None = None
     facts: NDArray[Any] | None = None
     skipped: tuple[Skipped, ...] = ()
+    trained_on: Mask | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, kept: Ints) -> "Seen":
         facts = None if self.facts is None else self.facts[kept]
-        return replace(self, outputs=self.outputs.take(kept), rows=self.rows[kept], facts=facts)
+        known = None if self.trained_on is None else self.trained_on[kept]
+        outputs, rows = self.outputs.take(kept), self.rows[kept]
+        return replace(self, outputs=outputs, rows=rows, facts=facts, trained_on=known)
 
 
 @dataclass(frozen=True, eq=False)

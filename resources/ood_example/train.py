@@ -5,20 +5,24 @@ apt install dataset-fashion-mnist
 """
 
 import gzip
+import string
 import sys
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
 
 from noisescope.engine.images import Preprocessing
-from noisescope.engine.ood.networks import small
+from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.networks import saved, small
 
 DATASET = Path("/usr/share/datasets/fashion-mnist")
 GARMENTS = {0: "T-shirt", 1: "Trousers", 2: "Pullover", 3: "Dress", 4: "Coat", 6: "Shirt"}
 EPOCHS, BATCH = 4, 128
 FAMILIAR_IMAGES, UNFAMILIAR_IMAGES, PATTERNS = 2000, 1000, 500
+TRAINING_IMAGES, LETTERS, DIGITS = 6000, 2000, 500
 
 
 def read(folder: Path, split: str) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
@@ -67,19 +71,44 @@ def patterns(count: int) -> NDArray[np.uint8]:
     return np.array(made, np.uint8)
 
 
+def glyphs(
+    characters: str, count: int, sizes: tuple[int, int], boldest: float
+) -> NDArray[np.uint8]:
+    """In Pillow's own font, Aileron (CC0), at random sizes, weights, tilts and greys."""
+    rng, made, fine = np.random.default_rng(0), [], 4
+    for character in rng.choice(list(characters), count):
+        picture = Image.new("L", (28 * fine, 28 * fine))
+        font = ImageFont.load_default(fine * int(rng.integers(*sizes)))
+        across, down = fine * rng.uniform(12, 16, 2)
+        grey, weight = int(rng.integers(140, 256)), round(fine * rng.uniform(0, boldest))
+        ImageDraw.Draw(picture).text(
+            (across, down), character, grey, font, "mm", stroke_width=weight
+        )
+        made.append(picture.rotate(rng.uniform(-25, 25)).reduce(fine))
+    return np.array(made, np.uint8)
+
+
 def main(folder: Path, out: Path) -> None:
     images, labels = read(folder, "train")
     images, labels = images[labels >= 0], labels[labels >= 0]
     mean, std = (round(float(value) / 255, 4) for value in (images.mean(), images.std()))
     preprocessing = Preprocessing(28, 28, 1, (mean,), (std,), crop=1.0)
     model = train(as_input(images, preprocessing), torch.tensor(labels))
-    small.save(model, preprocessing, list(GARMENTS.values()), out / "garment-net.safetensors")
+    about = Description(preprocessing, True, classes=tuple(GARMENTS.values()))
+    content = saved.pack(model, {"architecture": "small"}, about)
+    (out / "garment-net.safetensors").write_bytes(content)
+    names, some = np.array(about.classes), slice(TRAINING_IMAGES)
+    np.savez_compressed(
+        out / "training-garments.npz", x=images[some], y=labels[some], classes=names
+    )
 
     images, labels = read(folder, "t10k")
     familiar = np.flatnonzero(labels >= 0)[:FAMILIAR_IMAGES]
-    np.savez_compressed(out / "garments.npz", x=images[familiar], y=labels[familiar])
+    np.savez_compressed(out / "garments.npz", x=images[familiar], y=labels[familiar], classes=names)
     np.savez_compressed(out / "shoes-and-bags.npz", x=images[labels < 0][:UNFAMILIAR_IMAGES])
     np.savez_compressed(out / "patterns.npz", x=patterns(PATTERNS))
+    np.savez_compressed(out / "letters.npz", x=glyphs(string.ascii_letters, LETTERS, (22, 44), 2))
+    np.savez_compressed(out / "digits.npz", x=glyphs(string.digits, DIGITS, (20, 28), 0.6))
     with torch.no_grad():
         predicted = model(as_input(images[familiar], preprocessing)).argmax(1).numpy()
     print(f"Accuracy on the example's garments: {np.mean(predicted == labels[familiar]):.1%}")

@@ -1,5 +1,7 @@
 import numpy as np
 
+from noisescope.resources import OOD_EXAMPLE
+
 # pytorch-ood's names, and its settings for the two reference files.
 PEERS = {
     "msp": "MSP",
@@ -50,3 +52,21 @@ def figures(evaluation):
 
 def scores(evaluation):
     return np.array([np.append(r.familiar, r.unfamiliar) for r in evaluation.results])
+
+
+def split_in_two(source, folder):
+    """The test and the training images of a reference set, as files of their own."""
+    paths = folder / f"{source.stem}-test.npz", folder / f"{source.stem}-train.npz"
+    with np.load(source) as arrays:
+        for path, prefix in zip(paths, ("", "train_"), strict=True):
+            np.savez(path, x=arrays[f"{prefix}x"], y=arrays[f"{prefix}y"])
+    return paths
+
+
+def small_sets(folder):
+    """The first few hundred images of the lessons' sets."""
+    counts = {"garments": 300, "training-garments": 400, "letters": 200, "digits": 100}
+    for name, count in counts.items():
+        with np.load(OOD_EXAMPLE / f"{name}.npz") as arrays:
+            np.savez(folder / name, **{key: each[:count] for key, each in arrays.items()})
+    return {name: folder / f"{name}.npz" for name in counts}

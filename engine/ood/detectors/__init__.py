@@ -6,6 +6,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.ood.detectors.confidence import ENERGY, ENTROPY, GEN, MAX_LOGIT, MSP, ODIN
 from noisescope.engine.ood.detectors.detector import Detector, Value
 from noisescope.engine.ood.detectors.distances import KNN, MAHALANOBIS, RELATIVE, VIM
+from noisescope.engine.ood.detectors.scorers import SCORERS
 from noisescope.engine.ood.detectors.shaping import ASH, REACT, SCALE
 from noisescope.engine.phrases import listed, quoted
 
@@ -17,6 +18,7 @@ DETECTORS = {
         *(REACT, ASH, SCALE),
     )
 }
+KNOWN = DETECTORS | SCORERS
 ONE_PASS = tuple(key for key, detector in DETECTORS.items() if not detector.second_pass)
 SETTINGS = {f"{key}.{each.key}": each for key, d in DETECTORS.items() for each in d.settings}
 _OTHER_NAMES = {"max-logit": "maxlogit", "rmd": "relative-mahalanobis", "ash-s": "ash"}
@@ -26,7 +28,7 @@ def detectors_called(keys: Iterable[str] | None, settings: Mapping[str, Value]) 
     """None asks for all that need only one pass. The settings are checked too."""
     given = (key.replace("_", "-") for key in (ONE_PASS if keys is None else keys))
     names = [_OTHER_NAMES.get(key, key) for key in given]
-    unknown = [quoted(name) for name in names if name not in DETECTORS]
+    unknown = [quoted(name) for name in names if name not in KNOWN]
     if unknown or not names:
         problem = f"There is no detector {listed(unknown)}. " if unknown else ""
         raise InputError(f"{problem}Choose one or more of {listed([*DETECTORS], 99)}.")
@@ -36,4 +38,4 @@ def detectors_called(keys: Iterable[str] | None, settings: Mapping[str, Value]) 
                 f"There is no setting {quoted(name)}. There are {listed([*SETTINGS], 99)}."
             )
         SETTINGS[name].checked(value, name.partition(".")[0])
-    return [DETECTORS[name] for name in dict.fromkeys(names)]
+    return [KNOWN[name] for name in dict.fromkeys(names)]

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from noisescope.engine.errors import InputError
+from noisescope.engine.ood.outputs import gives_chances
 from noisescope.engine.progress import Progress
 
 _aten = torch.ops.aten
@@ -50,6 +51,18 @@ class Answer:
     def logits(self) -> Tensor:
         return self.output if self.last is None else self.last.result
 
+    @property
+    def plain_logits(self) -> Tensor:
+        """With gradients where there are any, and any final softmax or sigmoid undone."""
+        logits = (
+            self.logits
+            if self.logits.requires_grad or not self.output.requires_grad
+            else self.output
+        )
+        if self.last is None and gives_chances(logits.detach().float().cpu().numpy()):
+            return logits.logit(1e-7) if logits.shape[1] == 1 else logits.clamp_min(1e-38).log()
+        return logits
+
 
 class _Recorder(TorchDispatchMode):
     """Watches the operations themselves. Hooks would never fire in TorchScript or `.pt2`."""
@@ -62,6 +75,11 @@ class _Recorder(TorchDispatchMode):
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         self._progress.check()  # One batch of a large model can take many seconds.
+        if args and all(isinstance(each, int | float) for each in args):
+            # TorchScript does sums on sizes as tensors, which arrive here as plain numbers.
+            kinds = (each.type.kind() for each in func._schema.arguments)
+            pairs = zip(args, kinds, strict=False)
+            args = [torch.tensor(each) if kind == "TensorType" else each for each, kind in pairs]
         result = func(*args, **(kwargs or {}))
         if func in _CONVOLUTIONS:
             if args[0].ndim == 4 and len(result) == self._count and min(args[0].shape[1:3]) > 3:
@@ -69,6 +87,11 @@ class _Recorder(TorchDispatchMode):
         elif func in _LINEAR and result.ndim == 2 and len(result) == self._count:
             self.linears.append(_LINEAR[func](args, result))
         return result
+
+
+def both_sides(logits: Tensor) -> Tensor:
+    """A single logit l is the two classes (−l/2, l/2)."""
+    return torch.cat([-logits / 2, logits / 2], 1) if logits.shape[1] == 1 else logits
 
 
 def ask(module: torch.nn.Module, batch: Tensor, progress: Progress) -> Answer:

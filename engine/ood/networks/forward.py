@@ -16,9 +16,9 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.description import Behaviour
 from noisescope.engine.ood.networks.device import describe, out_of_memory, send
-from noisescope.engine.ood.networks.features import Answer, ask
+from noisescope.engine.ood.networks.features import Answer, ask, both_sides
 from noisescope.engine.ood.networks.loading import CPU, Loaded
-from noisescope.engine.ood.outputs import Head, gives_chances
+from noisescope.engine.ood.outputs import Head
 from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
 
@@ -149,11 +149,7 @@ class Runner:
     def _nudged(self, pixels: Sequence[Pixels], nudge: tuple[float, float]) -> Singles:
         """One signed step of ε, in pixels from 0 to 1, that raises the top class's probability."""
         (epsilon, temperature), batch = nudge, self._input(pixels).requires_grad_()
-        answer = self._ask(batch)
-        logits = answer.logits if answer.logits.requires_grad else answer.output
-        if answer.last is None and gives_chances(_to_numpy(logits)):
-            logits = logits.logit(1e-7) if logits.shape[1] == 1 else logits.clamp_min(1e-38).log()
-        logits = torch.cat([-logits / 2, logits / 2], 1) if logits.shape[1] == 1 else logits
+        logits = both_sides(self._ask(batch).plain_logits)
         confidence = (logits / temperature).log_softmax(1).gather(1, logits.argmax(1, True))
         (gradient,) = torch.autograd.grad(confidence.sum(), batch)
         step = epsilon * gradient.sign() / self._per_channel(self._how.std)

@@ -19,7 +19,7 @@ from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.location import Location
-from noisescope.engine.ood.networks import small
+from noisescope.engine.ood.networks import saved
 from noisescope.engine.ood.networks.architectures import build
 from noisescope.engine.ood.networks.checkpoints import (
     as_weights,
@@ -136,8 +136,8 @@ def _read(
     with path.open("rb") as file:
         if is_safetensors(file):
             weights, metadata = read_safetensors(path)
-            if small.METADATA_KEY in metadata:
-                return small.restore(weights, metadata[small.METADATA_KEY], path.name)
+            if saved.METADATA_KEY in metadata:
+                return saved.restore(weights, metadata[saved.METADATA_KEY], path.name)
         parts = _archive_parts(file)
         if "constants.pkl" in parts:
             allow("a TorchScript program")

@@ -36,3 +36,12 @@ def net():
     model = small.SmallNet(1, 6)
     model.load_state_dict(load_file(example_request().model))
     return nn.Sequential(*model).eval()
+
+
+@pytest.fixture(scope="session")
+def lazy(folders):
+    """Like CUDA, torch's lazy device refuses CPU tensors and `.numpy()`."""
+    from torch._lazy import ts_backend
+
+    ts_backend.init()
+    return replace(folders, device="lazy", cache=False)

@@ -11,15 +11,6 @@ from noisescope.engine.ood.request import example_request
 from support.ood import figures, scores
 
 
-@pytest.fixture(scope="module")
-def lazy(folders):
-    """Like CUDA, torch's lazy device refuses CPU tensors and `.numpy()`."""
-    from torch._lazy import ts_backend
-
-    ts_backend.init()
-    return replace(folders, device="lazy", cache=False)
-
-
 @pytest.mark.parametrize(
     ("cuda", "mps", "chosen"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
 )

@@ -34,7 +34,8 @@ def test_the_example():
 
 
 def test_the_lessons_show_what_they_say():
-    (request,) = {id(r): r for each in lessons().values() for r, _ in each.steps.values()}.values()
+    scenes = [scene for each in lessons().values() for scene in each.steps.values()]
+    (request,) = {id(each.request): each.request for each in scenes if not each.recipe}.values()
     evaluation = evaluate(request)
     results = {(r.ood_set, r.detector.key): r for r in evaluation.results}
     for name, sure in (("patterns", 0.99), ("shoes-and-bags", 0.95)):

@@ -1,0 +1,69 @@
+"""The flags that say how to open a model and prepare its images, for `ood` and `train`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.images.preprocessing import read_size
+from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request
+from noisescope.engine.ood.request import DEVICES, read_arguments
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the model").add_argument
+    add(
+        "--arch", metavar="NAME", help="for bare weights: a torchvision or timm name, or a .py file"
+    )
+    add("--weights", type=Path, metavar="FILE", help="the weights, where MODEL is a .py file")
+    add("--arguments", metavar="JSON", help="keyword arguments for the .py file's network")
+    add("--variant", metavar="NAME", help="raw or ema, where a checkpoint has both")
+    add("--labels", type=Path, metavar="FILE", help="the classes' names, one a line or as JSON")
+    add("--trust", action="store_true", help="allow code in the model file to run")
+    add("--device", choices=DEVICES, default="auto", help="auto is CUDA, else MPS, else the CPU")
+    add("--batch-size", type=int, metavar="N", help="images at a time (default automatic)")
+    add("--no-cache", action="store_true", help="neither use nor keep earlier results")
+
+    add = parser.add_argument_group("preprocessing, in place of the model's").add_argument
+    add("--size", metavar="N", help="the input's side in pixels, or WIDTHxHEIGHT")
+    add("--resize", choices=("crop", "stretch"), help="cut out the centre, or stretch to fit")
+    add("--channels", type=int, choices=(1, 3), help="grey or colour")
+    add("--mean", type=float, nargs="+", metavar="M", help="subtracted from pixels in 0–1")
+    add("--std", type=float, nargs="+", metavar="S", help="divides the pixels after that")
+
+
+def request(arguments: Namespace, **others: Any) -> Request:
+    return Request(
+        arguments.model or "",
+        unfamiliar=tuple(arguments.ood or ()),
+        architecture=arguments.arch,
+        weights=arguments.weights,
+        arguments=read_arguments(arguments.arguments or ""),
+        variant=arguments.variant,
+        trust=arguments.trust,
+        labels=arguments.labels,
+        size=None if arguments.size is None else read_size(arguments.size),
+        channels=arguments.channels,
+        mean=tuple(arguments.mean) if arguments.mean else None,
+        std=tuple(arguments.std) if arguments.std else None,
+        stretch=arguments.resize and arguments.resize == "stretch",
+        device=arguments.device,
+        batch_size=arguments.batch_size,
+        cache=not arguments.no_cache,
+        **others,
+    )
+
+
+@contextmanager
+def running_a_model() -> Iterator[None]:
+    """Its questions name the flag that answers them."""
+    try:
+        with redirect_stdout(sys.stderr):  # A model that prints must not spoil the JSON.
+            yield
+    except NeedsTrust as error:
+        raise InputError(f"{error} If you do, add --trust.") from error
+    except NeedsArchitecture as error:
+        raise InputError(f"{error} Give it with --arch.") from error

@@ -1,0 +1,122 @@
+"""`noisescope train`: train a model that `noisescope ood` then opens, or benchmark one class."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from noisescope.app.cli import model_flags
+from noisescope.app.cli.output import Output, printable, table
+from noisescope.engine.errors import InputError
+from noisescope.engine.ood.training.one_class import OneClass, benchmark
+from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, TASKS, Recipe
+from noisescope.engine.ood.training.train import train
+from noisescope.engine.ood.training.trained import refuse_to_replace
+from noisescope.engine.ood.training.trial import Trial, try_out
+from noisescope.engine.progress import Progress
+
+_HELD_OUT = 0.2
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("method", choices=METHODS, metavar="METHOD", help=", ".join(METHODS))
+    add("--id", type=Path, metavar="DIR", required=True, help="familiar images to train on")
+    add("--model", metavar="MODEL", help="the model to fine-tune a copy of")
+    add("--aux", type=Path, metavar="DIR", help="auxiliary outliers, for outlier-exposure")
+    add("--out", type=Path, metavar="PATH", help="the model's file; for one-class, a .csv or .xlsx")
+    add("--test", type=Path, metavar="DIR", help="familiar test images (default: a fifth of --id)")
+    add("--ood", type=Path, metavar="DIR", action="append", help="unfamiliar test images")
+
+    add = parser.add_argument_group("training").add_argument
+    add("--weight", "--lambda", type=float, metavar="L", help="the outliers' weight (default 0.5)")
+    add("--tasks", metavar="A,B", help=f"any of {', '.join(TASKS)} (default: all)")
+    add("--likelihood", choices=LIKELIHOODS, help="of the VAE's pixels (default gaussian)")
+    add("--epochs", type=int, metavar="N", help="passes over the images (default automatic)")
+    add("--rate", type=float, metavar="R", help="the learning rate (default automatic)")
+    add("--seed", type=int, metavar="N", default=0, help="default 0")
+    model_flags.add_flags(parser)
+
+
+def run(arguments: Namespace, progress: Progress) -> Output:
+    recipe, out = _recipe(arguments), arguments.out
+    if out is not None:
+        refuse_to_replace(recipe, out)
+    if recipe.method == "one-class":
+        if out is not None and out.suffix.lower() not in (".csv", ".xlsx"):
+            raise InputError("one-class keeps no model. Its --out is a .csv or .xlsx file.")
+        found = benchmark(recipe, progress)
+        if out is not None:
+            found.export(out, progress)
+        return _benchmark_output(found)
+    if out is None:
+        raise InputError("Say where to save the model, with --out.")
+    with model_flags.running_a_model():
+        trained = train(recipe, progress)
+        trained.save(out)
+        return _trial_output(try_out(trained, progress), out)
+
+
+def _recipe(arguments: Namespace) -> Recipe:
+    method, tasks = METHODS[arguments.method], arguments.tasks
+    choices = {
+        "auxiliary": arguments.aux,
+        "weight": arguments.weight,
+        "tasks": None if tasks is None else tuple(dict.fromkeys(tasks.replace(",", " ").split())),
+        "likelihood": arguments.likelihood,
+    }
+    given = {name: value for name, value in choices.items() if value is not None}
+    unused = [name[:3] if name == "auxiliary" else name for name in given.keys() - method.choices]
+    for name in sorted(unused + ["model"] * bool(arguments.model and not method.fine_tunes)):
+        raise InputError(f"{method.key} has no use for --{name}.")
+    familiar, fit = (arguments.test, arguments.id) if arguments.test else (arguments.id, None)
+    request = model_flags.request(arguments, familiar=familiar, fit=fit)
+    pace = {name: getattr(arguments, name) for name in ("epochs", "rate", "seed")}
+    return Recipe(method.key, request, **given, **pace, test_share=_HELD_OUT)
+
+
+def _trial_output(trial: Trial, out: Path) -> Output:
+    trained, after = trial.trained, trial.after
+    before = {result.ood_set: result.auroc for result in trial.before}
+    data = {
+        "method": trained.recipe.method,
+        "out": str(out),
+        "device": trained.device,
+        "steps": trained.course.steps,
+        "losses": {name: each.tolist() for name, each in trained.course.losses.items()},
+        "accuracy_before": trained.accuracy_before,
+        "accuracy": trained.accuracy,
+        "skipped": [*map(asdict, trained.skipped)],
+        "results": [
+            {
+                "ood_set": result.ood_set,
+                "detector": result.detector.key,
+                "auroc": result.auroc,
+                "fpr95": result.fpr95,
+                "auroc_before": before.get(result.ood_set),
+            }
+            for result in (after.results if after else ())
+        ],
+    }
+    lines = [*map(trial.detection, after.unfamiliar if after else ()), trial.accuracy]
+    lines.append(f"Saved {out}. Ran on: {trained.device}")
+    paragraphs = ["\n".join(map(printable, filter(None, lines)))]
+    if trained.skipped:
+        skipped = ([each.file, each.reason] for each in trained.skipped)
+        paragraphs.append(table(["Skipped", "Why"], skipped, [0, 1]))
+    return Output(data, paragraphs, [*(after.warnings if after else ()), *trained.notes])
+
+
+def _benchmark_output(found: OneClass) -> Output:
+    by_class = list(zip(found.classes, *found.results.values(), strict=True))
+    data = {
+        "method": "one-class",
+        "means": {each[0].detector.key: found.means[key] for key, each in found.results.items()},
+        "results": [
+            {"class": name, "detector": each.detector.key, "auroc": each.auroc}
+            for name, *results in by_class
+            for each in results
+        ],
+    }
+    rows = ([name, *(r.roc.area.spelled(as_share=False) for r in rs)] for name, *rs in by_class)
+    header = ["Familiar class", *found.labels.values()]
+    return Output(data, [found.sentence, table(header, rows, [0])], found.notes)

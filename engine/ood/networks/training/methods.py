@@ -1,0 +1,133 @@
+"""Set a recipe's learner up, run it, and pack what it has learned."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import softmax
+from torch import nn
+
+from noisescope.engine.arrays import Floats
+from noisescope.engine.images import Preprocessing
+from noisescope.engine.ood.classes import Classes, classes_of, read_labels
+from noisescope.engine.ood.decoded import Pixels
+from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.model import Model
+from noisescope.engine.ood.networks.device import choose_device, describe
+from noisescope.engine.ood.networks.saved import pack
+from noisescope.engine.ood.networks.tracing import trace
+from noisescope.engine.ood.networks.training import loop
+from noisescope.engine.ood.networks.training.classifying import Classifier, Exposure, Generated
+from noisescope.engine.ood.networks.training.learner import Bench, Learner
+from noisescope.engine.ood.networks.training.unlabelled import Likelihood, SelfSupervised
+from noisescope.engine.ood.outputs import Outputs, two_sided
+from noisescope.engine.ood.run import Seen
+from noisescope.engine.ood.training.course import Schedule, Timed, Watcher
+from noisescope.engine.ood.training.material import Material, Pile
+from noisescope.engine.ood.training.recipe import Recipe
+from noisescope.engine.ood.training.trained import Trained
+from noisescope.engine.phrases import counted
+from noisescope.engine.progress import Progress
+
+_OWN_ANSWERS = (
+    "The training images have no classes that match the model's, so it was held to its own "
+    "earlier answers on them."
+)
+_SCORED_AT_ONCE = 256
+
+
+class Training:
+    """`about` describes the model to fine-tune, or has only a new one's preprocessing."""
+
+    def __init__(
+        self, recipe: Recipe, material: Material, about: Description, progress: Progress
+    ) -> None:
+        assert about.preprocessing is not None
+        self._recipe, self._material, self._about = recipe, material, about
+        self._bench, self._progress = _bench(recipe, about.preprocessing), progress
+        self._schedule = recipe.schedule(len(material.training), about.preprocessing)
+        self._notes = list(material.notes)
+        self._accuracy_before: float | None = None
+
+    def run(self, base: Model | None, watch: Watcher) -> tuple[Trained, bytes]:
+        material, bench, schedule = self._material, self._bench, self._schedule
+        learner = self._from_scratch() if base is None else self._fine_tuning(base)
+        pixels, timed = material.training.pixels, Timed(self._progress)
+        course = loop.run(learner, bench, pixels, schedule, timed, watch)
+        has_classes = base is not None or bool(self._about.classes)
+        accuracies = self._accuracy_before, self._accuracy(learner.model) if has_classes else None
+        origin = f"{self._recipe.label}{f', from {base.location.name}' if base else ''}"
+        history = (
+            f"{origin}: trained on {counted(len(pixels), 'image')} of "
+            f"{material.training.images.name} for {counted(schedule.steps, 'step')} of "
+            f"{schedule.batch_size}, with {self._recipe.spelled_choices}."
+        )
+        trained_on = (*self._about.trained_on, *material.digests)
+        about = replace(self._about, trained_on=trained_on, notes=(history,))
+        notes = history, *self._notes
+        return (
+            Trained(self._recipe, course, describe(bench.device), *accuracies, notes),
+            pack(learner.model, learner.plan, about),
+        )
+
+    def _from_scratch(self) -> Learner:
+        if self._recipe.method != "classifier":
+            return _unlabelled(self._recipe, self._bench)
+        training = self._material.training
+        self._about = replace(self._about, classes=training.images.classes)
+        return Classifier(self._bench, training.required_labels, len(training.images.classes))
+
+    def _fine_tuning(self, base: Model) -> Learner:
+        material, bench, recipe = self._material, self._bench, self._recipe
+        if recipe.request.labels is not None:
+            self._about = replace(self._about, classes=read_labels(recipe.request.labels))
+        with base.network() as network:
+            self._progress.report("Copying the model")
+            copy = trace(network, bench.how, self._progress).to(bench.device)
+        self._accuracy_before = self._accuracy(copy)
+        (classes, logits), labels = self._answers(copy, material.training), material.training.labels
+        if labels is None or not classes.outputs:
+            targets = softmax(logits, axis=1)
+            self._notes.append(_OWN_ANSWERS)
+        else:
+            targets = np.array(classes.outputs)[labels]
+        if material.auxiliary is None:
+            return Generated(bench, copy, targets, recipe.weight)
+        return Exposure(bench, copy, targets, recipe.weight, material.auxiliary.pixels)
+
+    def _accuracy(self, model: nn.Module) -> float | None:
+        test = self._material.test
+        return self._answers(model, test)[0].accuracy if len(test) else None
+
+    def _answers(self, model: nn.Module, pile: Pile) -> tuple[Classes, Floats]:
+        size = 2 * self._schedule.batch_size
+        logits = two_sided(loop.outputs(model, self._bench, pile.pixels, size, self._progress))
+        seen = Seen(
+            pile.images.name, Outputs(logits, None, pile.labels), pile.rows, pile.images.classes
+        )
+        names = self._recipe.request.labels if self._recipe.kind.fine_tunes else None
+        return classes_of(seen, self._about, names), logits.astype(np.float64)
+
+
+def learn_and_score(
+    recipe: Recipe,
+    how: Preprocessing,
+    schedule: Schedule,
+    sets: tuple[Pixels, Pixels],
+    progress: Progress,
+    watch: Watcher,
+) -> Floats:
+    """Train a network that needs no labels on the first set, and score the second."""
+    bench = _bench(recipe, how)
+    learner = _unlabelled(recipe, bench)
+    loop.run(learner, bench, sets[0], schedule, progress, watch)
+    return loop.outputs(learner.model, bench, sets[1], _SCORED_AT_ONCE, progress)[:, 0]
+
+
+def _bench(recipe: Recipe, how: Preprocessing) -> Bench:
+    return Bench(how, choose_device(recipe.request.device), recipe.seed)
+
+
+def _unlabelled(recipe: Recipe, bench: Bench) -> Learner:
+    if recipe.method == "likelihood":
+        return Likelihood(bench, recipe.likelihood)
+    return SelfSupervised(bench, recipe.tasks)

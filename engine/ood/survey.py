@@ -1,0 +1,80 @@
+"""All that has been found about one familiar set: by a model, and by the methods that train."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.ood.evaluation import evaluate
+from noisescope.engine.ood.request import Request
+from noisescope.engine.ood.results import Evaluation
+from noisescope.engine.ood.training.course import Watcher
+from noisescope.engine.ood.training.one_class import OneClass, benchmark
+from noisescope.engine.ood.training.recipe import Recipe
+from noisescope.engine.ood.training.train import train
+from noisescope.engine.ood.training.trial import Trial, try_out
+from noisescope.engine.progress import Progress
+
+_SHAPE_THE_MODEL = (
+    *("model", "architecture", "weights", "arguments", "variant"),
+    *("size", "channels", "mean", "std", "stretch"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Every evaluation in it is of the same sets. The latest trial comes last."""
+
+    evaluation: Evaluation | None = None
+    trials: tuple[Trial, ...] = ()
+    one_class: OneClass | None = None
+
+    @property
+    def evaluations(self) -> tuple[Evaluation, ...]:
+        every = (self.evaluation, *(trial.after for trial in self.trials))
+        return tuple(dict.fromkeys(filter(None, every)))
+
+    def trial_of(self, evaluation: Evaluation | None) -> Trial | None:
+        return next((each for each in self.trials if evaluation and each.after is evaluation), None)
+
+    def renewed(self, request: Request, progress: Progress) -> "Survey":
+        """For other inputs, perhaps with no model. Trials that still bear on them are rerun."""
+        evaluation = evaluate(request, progress) if request.model and request.unfamiliar else None
+        trials = []
+        for trained in (trial.trained for trial in self.trials if _bears_on(trial, request)):
+            sets = replace(
+                trained.recipe.request, unfamiliar=request.unfamiliar, trust=request.trust
+            )
+            moved = replace(trained, recipe=replace(trained.recipe, request=sets))
+            if trained.recipe.method == "classifier":
+                trials.append(Trial(moved, evaluation))
+            else:
+                with suppress(InputError):  # Its file has gone, or it was trained on a new set.
+                    trials.append(try_out(moved, progress))
+        return Survey(evaluation, tuple(trials))
+
+    def extended(self, recipe: Recipe, progress: Progress, watch: Watcher) -> "Survey":
+        """A new classifier becomes the model."""
+        if recipe.method == "one-class":
+            return replace(self, one_class=benchmark(recipe, progress, watch))
+        trial = try_out(train(recipe, progress, watch), progress)
+        others = (each for each in self.trials if each.trained.recipe.key != recipe.key)
+        evaluation = trial.after if recipe.method == "classifier" else self.evaluation
+        return Survey(evaluation, (*others, trial))
+
+    def moved(self, trial: Trial, path: Path) -> "Survey":
+        """After a trial's model has been saved."""
+        after = trial.after
+        after = after and replace(after, request=replace(after.request, model=str(path)))
+        saved = Trial(replace(trial.trained, path=path), after, trial.before)
+        trials = tuple(saved if each is trial else each for each in self.trials)
+        is_the_model = self.evaluation is trial.after
+        return replace(self, evaluation=after if is_the_model else self.evaluation, trials=trials)
+
+
+def _bears_on(trial: Trial, request: Request) -> bool:
+    recipe, is_the_model = trial.trained.recipe, request.model == str(trial.trained.path)
+    if recipe.method == "classifier" or is_the_model:
+        return recipe.method == "classifier" and is_the_model
+    names = ("familiar", "fit", *(_SHAPE_THE_MODEL if recipe.kind.fine_tunes else ()))
+    return all(getattr(recipe.request, name) == getattr(request, name) for name in names)

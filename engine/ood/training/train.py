@@ -1,0 +1,64 @@
+"""From a recipe to a model file."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.images import open_images
+from noisescope.engine.ood.cache import key_of
+from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.exported import is_exported
+from noisescope.engine.ood.model import Model, needing_torch
+from noisescope.engine.ood.training import shelf
+from noisescope.engine.ood.training.course import Watcher, unwatched
+from noisescope.engine.ood.training.material import Material, gather, own_preprocessing
+from noisescope.engine.ood.training.recipe import Recipe
+from noisescope.engine.ood.training.trained import Trained
+from noisescope.engine.progress import UNWATCHED, Progress
+
+
+def train(recipe: Recipe, progress: Progress = UNWATCHED, watch: Watcher = unwatched) -> Trained:
+    """The result is kept, and the same images, model and choices then give it at once."""
+    request = recipe.request
+    assert request.familiar is not None
+    progress.report("Listing the images")
+    familiar = open_images(request.familiar, progress)
+    if not recipe.kind.fine_tunes:
+        source = familiar if request.fit is None else open_images(request.fit, progress)
+        about = Description(own_preprocessing(recipe, source), preprocessing_is_stated=True)
+        assert about.preprocessing is not None
+        material = gather(recipe, familiar, about.preprocessing, (), progress)
+        return _trained(recipe, material, about, None, progress, watch)
+
+    if is_exported(request):
+        raise InputError(f"{recipe.label} needs the model itself, and not its exported outputs.")
+    # It is copied on the CPU, where every operation has its plain form.
+    with closing(Model(replace(request, device="cpu"), progress)) as model:
+        about, how = model.description, request.adjust(model.usual_preprocessing(familiar))
+        if about.scorer:
+            raise InputError(f"{recipe.label} needs a classifier, and this model has no classes.")
+        if about.trained_on and about.preprocessing and not how.cuts_like(about.preprocessing):
+            raise InputError(f"This model can be fine-tuned only at {about.preprocessing}.")
+        stated = about.preprocessing_is_stated or request.states_preprocessing
+        about = replace(about, preprocessing=how, preprocessing_is_stated=stated)
+        material = gather(recipe, familiar, how, about.trained_on, progress)
+        return _trained(recipe, material, about, model, progress, watch)
+
+
+def _trained(
+    recipe: Recipe,
+    material: Material,
+    about: Description,
+    model: Model | None,
+    progress: Progress,
+    watch: Watcher,
+) -> Trained:
+    labels = recipe.request.labels
+    names = labels.read_bytes() if labels and labels.is_file() else None
+    key = key_of(recipe.fingerprint, material.fingerprint, about, model and model.identity, names)
+    if recipe.request.cache and (kept := shelf.take(key, recipe)) is not None:
+        return replace(kept, skipped=material.skipped)
+    with needing_torch(progress):
+        from noisescope.engine.ood.networks.training.methods import Training
+    trained, content = Training(recipe, material, about, progress).run(model, watch)
+    return shelf.put(key, replace(trained, skipped=material.skipped), content)

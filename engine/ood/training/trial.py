@@ -1,0 +1,83 @@
+"""A trained model put to the test, and what came of it in plain words."""
+
+from dataclasses import dataclass, replace
+
+from noisescope.engine.ood.evaluation import evaluate
+from noisescope.engine.ood.metrics import Estimate, area_gain
+from noisescope.engine.ood.results import Evaluation, Result
+from noisescope.engine.ood.training.trained import Trained
+from noisescope.engine.progress import UNWATCHED, Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`after` is None without unfamiliar images. `before` is MSP on the model that was copied."""
+
+    trained: Trained
+    after: Evaluation | None = None
+    before: tuple[Result, ...] = ()
+
+    def outcome(self, ood_set: str | None) -> str:
+        parts = self.detection(ood_set) if ood_set else "", self.accuracy
+        return " ".join(filter(None, parts)) or "Trained. Choose unfamiliar images to test it on."
+
+    @property
+    def accuracy(self) -> str:
+        before, after = self.trained.accuracy_before, self.trained.accuracy
+        if after is None:
+            return ""
+        if before is None:
+            return f"It gets {after:.1%} of the test images right."
+        return f"Accuracy went from {before:.1%} to {after:.1%}."
+
+    def detection(self, ood_set: str) -> str:
+        assert self.after is not None
+        result = self.after.ranked(ood_set)[0]
+        now, where = result.roc.area, f"on {result.ood_set}"
+        for earlier in (each for each in self.before if each.ood_set == ood_set):
+            gain = area_gain(*((each.familiar, each.unfamiliar) for each in (earlier, result)))
+            verdict = ("It did harm", "It made no clear difference", "It helped")[_side(gain, 0)]
+            return (
+                f"{verdict} {where}: MSP's AUROC went from {earlier.auroc:.3f} to {now.value:.3f}."
+            )
+        if not result.method:
+            return f"Its best detector {where}, {result.detector.label}, has AUROC {now.value:.3f}."
+        likelier = "more likely" if result.detector.key == "likelihood" else "easier"
+        verdict = (
+            f"worse than chance, as these images come out {likelier} than the familiar ones",
+            "no different from chance",
+            "better than chance",
+        )[_side(now, 0.5)]
+        return f"Its AUROC {where} is {now.value:.3f}: {verdict}."
+
+
+def _side(estimate: Estimate, mark: float) -> int:
+    """0 where its interval lies wholly below the mark, 2 where above, and else 1."""
+    return 1 + (estimate.low > mark) - (estimate.high < mark)
+
+
+def try_out(trained: Trained, progress: Progress = UNWATCHED) -> Trial:
+    recipe = trained.recipe
+    if not recipe.request.unfamiliar:
+        return Trial(trained)
+    after = evaluate(trained.request, progress)
+    if recipe.method == "classifier":
+        return Trial(trained, after)
+    before: tuple[Result, ...] = ()
+    if recipe.kind.fine_tunes:
+        plain = evaluate(replace(recipe.request, detectors=("msp",)), progress)
+        before = tuple(_on_the_same_images(plain, after, name) for name in after.unfamiliar)
+    label = f"MSP after {recipe.label}" if before else recipe.label
+    results = tuple(
+        replace(each, detector=replace(each.detector, label=label), method=recipe.key)
+        for each in after.results
+    )
+    return Trial(trained, replace(after, results=results, model_name=recipe.label), before)
+
+
+def _on_the_same_images(plain: Evaluation, after: Evaluation, name: str) -> Result:
+    pairs = (plain.familiar, after.familiar), (plain.unfamiliar[name], after.unfamiliar[name])
+    familiar, unfamiliar = (
+        whole.scores["msp"][whole.rows.searchsorted(part.rows)] for whole, part in pairs
+    )
+    return Result(name, plain.results[0].detector, familiar, unfamiliar)
