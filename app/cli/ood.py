@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.app.cli.output import Output, printable, table
+from noisescope.app.cli.reports import DOCUMENTS, check_report, write_report
+from noisescope.app.ood.selection import tone_of
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import read_size
 from noisescope.engine.ood import (
@@ -21,6 +23,7 @@ from noisescope.engine.ood import (
 from noisescope.engine.ood.detectors import DETECTORS
 from noisescope.engine.ood.export import FIGURES, export_tables
 from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.report import ood_report
 from noisescope.engine.ood.request import DEVICES, read_arguments
 from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.progress import Progress
@@ -68,6 +71,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--std", type=float, nargs="+", metavar="S", help="divides the pixels after that")
 
     add = parser.add_argument_group("saving").add_argument
+    add("--report", type=Path, metavar="FILE", help="the findings, as .html, .pdf or .xlsx")
     add("--export", type=Path, metavar="FILE", help="each image's scores, as .csv or .xlsx")
     add("--save-detector", type=Path, metavar="FILE", help="the best detector, as .npz")
 
@@ -75,6 +79,7 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, progress: Progress) -> Output:
     if arguments.tpr is not None and not 1 <= arguments.tpr <= 100:
         raise InputError("--tpr is a percentage, from 1 to 100.")
+    check_report(arguments.report)
     try:
         with redirect_stdout(sys.stderr):  # A model that prints must not spoil the JSON.
             evaluation = evaluate(_request(arguments), progress)
@@ -82,6 +87,10 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         raise InputError(f"{error} If you do, add --trust.") from error
     except NeedsArchitecture as error:
         raise InputError(f"{error} Give it with --arch.") from error
+    if arguments.report and arguments.report.suffix.lower() in DOCUMENTS:
+        write_report(ood_report(evaluation, tone_of), arguments.report, progress)
+    elif arguments.report:
+        export_tables(evaluation, "Metrics", arguments.report, progress)
     if arguments.export:
         export_tables(evaluation, "Scores", arguments.export, progress)
     if arguments.save_detector:

@@ -1,11 +1,13 @@
 """`noisescope rank`: a ranking from pairwise votes, and a verdict on each judge."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from noisescope.app.cli.output import Output, printable, table
+from noisescope.app.cli.reports import DOCUMENTS, check_report, require_qt, write_report
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
 from noisescope.app.cli.vote_flags import add_vote_flags, reading
 from noisescope.engine.errors import InputError
@@ -23,7 +25,12 @@ from noisescope.engine.ranking.advice import advise
 from noisescope.engine.ranking.columns import where
 from noisescope.engine.ranking.comparison import compare_models, kendall_tau
 from noisescope.engine.ranking.models import MODELS
+from noisescope.engine.ranking.reports.audit_report import audit_report
+from noisescope.engine.ranking.reports.feedback import Feedback
+from noisescope.engine.ranking.reports.kept_votes import export_votes
+from noisescope.engine.ranking.reports.workbook import export_key, export_workbook
 from noisescope.engine.ranking.settings import STARTS, TIES, UPDATES
+from noisescope.engine.ranking.study import Analysis
 from noisescope.engine.tables.names import tidy_name
 
 
@@ -53,11 +60,23 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--compare", action="store_true", help="give every model's held-out log-loss")
     add("--updates", choices=UPDATES, default=UPDATES[0], help="how scores and judges are moved")
     add("--start", choices=STARTS, default=STARTS[0], help="where the fit starts")
+
+    add = parser.add_argument_group("saving").add_argument
+    add("--report", type=Path, metavar="FILE", help="the audit, as .html, .pdf or .xlsx")
+    add("--feedback", type=Path, metavar="DIR", help="a page for each judge, in a new folder")
+    add("--kept-votes", type=Path, metavar="FILE", help="the votes without left-out judges")
+    add("--codes", action="store_true", help="in saved files, replace judges' names by codes")
+    add("--key", type=Path, metavar="FILE", help="who is behind each code, as .csv or .xlsx")
     add_vote_flags(parser)
     add_table_flags(parser)
 
 
 def run(arguments: Namespace, progress: Progress) -> Output:
+    check_report(arguments.report)
+    inputs = {Path(name).resolve() for name in filter(None, [*arguments.files, arguments.truth])}
+    for target in filter(None, [arguments.report, arguments.kept_votes, arguments.key]):
+        if target.resolve() in inputs:
+            raise InputError(f"{target.name} is one of the inputs. Save under another name.")
     votes = read_votes(
         map(source, arguments.files),
         reading(arguments),
@@ -79,6 +98,8 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     audit = audit_votes(
         votes, settings, leave_out=leave_out, trust=trust, known=known, progress=progress
     )
+    if arguments.report or arguments.feedback or arguments.kept_votes or arguments.key:
+        _save(Analysis.of_audit(audit, merge_case=arguments.merge_case), arguments, progress)
 
     data = _data(audit)
     summary = [
@@ -100,6 +121,23 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         paragraphs.append(table(["Model", "Held-out log-loss", "τ" if known else ""], rows, [0]))
     notes = [*votes.notes, *(known.notes if known else ()), *findings.cautions(audit)]
     return Output(data, paragraphs, notes)
+
+
+def _save(analysis: Analysis, arguments: Namespace, progress: Progress) -> None:
+    report, coded = arguments.report, arguments.codes
+    if report and report.suffix.lower() in DOCUMENTS:
+        write_report(audit_report(analysis, coded=coded, progress=progress), report, progress)
+    elif report:
+        export_workbook(analysis, report, coded=coded, progress=progress)
+    if arguments.kept_votes:
+        export_votes(analysis, arguments.kept_votes, coded=coded, progress=progress)
+    if arguments.key:
+        export_key(analysis, arguments.key, progress)
+    if arguments.feedback:
+        require_qt()
+        from noisescope.app.report.saving import save_feedback
+
+        save_feedback(Feedback(analysis, coded=coded), arguments.feedback, progress)
 
 
 def _filtered(votes: Votes, conditions: list[str]) -> Votes:

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import ElidedLabel
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.arrays import Floats
+from noisescope.engine.gauge import Mark, Scale
 from noisescope.engine.ranking import Audit
 from noisescope.engine.ranking.record import Record
 

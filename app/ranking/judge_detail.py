@@ -3,15 +3,16 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from noisescope.app.ranking.judges_panel import QUALITY_SCALE, QUALITY_TIP
-from noisescope.app.widgets.bars import Mark
-from noisescope.app.widgets.controls import Choice, ElidedLabel, check_box, label, line_edit
+from noisescope.app.ranking.judges_panel import QUALITY_TIP
+from noisescope.app.widgets.controls import Choice, ElidedLabel, button, check_box, label, line_edit
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import clear, column, row, scrolling
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import counted
 from noisescope.engine.ranking.advice import ACTIONS, advise
 from noisescope.engine.ranking.evidence import Evidence, Period, Surprise
+from noisescope.engine.ranking.gauges import QUALITY_SCALE
 from noisescope.engine.ranking.study import Analysis, Decision, Study
 
 
@@ -19,6 +20,7 @@ class JudgeDetail(QWidget):
     decided = Signal(str, Decision)
     left_out_toggled = Signal(str, bool)
     trust_toggled = Signal(str, bool)
+    sheet_asked = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,10 +51,10 @@ class JudgeDetail(QWidget):
         )
         self.decision = Choice(
             "Your decision",
-            "Your own conclusion, kept for the export",
+            "Your own conclusion, for the report",
             [(None, "Not decided"), *ACTIONS.items()],
         )
-        self.note = line_edit("Your note", "Your reason, kept for the export", "Note")
+        self.note = line_edit("Your note", "Your reason, for the report", "Note")
         self.decision.chosen.connect(self._decide)
         self.note.textEdited.connect(self._decide)
         own = column(
@@ -64,7 +66,13 @@ class JudgeDetail(QWidget):
             self.trusted,
             None,
         )
-        top = row(self.title, (self.figures, 1), spacing=12)
+        self.sheet_button = button(
+            "Feedback sheet…",
+            "One page for this judge, which names no colleague",
+            lambda: self.sheet_asked.emit(self.name),
+            "quiet",
+        )
+        top = row(self.title, (self.figures, 1), self.sheet_button, spacing=12)
         self.setLayout(column(top, (row((self.tabs, 1), own, spacing=16), 1), spacing=2))
         self.note.setMaximumWidth(self.left_out.sizeHint().width() + 10)
         self.decision.setMaximumWidth(self.note.maximumWidth())
@@ -115,11 +123,6 @@ class JudgeDetail(QWidget):
 
 
 def _surprise_columns(votes: tuple[Surprise, ...]) -> list[Column]:
-    def others(vote: Surprise) -> str:
-        counts = ((vote.opposed, "opposed"), (vote.agreed, "agreed"), (vote.tied, "tied"))
-        said = ", ".join(f"{count:,g} {verb}" for count, verb in counts if count)
-        return (said + " (same task)" * vote.same_task) or "None saw this pair"
-
     def texts(
         title: str, cells: list[str], most: int, tip: str = "", tone: str | None = None
     ) -> Column:
@@ -138,7 +141,7 @@ def _surprise_columns(votes: tuple[Surprise, ...]) -> list[Column]:
         ),
         texts(
             "The others",
-            [others(vote) for vote in votes],
+            [vote.others for vote in votes],
             44,
             "What the other judges said on the same pair",
         ),

@@ -3,15 +3,15 @@
 import numpy as np
 
 from noisescope.app.ranking.name_list import NameList
-from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import Choice
 from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.spelling import widest, with_interval
-from noisescope.engine.ranking import Audit, Verdict, findings
+from noisescope.engine.gauge import Mark
+from noisescope.engine.ranking import Verdict, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
+from noisescope.engine.ranking.gauges import QUALITY_SCALE, verdict_tone
 from noisescope.engine.ranking.study import Analysis, Truth
 
-QUALITY_SCALE = Scale(-1.5, 2.7, ticks=((0, "0"), (1, "1"), (-1, "−1"), (2, "2")))
 QUALITY_TIP = (
     "Quality, with its 95% interval: 1 is the median judge, 0 a coin, and below 0 reversed"
 )
@@ -21,15 +21,6 @@ _SHOWN = [
     *((verdict, verdict.label) for verdict in Verdict),
     ("left-out", "Left out"),
 ]
-
-
-def verdict_tone(audit: Audit, judge: int) -> str:
-    verdict = audit.grades.verdict(judge)
-    if audit.left_out[judge] or verdict is Verdict.UNSURE:
-        return "neutral"
-    if verdict.is_flag:
-        return "caution" if audit.grades.borderline[judge] else "problem"
-    return "accent"
 
 
 class JudgesPanel(NameList):
@@ -46,7 +37,7 @@ class JudgesPanel(NameList):
         self.list_rows(audit.votes.judges, columns, order[keep[order]], selected)
         key = " ≈ is borderline." * bool(grades.borderline.any())
         chance = f"Honest judges would get {findings.chance_amount(audit)} by chance.{key}"
-        self.footer.setText(chance if grades.consensus == "clear" else key)
+        self.set_footer(chance if grades.consensus == "clear" else key)
 
 
 def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:

@@ -33,6 +33,10 @@ class NameList(QFrame):
         self._names, self._columns, self._order = names, columns, order
         self._fill(selected)
 
+    def set_footer(self, text: str) -> None:
+        self.footer.setText(text)
+        self.table.foot = text
+
     def _fill(self, selected: int | None) -> None:
         order = self._order
         if wanted := self.search.text().strip().casefold():

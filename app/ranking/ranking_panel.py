@@ -1,16 +1,15 @@
 """The items in order, with how sure that order is."""
 
-import math
-
 import numpy as np
 
 from noisescope.app.ranking.name_list import NameList
-from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import plain_tip
 from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import signed
 from noisescope.engine.ranking import findings
+from noisescope.engine.ranking.gauges import score_scale
 from noisescope.engine.ranking.study import Analysis, Truth
 
 
@@ -24,7 +23,7 @@ class RankingPanel(NameList):
         audit = analysis.audit
         columns = _columns(analysis, normalised, analysis.truth if with_truth else None)
         self.list_rows(audit.votes.items, columns, audit.standings.order, selected)
-        self.footer.setText(findings.separation_note(audit))
+        self.set_footer(findings.separation_note(audit))
         self.footer.setToolTip(plain_tip(f"{self.footer.text()}\n{findings.SEPARATION_EXPLAINED}"))
 
 
@@ -39,20 +38,13 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
     digits = max(2, len(str(len(names))) + 1) if normalised else 2
     placed = standings.placed
     moves = audit.plain_ranks - ranks
-    reach = float(np.median(high - scores))
-    spread = min(reach, 2 * float(np.ptp(scores)) or 1)
-    ends = float(scores.min()) - 1.3 * spread, float(scores.max()) + 1.3 * spread
-    scale = Scale(*ends, ticks=_ticks(*ends), bars=False)
+    scale = score_scale(scores, high)
 
     def score(item: int) -> str:
         return signed(scores[item], digits)
 
     def interval(item: int) -> str:
         return with_interval(scores[item], low[item], high[item], digits)
-
-    def could_rank(item: int) -> str:
-        best, worst = standings.best_ranks[item], standings.worst_ranks[item]
-        return (str(best) if best == worst else f"{best}–{worst}") if placed[item] else "No votes"
 
     def move(item: int) -> str:
         return "" if moves[item] == 0 else f"{'▲' if moves[item] > 0 else '▼'}{abs(moves[item])}"
@@ -81,7 +73,7 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
         Column("Score", score, signed(-1, digits), numeric=True, optional=4, order=scores),
         Column(
             "Range",
-            could_rank,
+            standings.could_rank,
             f"{most}–{most}",
             "The ranks that the item could hold",
             numeric=True,
@@ -115,13 +107,3 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
         tip = "No vote connects two groups, so each is ranked on its own"
         found.insert(0, Column("Group", lambda item: str(groups[item] + 1), tip=tip, numeric=True))
     return found
-
-
-def _ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
-    """0, and a round value on either side."""
-    half = max(abs(low), abs(high)) * 0.8
-    power = 10 ** math.floor(math.log10(half))
-    step = power * max(factor for factor in (1, 2, 5) if factor * power <= half)
-    return tuple(
-        (tick, f"{tick:g}".replace("-", "−")) for tick in (0, step, -step) if low <= tick <= high
-    )

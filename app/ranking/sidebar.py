@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLayout
 
 from noisescope.app.ranking.file_list import FileList
 from noisescope.app.ranking.simulator import Simulator
@@ -24,11 +25,10 @@ class Actions(Protocol):
     def browse_known(self) -> None: ...
     def compare(self) -> None: ...
     def show_convergence(self) -> None: ...
-    def export(self) -> None: ...
 
 
 class Sidebar(QObject):
-    def __init__(self, state: State, tab: Actions) -> None:
+    def __init__(self, state: State, tab: Actions, exports: QLayout) -> None:
         super().__init__(state)
         self._state = state
         self.files = FileList()
@@ -102,9 +102,6 @@ class Sidebar(QObject):
         )
         more = panel(column(expert, self.priors, self.compare_button, self.convergence_button))
         self.more = Fold("More", "Settings for experts", more)
-        self.export_button = button(
-            "Export to Excel…", "The judges, your decisions and the ranking", tab.export
-        )
 
         self.layout = column(
             *(
@@ -115,7 +112,7 @@ class Sidebar(QObject):
             column(self.add_button, self.known_button, self._known, self.simulator_fold, spacing=2),
             *(self.merge_case, self._filter, 4, label("Ranking", "heading")),
             form(("Model", self.settings["model"]), ("Ties", self.settings["ties"])),
-            *(self.more, None, self.export_button, 4),
+            *(self.more, None, exports, 4),
         )
         for field, choice in self.settings.items():
             choice.chosen.connect(self._setter(field))

@@ -1,6 +1,6 @@
 """The Judges tab: votes in; a ranking, and a verdict on every judge, out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QSplitter, QWidget
 
 from noisescope.app.ranking.details import Details, Subject
+from noisescope.app.ranking.exports import Exports
 from noisescope.app.ranking.importer import Importer
 from noisescope.app.ranking.judges_panel import JudgesPanel
 from noisescope.app.ranking.ranking_panel import RankingPanel
@@ -23,7 +24,6 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, findings, read_known
-from noisescope.engine.ranking.export import export_workbook
 from noisescope.engine.ranking.files.drafts import ALL_SHEETS, Opened, open_table
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
@@ -43,10 +43,10 @@ class JudgesTab(Page):
         fitting, self._reading, detail_lane, self._saving = self.lanes
         self.state = State(self, fitting)
         self.history = self.state.history
-        self._exported: Mapping[str, Decision] = {}
         self._warned: list[str] = []
         self._importer = Importer(self, self._reading, Memory(settings_folder / "readings.json"))
-        self.sidebar = Sidebar(self.state, self)
+        self.exports = Exports(self, self.state)
+        self.sidebar = Sidebar(self.state, self, self.exports.layout)
         self.ranking, self.judges, self.details = (
             RankingPanel(),
             JudgesPanel(),
@@ -69,6 +69,7 @@ class JudgesTab(Page):
         self.details.judge.decided.connect(self._decide)
         self.details.judge.left_out_toggled.connect(self._leave_out)
         self.details.judge.trust_toggled.connect(self._trust)
+        self.details.judge.sheet_asked.connect(self.exports.feedback)
         self.sidebar.normalised.chosen.connect(self._show_tables)
         self.judges.shown.chosen.connect(self._show_tables)
         self.sidebar.files.review_requested.connect(self._review)
@@ -275,25 +276,14 @@ class JudgesTab(Page):
 
     # Keeping.
 
-    def export(self) -> None:
-        if self.analysis is not None:
-            self.pick_target("Export", "audit", partial(self._save, self.analysis), ".xlsx")
-
-    def _save(self, analysis: Analysis, path: Path) -> None:
-        def saved(_: None) -> None:
-            self._exported = analysis.study.decisions
-            self.lesson.say(f"Saved {path}.")
-
-        self._saving.follow(lambda _: export_workbook(analysis, path), saved, self.show_error)
-
     def may_close(self) -> bool:
         decisions = self.study.decisions
-        if not self.study.files or not decisions or decisions == self._exported:
+        if not self.study.files or not decisions or decisions == self.exports.kept:
             return True
         question = (
             f"Your decisions and notes on {counted(len(decisions), 'judge')} have not "
             "been exported. "
-            "Discard them? To keep them, cancel and choose “Export to Excel”."
+            "Discard them? To keep them, cancel and choose Export ▸ The judges and your decisions."
         )
         buttons = QMessageBox.StandardButton
         return (

@@ -1,9 +1,12 @@
 """The plot of points and fits, and the edits that can be made on it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 
 from noisescope.app.regression import picture
+from noisescope.app.regression.legend import fit_in_words
+from noisescope.app.widgets.drawing import Drawing, Key
 from noisescope.app.widgets.plot import Plot
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.chart import Limits, Series, floats, padded
@@ -30,6 +33,7 @@ class Canvas(Plot):
         self._outcome: Outcome | None = None
         self._overlay: tuple[Series, ...] = ()
         self._box_marks: tuple[Series, ...] = ()
+        self._pressed_a_point = False
         self._before_drag: Points | None = None
         self._picked_up, self._grip = self.points, QPointF()
         # A quick fit arrives in time to be painted with the point that moved, which saves a paint.
@@ -78,6 +82,30 @@ class Canvas(Plot):
         if len(self.points) > picture.MOST_DOTS:
             shades, self._lonely = picture.density(points, self.limits, fit)
         self.shade(shades, "muted", smooth=False)
+
+    # As a figure.
+
+    def drawing(self) -> Drawing:
+        outcome, keys = self._outcome, []
+        if outcome is not None:
+            keys = [
+                Key(fit.loss.label, fit.loss.tone, details=fit_in_words(fit, outcome))
+                for fit in outcome.shown
+            ]
+        if any(series.label == "truth" for series in self.series):
+            keys.append(Key("True curve", "control", "solid"))
+        self.keys = tuple(keys)
+        return super().drawing()
+
+    def event(self, event: QEvent) -> bool:
+        """A right click on a point removes it, and must not then open the menu as well."""
+        if isinstance(event, QMouseEvent) and event.isBeginEvent():
+            self._pressed_a_point = self.point_at(event.position()) is not None
+        elif isinstance(event, QContextMenuEvent):
+            by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+            if self.dragging or (by_mouse and self._pressed_a_point):
+                return True
+        return super().event(event)
 
     # The view.
 

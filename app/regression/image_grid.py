@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QContextMenuEvent, QFont, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from noisescope.app.widgets import theme
+from noisescope.app.widgets.drawing import Drawing, captioned
+from noisescope.app.widgets.figures import show_figure_menu
+from noisescope.app.widgets.marks import paint_image
 from noisescope.engine.arrays import Singles
 
 _GAP = 4
@@ -37,16 +40,27 @@ class ImageGrid(QWidget):
         self.setAccessibleDescription(". ".join(f"{s.title}: {s.detail}" for s in strips))
         self.update()
 
+    @property
+    def figure_name(self) -> str:
+        return self.accessibleName() if self.strips else ""
+
+    def drawing(self) -> Drawing:
+        return captioned(Drawing(self.width(), self.height(), self.font(), self._paint))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_figure_menu(self, event.globalPos())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.strips:
-            return
-        left = self.fontMetrics().horizontalAdvance("Truncated Cauchy") * 1.2 + 22
-        pitch = (self.height() + _GAP) / len(self.strips)
         with QPainter(self) as painter:
-            for place, strip in enumerate(self.strips):
-                box = QRectF(0, place * pitch, self.width(), pitch - _GAP)
-                self._paint_name(painter, strip, box)
-                _paint_images(painter, strip.images, box.adjusted(left, 0, 0, 0))
+            self._paint(painter)
+
+    def _paint(self, painter: QPainter) -> None:
+        left = self.fontMetrics().horizontalAdvance("Truncated Cauchy") * 1.2 + 22
+        pitch = (self.height() + _GAP) / max(len(self.strips), 1)
+        for place, strip in enumerate(self.strips):
+            box = QRectF(0, place * pitch, self.width(), pitch - _GAP)
+            self._paint_name(painter, strip, box)
+            _paint_images(painter, strip.images, box.adjusted(left, 0, 0, 0))
 
     def _paint_name(self, painter: QPainter, strip: Strip, box: QRectF) -> None:
         colours, metrics, font = theme.current(), self.fontMetrics(), self.font()
@@ -70,6 +84,6 @@ def _paint_images(painter: QPainter, images: Singles, box: QRectF) -> None:
         pixels = np.ascontiguousarray(np.rint(255 * image.clip(0, 1)), np.uint8)
         picture = QImage(pixels.data, width, height, width, QImage.Format.Format_Grayscale8)
         target = QRectF(box.topLeft() + QPointF(place * (size.width() + _GAP), 0), size)
-        painter.drawImage(target, picture)
+        paint_image(painter, target, picture)
         painter.setPen(theme.current().colour("border"))
         painter.drawRect(target)

@@ -11,6 +11,7 @@ from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls import describe, plain_tip
 from noisescope.app.widgets.legend import SWATCH_WIDTH, paint_swatch
 from noisescope.engine.phrases import figure
+from noisescope.engine.regression.fit import Fit
 from noisescope.engine.regression.losses import LOSSES, Loss
 from noisescope.engine.regression.outcome import Outcome
 from noisescope.engine.regression.scene import Scene
@@ -34,14 +35,8 @@ class Entry(QAbstractButton):
     def set_outcome(self, outcome: Outcome | None) -> None:
         self._outcome, self.equation, self.errors = None, "", ""
         if outcome is not None and (fit := outcome.fits.by_loss.get(self.loss.key)):
-            self._outcome, self.equation = (
-                outcome,
-                equation(fit, outcome.scene.points, outcome.rounding),
-            )
-            self.errors = f"Error {_rounded(fit.error, outcome)}"
-            if (distance := outcome.distances.get(self.loss.key)) is not None:
-                how = "off truth by" if outcome.scene.data.recipe else "moved by"
-                self.errors += f", {how} {_rounded(distance, outcome)}"
+            self._outcome = outcome
+            self.equation, self.errors = fit_in_words(fit, outcome)
         self.setAccessibleDescription(f"{self.equation}. {self.errors}")
         self.update()
 
@@ -86,6 +81,15 @@ class Entry(QAbstractButton):
             painter.setFont(font)
             painter.setPen(colours.colour("text"))
             painter.drawText(2 * _PADDING + SWATCH_WIDTH, baseline, self.loss.label)
+
+
+def fit_in_words(fit: Fit, outcome: Outcome) -> tuple[str, str]:
+    """Its equation, and its errors."""
+    errors = f"Error {_rounded(fit.error, outcome)}"
+    if (distance := outcome.distances.get(fit.loss.key)) is not None:
+        how = "off truth by" if outcome.scene.data.recipe else "moved by"
+        errors += f", {how} {_rounded(distance, outcome)}"
+    return equation(fit, outcome.scene.points, outcome.rounding), errors
 
 
 def _rounded(amount: float, outcome: Outcome) -> str:

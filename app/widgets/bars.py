@@ -1,42 +1,19 @@
 """Estimates with intervals, drawn inside table cells."""
 
 import math
-from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from noisescope.app.widgets import theme
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The range that a column shows. Bars grow from 0; without `bars`, estimates are dots."""
-
-    low: float
-    high: float
-    ticks: tuple[tuple[float, str], ...] = ()
-    bars: bool = True
-
-    def position(self, value: float, cell: QRectF) -> float:
-        share = min(max((value - self.low) / (self.high - self.low), 0), 1)
-        return cell.left() + 8 + share * (cell.width() - 16)
-
-
-@dataclass(frozen=True)
-class Mark:
-    value: float
-    low: float = math.nan
-    high: float = math.nan
-    tone: str = "accent"
-    truth: float = math.nan
+from noisescope.engine.gauge import Mark, Scale
 
 
 def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> None:
     colours, middle = theme.current(), cell.center().y()
 
     def point(value: float, offset: float = 0) -> QPointF:
-        return QPointF(scale.position(value, cell), middle + offset)
+        return QPointF(scale.position(value, cell.left(), cell.width()), middle + offset)
 
     painter.setPen(QPen(colours.colour("border"), 1))
     for tick, _ in scale.ticks:
@@ -51,7 +28,7 @@ def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> Non
         painter.drawLine(point(mark.low), point(mark.high))
         for end in (mark.low, mark.high):
             # A cap, or an arrowhead where the interval runs off the scale.
-            back = 4 * (int(end < scale.low) - int(end > scale.high))
+            back = -4 * scale.overshoot(end)
             for side in (-3, 3):
                 painter.drawLine(point(end), point(end, side) + QPointF(back, 0))
     if not scale.bars:
@@ -71,7 +48,8 @@ def paint_ticks(painter: QPainter, cell: QRectF, scale: Scale) -> None:
     taken: list[QRectF] = []
     for tick, text in scale.ticks:
         width = painter.fontMetrics().horizontalAdvance(text) + 4
-        left = min(max(scale.position(tick, cell) - width / 2, cell.left()), cell.right() - width)
+        middle = scale.position(tick, cell.left(), cell.width())
+        left = min(max(middle - width / 2, cell.left()), cell.right() - width)
         place = QRectF(left, cell.top(), width, cell.height())
         if not any(place.intersects(other) for other in taken):
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

@@ -17,7 +17,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -27,14 +27,18 @@ from PySide6.QtWidgets import (
 )
 
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.bars import Mark, Scale, paint_mark, paint_ticks
+from noisescope.app.widgets.bars import paint_mark, paint_ticks
 from noisescope.app.widgets.controls import plain_tip
+from noisescope.app.widgets.drawing import Drawing, captioned
+from noisescope.app.widgets.figures import show_figure_menu
 from noisescope.engine.arrays import Ints
+from noisescope.engine.gauge import Mark, Scale
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _PADDING = 15
+_MOST_DRAWN = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,23 @@ class Column:
     def alignment(self) -> Qt.AlignmentFlag:
         side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
+
+    def paint_cell(self, painter: QPainter, cell: QRect, key: int) -> None:
+        painter.save()
+        if self.scale and self.mark:
+            paint_mark(painter, QRectF(cell), self.scale, self.mark(key))
+        elif self.paint:
+            self.paint(painter, QRectF(cell), key)
+        else:
+            tone = self.tone(key)
+            self.write(painter, cell, self.line(key), "text" if tone is None else tone)
+        painter.restore()
+
+    def write(self, painter: QPainter, cell: QRect, text: str, tone: str | int) -> None:
+        room = cell.adjusted(6, 0, -6, 0)
+        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.setPen(theme.current().colour(tone))
+        painter.drawText(room, self.alignment, shown)
 
 
 class _Model(QAbstractTableModel):
@@ -108,22 +129,9 @@ class _Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """Qt's own painting calls the model seven times a cell, each time waiting for the GIL."""
         column, key = self._model.columns[index.column()], int(self._model.keys[index.row()])
-        colours, cell = theme.current(), option.rect
-        painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(cell, colours.colour("selection"))
-        if column.scale and column.mark:
-            paint_mark(painter, QRectF(cell), column.scale, column.mark(key))
-        elif column.paint:
-            column.paint(painter, QRectF(cell), key)
-        else:
-            tone, room = column.tone(key), cell.adjusted(6, 0, -6, 0)
-            text = option.fontMetrics.elidedText(
-                column.line(key), Qt.TextElideMode.ElideRight, room.width()
-            )
-            painter.setPen(colours.colour("text" if tone is None else tone))
-            painter.drawText(room, column.alignment, text)
-        painter.restore()
+            painter.fillRect(option.rect, theme.current().colour("selection"))
+        column.paint_cell(painter, option.rect, key)
 
 
 class _Header(QHeaderView):
@@ -156,6 +164,7 @@ class DataTable(QTableView):
         self._given: Ints = np.zeros(0, np.int64)
         self._sorting: tuple[str, bool] | None = None
         self._filling = False
+        self.foot = ""  # Goes under a copy of the table, to say how to read it.
         self.setHorizontalHeader(_Header(self._model))
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self._model))
@@ -211,6 +220,43 @@ class DataTable(QTableView):
                 self._model.index(int(place), 0), flags.Select | flags.Rows
             )
         self._filling = False
+
+    @property
+    def figure_name(self) -> str:
+        """Only a table that draws estimates is a figure."""
+        draws = len(self.keys) and any(column.scale for column in self._model.columns)
+        return self.accessibleName() if draws else ""
+
+    def drawing(self) -> Drawing:
+        """The columns on show. A long list is cut to a page that starts where the view does."""
+        first = 0 if len(self.keys) <= _MOST_DRAWN else max(self.rowAt(0), 0)
+        keys, pitch = self.keys[first : first + _MOST_DRAWN].tolist(), self.rowHeight(0)
+        header = self.horizontalHeader()
+        columns = [
+            (column, QRect(header.sectionPosition(place), 0, header.sectionSize(place), pitch))
+            for place, column in enumerate(self._model.columns)
+            if not self.isColumnHidden(place)
+        ]
+
+        def paint(painter: QPainter) -> None:
+            for column, cell in columns:
+                if column.scale:
+                    paint_ticks(painter, QRectF(cell), column.scale)
+                else:
+                    column.write(painter, cell, column.title, "muted")
+                for row, key in enumerate(keys, 1):
+                    column.paint_cell(painter, cell.translated(0, row * pitch), key)
+            painter.setPen(theme.current().colour("border"))
+            painter.drawLine(0, pitch, header.length(), pitch)
+
+        notes = [f"{column.tip}." for column, _ in columns if column.scale and column.tip]
+        if len(keys) < len(self.keys):
+            notes.append(f"Rows {first + 1:,} to {first + len(keys):,} of {len(self.keys):,}.")
+        body = Drawing(header.length(), (len(keys) + 1) * pitch, self.font(), paint)
+        return captioned(body, self.figure_name, foot=" ".join([*notes, self.foot]).strip())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_figure_menu(self, event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

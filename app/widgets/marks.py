@@ -11,7 +11,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
 
 from noisescope.app.widgets import theme
 from noisescope.engine.arrays import Floats
@@ -48,12 +48,17 @@ class Frame:
         return across.clip(box.left(), box.right()), down.clip(box.top(), box.bottom())
 
 
+def dashes_of(tone: Tone, mark: Mark) -> tuple[float, ...]:
+    """The lengths of dashes and gaps in turn, in widths of the line."""
+    if mark == "dashes":
+        return 4, 3
+    return _DASHES[tone % len(_DASHES)] if mark == "line" and isinstance(tone, int) else ()
+
+
 def series_pen(tone: Tone, width: float = 2.5, mark: Mark = "line") -> QPen:
     pen = QPen(theme.current().colour(tone), width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-    if mark == "dashes":
-        pen.setDashPattern((4, 3))
-    elif mark == "line" and isinstance(tone, int) and (dashes := _DASHES[tone % len(_DASHES)]):
+    if dashes := dashes_of(tone, mark):
         pen.setDashPattern(dashes)
     return pen
 
@@ -67,6 +72,20 @@ def paint_series(painter: QPainter, frame: Frame, series: Series) -> None:
     painter.setClipRect(frame.area)
     _PAINTERS[series.mark](painter, frame, series, "text" if series.tone is None else series.tone)
     painter.restore()
+
+
+def paint_image(painter: QPainter, place: QRectF, image: QImage, *, smooth: bool = False) -> None:
+    if _is_vector(painter):  # Otherwise each viewer would choose for itself whether to blur it.
+        modes = Qt.TransformationMode
+        mode = modes.SmoothTransformation if smooth else modes.FastTransformation
+        size = (2 * place.size()).toSize().expandedTo(image.size())
+        image = image.scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, mode)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.drawImage(place, image)
+
+
+def _is_vector(painter: QPainter) -> bool:
+    return painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf)
 
 
 def _polygon(across: Floats, down: Floats) -> QPolygonF:
@@ -90,6 +109,11 @@ def _near(frame: Frame, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def _lines(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     """As separate pieces, which Qt paints five times faster than one smooth path."""
     pen = series_pen(tone, series.size or 2.5, series.mark)
+    if _is_vector(painter):  # Whole curves, which a drawing program can pick up and restyle.
+        painter.setPen(pen)
+        for y in np.atleast_2d(series.y):
+            painter.drawPolyline(_polygon(*_near(frame, series.x, y)))
+        return
     pattern = floats(*pen.dashPattern()) * pen.widthF()
     pen.setStyle(Qt.PenStyle.SolidLine)
     painter.setPen(pen)
@@ -156,19 +180,12 @@ def _dots(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     across, down = frame.pixels(series.x, series.y)
     edge_across, edge_down = frame.within(across, down, 0)
     inside = (edge_across == across) & (edge_down == down)
-    ratio = painter.device().devicePixelRatioF()
-    stamp = _stamp(colours.colour(tone).name(), colours.surface, size, series.mark, ratio)
     painter.setClipping(False)
     if inside.any():
-        fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
-        fragments.resize(int(inside.sum()))
-        rows = fragments.ndarray()
-        rows[:] = 0, 0, 0, 0, stamp.width(), stamp.height(), 1 / ratio, 1 / ratio, 0, 1
-        rows[:, 0], rows[:, 1] = across[inside], down[inside]
-        if isinstance(series.opacity, np.ndarray):
-            rows[:, 9] = series.opacity[inside]
-        arguments: tuple[Any, ...] = (*fragments.drawargs(), stamp)
-        painter.drawPixmapFragments(*arguments)
+        paint = _trace_dots if _is_vector(painter) else _stamp_dots
+        opacities = series.opacity[inside] if isinstance(series.opacity, np.ndarray) else 1.0
+        look = _Dot(colours.colour(tone).name(), colours.surface, size, series.mark)
+        paint(painter, across[inside], down[inside], opacities, look)
     if series.mark == "dots" and not inside.all():
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colours.colour(tone))
@@ -179,19 +196,56 @@ def _dots(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
             painter.drawPolygon(_polygon(corners.real, corners.imag))
 
 
+@dataclass(frozen=True)
+class _Dot:
+    colour: str
+    surface: str
+    size: float
+    mark: Mark
+
+    def paint(self, painter: QPainter, centre: QPointF) -> None:
+        if self.mark == "rings":
+            painter.setPen(QPen(QColor(self.colour), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+        else:
+            painter.setPen(QPen(QColor(self.surface), 1) if self.size > 6 else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(self.colour))
+        painter.drawEllipse(centre, self.size / 2, self.size / 2)
+
+
+def _trace_dots(
+    painter: QPainter, across: Floats, down: Floats, opacities: Floats | float, dot: _Dot
+) -> None:
+    overall = painter.opacity()
+    for x, y, opacity in np.broadcast(across, down, opacities):
+        painter.setOpacity(overall * opacity)
+        dot.paint(painter, QPointF(x, y))
+    painter.setOpacity(overall)
+
+
+def _stamp_dots(
+    painter: QPainter, across: Floats, down: Floats, opacities: Floats | float, dot: _Dot
+) -> None:
+    ratio = painter.device().devicePixelRatioF()
+    stamp = _stamp(dot, ratio)
+    fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(len(across))
+    rows = fragments.ndarray()
+    rows[:] = 0, 0, 0, 0, stamp.width(), stamp.height(), 1 / ratio, 1 / ratio, 0, 1
+    rows[:, 0], rows[:, 1], rows[:, 9] = across, down, opacities
+    arguments: tuple[Any, ...] = (*fragments.drawargs(), stamp)
+    painter.drawPixmapFragments(*arguments)
+
+
 @lru_cache(maxsize=64)
-def _stamp(colour: str, surface: str, size: float, mark: Mark, ratio: float) -> QPixmap:
-    side = round((size + 4) * ratio)
+def _stamp(dot: _Dot, ratio: float) -> QPixmap:
+    side = round((dot.size + 4) * ratio)
     stamp = QPixmap(side, side)
     stamp.fill(Qt.GlobalColor.transparent)
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if mark == "rings":
-            painter.setPen(QPen(QColor(colour), 2 * ratio))
-        else:
-            painter.setPen(QPen(QColor(surface), ratio) if size > 6 else Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
-        painter.drawEllipse(QPointF(side / 2, side / 2), size * ratio / 2, size * ratio / 2)
+        painter.scale(ratio, ratio)
+        dot.paint(painter, QPointF(side, side) / (2 * ratio))
     return stamp
 
 

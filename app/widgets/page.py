@@ -1,6 +1,7 @@
 """The shape that every tab has."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLayout, QMessageBox, QWidget
@@ -9,15 +10,27 @@ from noisescope.app.widgets.controls import ElidedLabel, label
 from noisescope.app.widgets.layouts import column, row, scrolling
 from noisescope.app.widgets.messages import MessageBar, Notes, explain
 from noisescope.app.widgets.tab import Tab
+from noisescope.engine.jobs import Lane
+from noisescope.engine.progress import Progress
 from noisescope.engine.tables import SUFFIXES
 
 TABLE_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".npz": "NumPy arrays"}
+_KINDS = {
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV",
+    ".npz": "NumPy arrays",
+    ".pdf": "PDF",
+    ".html": "Web page",
+    ".png": "PNG image",
+    ".svg": "SVG drawing",
+}
 _SIDEBAR_LETTERS = 32
 
 
 class Page(Tab):
     """Inputs on the left; on the right the answer in a sentence, the picture, and notes."""
+
+    _saving: Lane  # Each page sets one of its lanes aside for writing files.
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,3 +81,23 @@ class Page(Tab):
             if answer != QMessageBox.StandardButton.Yes:
                 return
         then(path)
+
+    def save_file(
+        self,
+        write: Callable[[Path, Progress], None],
+        path: Path,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Write a file off the GUI thread, and say how it went."""
+
+        def saved(_: None) -> None:
+            then()
+            self.lesson.say(f"Saved {path}.")
+
+        if (
+            self._saving.busy
+        ):  # A lane keeps only its newest waiting job, so a queue could lose a file.
+            self.problem.say(f"{path.name} was not saved: wait until the last file is written.")
+        else:
+            self.problem.clear()
+            self._saving.follow(partial(write, path), saved, self.show_error)

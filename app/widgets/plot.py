@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.marks import Frame, paint_series
+from noisescope.app.widgets.drawing import Drawing, Key, captioned
+from noisescope.app.widgets.figures import show_figure_menu
+from noisescope.app.widgets.marks import Frame, paint_image, paint_series
 from noisescope.engine.arrays import Floats
 from noisescope.engine.chart import Limits, Scale, Series, Tone, floats
 from noisescope.engine.phrases import figure
@@ -37,6 +39,23 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
             self.setTextPen(colours.muted)
             short = title if len(title) < 70 else f"{title[:69]}…"
             self.setLabel(html.escape(short), color=colours.muted)
+
+    def paint_again(self, painter: QPainter) -> None:
+        """Where it lies in the view. pyqtgraph's own pens stay hairlines however it is enlarged."""
+        painter.save()
+        painter.setTransform(self.sceneTransform(), combine=True)
+        if specs := self.generateDrawSpecs(painter):
+            spine, grid, numbers = specs
+            for pen, start, end in (spine, *grid):
+                painter.setPen(QPen(pen.color(), 1))
+                painter.drawLine(start, end)
+            painter.setPen(self.textPen().color())
+            for box, flags, text in numbers:
+                painter.drawText(box, int(flags), text)
+            painter.setTransform(self.label.itemTransform(self)[0], combine=True)
+            title = self.label.toPlainText()
+            painter.drawText(self.label.boundingRect(), Qt.AlignmentFlag.AlignCenter, title)
+        painter.restore()
 
     def boundingRect(self) -> QRectF:
         """pyqtgraph drops any number that reaches past this, such as those at the two ends."""
@@ -85,6 +104,8 @@ class Plot(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(160, 70)
+        self.title = ""  # These two are for a copy. On the screen, they stand around the plot.
+        self.keys: tuple[Key, ...] = ()
         self.series: tuple[Series, ...] = ()
         self.limits: tuple[Limits, Limits] = (0, 1), (0, 1)
         self._titles: tuple[str, str, Scale, Scale] = "", "", "number", "number"
@@ -136,16 +157,40 @@ class Plot(QWidget):
         backdrop, area = self._backdrop()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, backdrop)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for series in self.series if area.isValid() else ():
-                paint_series(painter, Frame(area, *self.limits), series)
+            self._paint_series(painter, area)
+
+    def _paint_series(self, painter: QPainter, area: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for series in self.series if area.isValid() else ():
+            paint_series(painter, Frame(area, *self.limits), series)
+
+    @property
+    def figure_name(self) -> str:
+        return self.accessibleName() if self.series else ""
+
+    def drawing(self) -> Drawing:
+        area = self.area
+
+        def paint(painter: QPainter) -> None:
+            for side in ("bottom", "left"):
+                self._view.getPlotItem().getAxis(side).paint_again(painter)
+            if self._shading is not None:
+                _paint_shading(painter, area, *self._shading)
+            self._paint_series(painter, area)
+
+        body = Drawing(self.width(), self.height(), self.font(), paint)
+        return captioned(body, self.title, self.keys)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        show_figure_menu(self, event.globalPos())
 
     def _backdrop(self) -> tuple[QPixmap, QRectF]:
         key = self.size(), self.devicePixelRatioF(), self.limits, self._titles, theme.current()
         if self._drawn is None or self._drawn[0] != key:
             picture, area = self._draw_axes()
             if self._shading is not None:
-                _paint_shading(picture, area, *self._shading)
+                with QPainter(picture) as painter:
+                    _paint_shading(painter, area, *self._shading)
             self._drawn = key, picture, area
         return self._drawn[1:]
 
@@ -184,11 +229,9 @@ def _hidden_view(parent: QWidget) -> Any:
 
 
 def _paint_shading(
-    picture: QPixmap, area: QRectF, values: Floats, tone: Tone, smooth: bool
+    painter: QPainter, area: QRectF, values: Floats, tone: Tone, smooth: bool
 ) -> None:
     rgb = theme.current().colour(tone).rgb() & 0xFFFFFF
     pixels = np.ascontiguousarray((255 * values.T[::-1]).astype(np.uint32) << 24 | rgb)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-        image = QImage(pixels.data, len(values), len(pixels), QImage.Format.Format_ARGB32)
-        painter.drawImage(area, image)
+    image = QImage(pixels.data, len(values), len(pixels), QImage.Format.Format_ARGB32)
+    paint_image(painter, area, image, smooth=smooth)

@@ -37,6 +37,12 @@ class Surprise:
     place: str
     details: tuple[tuple[str, str], ...]
 
+    @property
+    def others(self) -> str:
+        counts = ((self.opposed, "opposed"), (self.agreed, "agreed"), (self.tied, "tied"))
+        said = ", ".join(f"{count:,g} {verb}" for count, verb in counts if count)
+        return (said + " (same task)" * self.same_task) or "None saw this pair"
+
 
 @dataclass(frozen=True)
 class Period:
@@ -51,10 +57,15 @@ class Period:
 class Evidence:
     judge: int
     advice: Advice
-    facts: tuple[str, ...]
+    plain_facts: tuple[str, ...]
+    expert_facts: tuple[str, ...]
     infit: float | None
     surprises: tuple[Surprise, ...]
     periods: tuple[Period, ...]
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        return self.plain_facts + self.expert_facts
 
 
 def judge_evidence(audit: Audit, judge: int, progress: Progress = UNWATCHED) -> Evidence:
@@ -63,15 +74,11 @@ def judge_evidence(audit: Audit, judge: int, progress: Progress = UNWATCHED) -> 
     chance = expit(softened(1.0, graded.gap, graded.variance))  # That a typical judge picks left.
     compared = votes.decisive & (np.abs(graded.gap) > 1e-3)
     infit = _infit(votes, chance, own & compared)
-    facts = (
-        *_record(audit, judge, own, compared),
-        *_habits(audit, judge, own),
-        *([_infit_sentence(infit)] if infit is not None else []),
-        *_weight(audit, judge),
-    )
+    plain = (*_record(audit, judge, own, compared), *_habits(audit, judge, own))
+    expert = (*([_infit_sentence(infit)] if infit is not None else []), *_weight(audit, judge))
     surprises = _surprises(audit, chance, own)
     periods = _periods(audit, np.flatnonzero(own & votes.decisive), progress)
-    return Evidence(judge, advise(audit.grades, judge), facts, infit, surprises, periods)
+    return Evidence(judge, advise(audit.grades, judge), plain, expert, infit, surprises, periods)
 
 
 def _share(votes: Votes, hits: Mask, among: Mask) -> float | None:

@@ -12,7 +12,7 @@ TOP = 3
 GOOD_SEPARATION, FAIR_SEPARATION = 0.8, 0.7
 
 
-def headline(audit: Audit) -> str:
+def headline(audit: Audit, *, for_auditor: bool = True) -> str:
     """How many judges need a look, how many cannot be told, and whether the top depends on them."""
     grades, active = audit.grades, ~audit.left_out
     judges, flagged = int(active.sum()), int((grades.flagged & active).sum())
@@ -25,10 +25,8 @@ def headline(audit: Audit) -> str:
             f"{_leader(audit)} With only one judge, there is nobody to check them against.{leaning}"
         )
     if grades.consensus == "two-camps":
-        return (
-            "The judges form two opposed camps. Mark one you trust to settle which way is "
-            f"up.{leaning}"
-        )
+        remedy = "Mark one you trust to settle" if for_auditor else "The votes alone cannot say"
+        return f"The judges form two opposed camps. {remedy} which way is up.{leaning}"
     if grades.consensus == "none":
         return (
             f"{_leader(audit)} The votes show too little agreement to grade the judges "

@@ -1,7 +1,9 @@
 """Known answers: true scores for some items, or true winners for some pairs."""
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -46,6 +48,7 @@ class Known:
     scores: Mapping[str, float] = field(default_factory=dict)
     pairs: frozenset[tuple[str, str]] = frozenset()
     notes: tuple[str, ...] = ()
+    sha256: str = ""  # Of the file, as it was when it was read.
 
     def scores_of(self, items: Sequence[str]) -> Floats:
         """NaN for an item whose score is not known."""
@@ -102,12 +105,20 @@ class Accuracy:
 
 def read_known(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> Known:
     """Read a table of items with true scores or ranks, or a table of pairs with their winners."""
-    table = open_table(Path(path), None, progress)
+    path = Path(path)
+    known = _known(path, open_table(path, None, progress))
+    with suppress(OSError):
+        if path.is_file():  # A pipe cannot be read twice.
+            return replace(known, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
+    return known
+
+
+def _known(path: Path, table: Table) -> Known:
     try:
         proposal = recognise(table)
     except NotVotes:
         return _scores(table)
-    return _scores(table) if proposal.doubt else _pairs(Path(path), table, proposal.reading)
+    return _scores(table) if proposal.doubt else _pairs(path, table, proposal.reading)
 
 
 def _pairs(path: Path, table: Table, reading: Reading) -> Known:

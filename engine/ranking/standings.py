@@ -1,6 +1,7 @@
 """A fit as a ranking: scores, intervals and ranks within each connected group."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -40,7 +41,7 @@ class Standings:
         ranges = rank_ranges(scores, groups, uncertainty)
         return cls(scores, uncertainty, groups, ranks(scores, groups), *ranges, separation)
 
-    @property
+    @cached_property
     def placed(self) -> Mask:
         """False for an item whose every vote was left out or dropped."""
         return np.asarray(np.bincount(self.groups)[self.groups] > 1)
@@ -57,6 +58,12 @@ class Standings:
     def order(self) -> Ints:
         """The items by group, then rank."""
         return np.lexsort((self.ranks, self.groups))
+
+    def could_rank(self, item: int) -> str:
+        best, worst = self.best_ranks[item], self.worst_ranks[item]
+        if not self.placed[item]:
+            return "No votes"
+        return str(best) if best == worst else f"{best}–{worst}"
 
     def normalised(self, values: Floats) -> Floats:
         """`values` under the map that takes each group's scores to minimum 0 and sum 1."""

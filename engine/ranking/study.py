@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -93,6 +94,24 @@ class Analysis:
     filter_columns: tuple[str, ...]
     filter_values: tuple[str, ...]
     cautions: tuple[str, ...]
+
+    @classmethod
+    def of_audit(cls, audit: Audit, *, merge_case: bool = False) -> "Analysis":
+        """For an audit that was made without a study, as on the command line."""
+        votes = audit.votes
+        left_out, trusted = (
+            frozenset(compress(votes.judges, marks)) for marks in (audit.left_out, audit.trusted)
+        )
+        study = Study(
+            votes.files,
+            merge_case=merge_case,
+            known=audit.known,
+            settings=audit.settings,
+            left_out=left_out,
+            trusted=trusted,
+        )
+        tau = kendall_tau(audit.standings.scores, votes, audit.known)
+        return cls(study, audit, None, audit.known, tau, (), (), tuple(findings.cautions(audit)))
 
     @property
     def true_ranks(self) -> Floats | None:

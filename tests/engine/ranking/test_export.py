@@ -4,7 +4,7 @@ import pytest
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ranking import read_votes
-from noisescope.engine.ranking.export import export_workbook
+from noisescope.engine.ranking.reports.workbook import export_workbook
 from noisescope.engine.ranking.study import Decision, Study, analyse
 from noisescope.engine.tables import TableOptions, read_table
 

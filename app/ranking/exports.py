@@ -1,0 +1,123 @@
+"""The controls by which an audit is handed over, and the jobs that write the files.
+
+Each job imports its own code, so that start-up pays for none of it.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
+
+from noisescope.app.ranking.state import State
+from noisescope.app.widgets.controls import button, check_box, menu_button
+from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.page import Page
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.study import Analysis, Decision
+
+Writer = Callable[[Analysis, bool, Path, Progress], None]  # The flag asks for codes.
+_DOCUMENT, _TABLE = (".pdf", ".html"), (".xlsx", ".csv")
+
+
+class Exports(QObject):
+    """`kept` are the decisions as they were last saved with their names and notes."""
+
+    def __init__(self, page: Page, state: State) -> None:
+        super().__init__(page)
+        self._page, self._state = page, state
+        self.kept: Mapping[str, Decision] = {}
+        self.report_button = button(
+            "Report…", "The audit as a PDF or a web page, to hand over", self.report, "primary"
+        )
+        entries: dict[str, Callable[[], None]] = {
+            "The judges and your decisions…": partial(self._table, "Judges"),
+            "The ranking…": partial(self._table, "Ranking"),
+            "The votes, without left-out judges…": partial(self._ask, "votes kept", _votes, _TABLE),
+            "A feedback sheet for every judge…": self._all_feedback,
+            "The key to the codes…": partial(self._ask, "key", _key, _TABLE),
+        }
+        self.export_button = menu_button("Export", "Tables, votes and feedback sheets", entries)
+        self.export_button.setProperty("role", "menu")
+        self.coded = check_box(
+            "Codes for names",
+            "In all that you save, replace the judges' names, and withhold your notes",
+        )
+        buttons = row((self.report_button, 1), self.export_button, spacing=4)
+        self.layout = column(self.coded, buttons, spacing=4)
+
+    def report(self) -> None:
+        self._ask("audit", _report, _DOCUMENT)
+
+    def feedback(self, name: str) -> None:
+        """For one judge. The name offered for the file is neutral, as codes may be on."""
+        self._ask("feedback", partial(_sheet, name), _DOCUMENT)
+
+    def _table(self, first: str) -> None:
+        self._ask(first.lower(), partial(_tables, first), _TABLE, has_decisions=first == "Judges")
+
+    def _ask(
+        self, name: str, write: Writer, kinds: tuple[str, ...], *, has_decisions: bool = False
+    ) -> None:
+        if self._state.analysis is not None:
+            then = partial(self._save, write, has_decisions)
+            self._page.pick_target(f"Save the {name}", name, then, *kinds)
+
+    def _all_feedback(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._page, "Where to put the sheets"):
+            names = (f"Feedback {n}" if n > 1 else "Feedback" for n in count(1))
+            folders = (Path(chosen, name) for name in names)
+            self._save(_sheets, False, next(each for each in folders if not each.exists()))
+
+    def _save(self, write: Writer, has_decisions: bool, path: Path) -> None:
+        analysis, coded = self._state.analysis, self.coded.isChecked()
+        if analysis is None:
+            return
+
+        def saved() -> None:
+            if has_decisions and not coded:
+                self.kept = analysis.study.decisions
+
+        self._page.save_file(partial(write, analysis, coded), path, saved)
+
+
+def _report(analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
+    from noisescope.app.report.saving import save_document
+    from noisescope.engine.ranking.reports.audit_report import audit_report
+
+    save_document(audit_report(analysis, coded=coded, progress=progress), path, progress)
+
+
+def _sheet(name: str, analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
+    from noisescope.app.report.saving import save_document
+    from noisescope.engine.ranking.reports.feedback import Feedback
+
+    judge = analysis.audit.votes.judges.index(name)
+    save_document(Feedback(analysis, coded=coded).sheet(judge, progress), path, progress)
+
+
+def _sheets(analysis: Analysis, coded: bool, folder: Path, progress: Progress) -> None:
+    from noisescope.app.report.saving import save_feedback
+    from noisescope.engine.ranking.reports.feedback import Feedback
+
+    save_feedback(Feedback(analysis, coded=coded), folder, progress)
+
+
+def _tables(first: str, analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
+    from noisescope.engine.ranking.reports.workbook import export_workbook
+
+    export_workbook(analysis, path, first, coded=coded, progress=progress)
+
+
+def _votes(analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
+    from noisescope.engine.ranking.reports.kept_votes import export_votes
+
+    export_votes(analysis, path, coded=coded, progress=progress)
+
+
+def _key(analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
+    from noisescope.engine.ranking.reports.workbook import export_key
+
+    export_key(analysis, path, progress)

@@ -1,0 +1,61 @@
+"""The votes without the left-out judges, as one table that can be opened again."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking import columns
+from noisescope.engine.ranking.reports.codes import with_codes
+from noisescope.engine.ranking.sides import records_sides
+from noisescope.engine.ranking.study import Analysis
+from noisescope.engine.ranking.votes import Votes
+from noisescope.engine.tables import column_key
+from noisescope.engine.tables.writing import Sheet, write_sheets
+
+
+def export_votes(
+    analysis: Analysis, path: Path, *, coded: bool = False, progress: Progress = UNWATCHED
+) -> None:
+    """With codes, the files' other columns are withheld, as any of them may name a judge."""
+    audit = (with_codes(analysis) if coded else analysis).audit
+    votes = audit.counted_votes
+    table = {"judge": np.array(votes.judges, object)[votes.judge]}
+    table |= _outcomes(votes, sided=_has_sides(audit.votes))
+    if (votes.count != 1).any():
+        table["count"] = votes.count
+    for name in () if coded else columns.filter_columns(votes):
+        title = f"original {name}" if column_key(name) in table else name
+        table[title] = _cells(votes, name)
+    write_sheets(path, {"Votes": Sheet([*table], zip(*table.values(), strict=True))}, progress)
+
+
+def _has_sides(votes: Votes) -> bool:
+    """Sides that were never on a screen would make a judge look one-sided in the next audit."""
+    layouts = {file.reading.layout for file in votes.files}
+    return layouts <= {"left-right", "survey"} and len(np.unique(records_sides(votes))) == 1
+
+
+def _outcomes(votes: Votes, *, sided: bool) -> dict[str, NDArray[Any]]:
+    items = np.array(votes.items, object)
+    left, right = items[votes.left], items[votes.right]
+    if sided:
+        answers = np.array(["right", "tie", "left"], object)
+        return {"left": left, "right": right, "winner": answers[(2 * votes.outcome).astype(int)]}
+    lost = votes.outcome == 0
+    found = {"winner": np.where(lost, right, left), "loser": np.where(lost, left, right)}
+    return found if votes.decisive.all() else found | {"tie": np.where(votes.decisive, "no", "yes")}
+
+
+def _cells(votes: Votes, name: str) -> NDArray[Any]:
+    """As the files have them, and empty for a file without that column."""
+    cells = np.full(len(votes), "", object)
+    for index, file in enumerate(votes.files):
+        rows = votes.file == index
+        for column in columns.other_columns(file):
+            if column_key(column) == column_key(name):
+                own = file.table.text(column).gather(file.place[votes.entry[rows]])
+                cells[rows] = own.fill_null("").to_numpy()
+    return cells

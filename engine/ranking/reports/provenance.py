@@ -1,0 +1,84 @@
+"""What someone needs in order to get the same audit again."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import asdict
+
+from noisescope.engine.document import maker, shortened
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.files.drafts import open_table
+from noisescope.engine.ranking.files.reading import SINGLE_ROLES
+from noisescope.engine.ranking.files.vote_file import VoteFile
+from noisescope.engine.ranking.study import Analysis
+from noisescope.engine.tables import Pasted
+
+_TIES = {"half": "half a win for each item", "drop": "dropped"}
+
+
+def file_hash(file: VoteFile, progress: Progress) -> str:
+    """A hash of other content than was audited would vouch for the wrong file, so it is checked."""
+    source = file.source
+    if isinstance(source, Pasted):
+        return f"SHA-256 {hashlib.sha256(source.text.encode(errors='replace')).hexdigest()}"
+    with suppress(OSError, InputError):
+        if source.is_file() and open_table(source, file.table.options, progress).frame.equals(
+            file.table.frame
+        ):
+            with source.open("rb") as stream:
+                return f"SHA-256 {hashlib.file_digest(stream, 'sha256').hexdigest()}"
+    return "No hash: the file has been changed or moved since it was read."
+
+
+def sources(real: Analysis, shown: Analysis, progress: Progress) -> list[tuple[str, str]]:
+    """Each input and its hash, under the names that `shown` has for them."""
+    found = [
+        (shortened(named.name), f"{file_hash(file, progress)}\n{_reading(named)}")
+        for file, named in zip(real.audit.votes.files, shown.audit.votes.files, strict=True)
+    ]
+    if known := shown.study.known:
+        digest = f"SHA-256 {known.sha256}\n" * bool(known.sha256)
+        found.append((shortened(known.name), f"{digest}Read as known answers."))
+    recipe = ", ".join(
+        f"{key.replace('_', ' ')} {value}" for key, value in asdict(real.study.recipe).items()
+    )
+    return found or [("Simulated votes", recipe)]
+
+
+def settings(analysis: Analysis) -> list[tuple[str, str]]:
+    study, chosen = analysis.study, analysis.audit.settings
+    left_out, trusted = (
+        listed([quoted(name) for name in sorted(names)], 200) or "Nobody"
+        for names in (study.left_out, study.trusted)
+    )
+    return [
+        (
+            "Model",
+            f"{analysis.audit.fit.model.label}, {'with' if chosen.priors else 'without'} priors; "
+            f"start {chosen.start}; updates {chosen.updates}",
+        ),
+        ("Ties in the ranking", _TIES[chosen.ties].capitalize()),
+        ("Judges left out", left_out),
+        ("Judges trusted", trusted),
+        *[("Names", "Merged where they differ only in capitals")] * study.merge_case,
+        ("Version", maker()),
+    ]
+
+
+def _reading(file: VoteFile) -> str:
+    reading = file.reading
+    ends = ("winner", "loser") if reading.layout == "winner-loser" else ("left", "right")
+    roles = {ends[0]: reading.first, ends[1]: reading.second, "answer": reading.answer}
+    roles |= {role: (getattr(reading, role),) for role in SINGLE_ROLES}
+    parts = [f"Layout {reading.layout}"]
+    if reading.first or reading.judge:  # Otherwise the columns have no roles, or are withheld.
+        parts += [
+            f"{role} {listed([quoted(name) for name in names])}"
+            for role, names in roles.items()
+            if any(names)
+        ]
+    parts += [f"{quoted(answer)} means {meaning}" for answer, meaning in reading.meanings.items()]
+    options = asdict(file.table.options).items()
+    parts += [f"{key.replace('_', ' ')} {value}" for key, value in options if value is not None]
+    return "; ".join(parts + ["the item picked is the loser"] * reading.reverse) + "."
