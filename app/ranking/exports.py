@@ -4,19 +4,23 @@ Each job imports its own code, so that start-up pays for none of it.
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QSizePolicy
 
 from noisescope.app.ranking.state import State
 from noisescope.app.widgets.controls import button, check_box, menu_button
+from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.page import Page
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import quoted
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking.study import Analysis, Decision
+from noisescope.engine.ranking.study import Analysis, Decision, analyse
 
 Writer = Callable[[Analysis, bool, Path, Progress], None]  # The flag asks for codes.
 _DOCUMENT, _TABLE = (".pdf", ".html"), (".xlsx", ".csv")
@@ -41,6 +45,7 @@ class Exports(QObject):
         }
         self.export_button = menu_button("Export", "Tables, votes and feedback sheets", entries)
         self.export_button.setProperty("role", "menu")
+        self.export_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.coded = check_box(
             "Codes for names",
             "In all that you save, replace the judges' names, and withhold your notes",
@@ -55,15 +60,27 @@ class Exports(QObject):
         """For one judge. The name offered for the file is neutral, as codes may be on."""
         self._ask("feedback", partial(_sheet, name), _DOCUMENT)
 
+    def for_copy(self, column: Column) -> Column:
+        """With codes on, a figure of a table has them too."""
+        if not (column.names and self.coded.isChecked() and self._state.analysis):
+            return column
+        if column.names == "period":  # These may be files, and files may be named after judges.
+            return replace(column, text=lambda row: f"Part {row + 1}")
+
+        from noisescope.engine.ranking.reports.codes import with_codes
+
+        votes = with_codes(self._state.analysis).audit.votes
+        names = votes.judges if column.names == "judge" else votes.items
+        return replace(column, text=names.__getitem__)
+
     def _table(self, first: str) -> None:
         self._ask(first.lower(), partial(_tables, first), _TABLE, has_decisions=first == "Judges")
 
     def _ask(
         self, name: str, write: Writer, kinds: tuple[str, ...], *, has_decisions: bool = False
     ) -> None:
-        if self._state.analysis is not None:
-            then = partial(self._save, write, has_decisions)
-            self._page.pick_target(f"Save the {name}", name, then, *kinds)
+        then = partial(self._save, write, has_decisions)
+        self._page.pick_target(f"Save the {name}", name, then, *kinds)
 
     def _all_feedback(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self._page, "Where to put the sheets"):
@@ -72,15 +89,19 @@ class Exports(QObject):
             self._save(_sheets, False, next(each for each in folders if not each.exists()))
 
     def _save(self, write: Writer, has_decisions: bool, path: Path) -> None:
-        analysis, coded = self._state.analysis, self.coded.isChecked()
-        if analysis is None:
-            return
+        study, shown, coded = self._state.study, self._state.analysis, self.coded.isChecked()
 
-        def saved() -> None:
+        def work(target: Path, progress: Progress) -> None:
+            """A judge who was left out a moment ago must not still count in what is saved."""
+            analysis = shown if shown and shown.study is study else analyse(study, progress)
+            write(analysis, coded, target, progress)
+
+        def saved(message: str) -> None:
+            self._page.lesson.say(message)
             if has_decisions and not coded:
-                self.kept = analysis.study.decisions
+                self.kept = study.decisions
 
-        self._page.save_file(partial(write, analysis, coded), path, saved)
+        self._page.save_file(work, path, saved)
 
 
 def _report(analysis: Analysis, coded: bool, path: Path, progress: Progress) -> None:
@@ -94,6 +115,8 @@ def _sheet(name: str, analysis: Analysis, coded: bool, path: Path, progress: Pro
     from noisescope.app.report.saving import save_document
     from noisescope.engine.ranking.reports.feedback import Feedback
 
+    if name not in analysis.audit.votes.judges:
+        raise InputError(f"No sheet was saved: {quoted(name)} is no longer among the judges.")
     judge = analysis.audit.votes.judges.index(name)
     save_document(Feedback(analysis, coded=coded).sheet(judge, progress), path, progress)
 

@@ -51,7 +51,7 @@ class ItemDetail(QWidget):
 
         tip = "How likely the median judge is to prefer this item to the other"
         columns = [
-            Column("Against", names.__getitem__, widest(names, 30), stretch=1),
+            Column("Against", names.__getitem__, widest(names, 30), stretch=1, names="item"),
             Column("Chance to win", chance, tip=tip, numeric=True, order=record.chances),
             Column(
                 "Bar",

@@ -165,6 +165,7 @@ def _period_columns(periods: tuple[Period, ...]) -> list[Column]:
             "File or period",
             lambda row: periods[row].label,
             widest((period.label for period in periods), 24),
+            names="period",
         ),
         Column(
             "Votes",

@@ -82,6 +82,7 @@ def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
             "★ marks a trusted judge",
             stretch=3 * (max(map(len, names)) > 12),
             order=np.arange(len(names)),
+            names="judge",
         ),
         Column(
             "Votes",

@@ -60,6 +60,7 @@ def _columns(analysis: Analysis, normalised: bool, simulated: Truth | None) -> l
             widest(names, 17),
             stretch=1 + 5 * (max(map(len, names)) > 17),
             order=np.arange(len(names)),
+            names="item",
         ),
         Column(
             "Interval",

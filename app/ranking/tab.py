@@ -15,6 +15,7 @@ from noisescope.app.ranking.judges_panel import JudgesPanel
 from noisescope.app.ranking.ranking_panel import RankingPanel
 from noisescope.app.ranking.sidebar import Sidebar
 from noisescope.app.ranking.state import State
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.messages import Remedy
 from noisescope.app.widgets.page import Page
@@ -69,6 +70,8 @@ class JudgesTab(Page):
         self.details.judge.decided.connect(self._decide)
         self.details.judge.left_out_toggled.connect(self._leave_out)
         self.details.judge.trust_toggled.connect(self._trust)
+        for table in self.findChildren(DataTable):
+            table.for_copy = self.exports.for_copy
         self.details.judge.sheet_asked.connect(self.exports.feedback)
         self.sidebar.normalised.chosen.connect(self._show_tables)
         self.judges.shown.chosen.connect(self._show_tables)

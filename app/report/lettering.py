@@ -43,5 +43,6 @@ class Lettering:
             font.setPixelSize(round(style.size * FINENESS))
             font.setBold(style.bold)
             font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+            font.setFeature(QFont.Tag("liga"), 0)  # Or a search for Sofia could miss her “fi”.
             self._fonts[style] = font, QFontMetricsF(font)
         return self._fonts[style]

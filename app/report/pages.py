@@ -40,11 +40,13 @@ def lay_out(document: parts.Document, letters: Lettering, progress: Progress) ->
         *setter.text(document.subtitle, _QUIET),
         _gap(14),
     ]
-    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=True):
+    blocks = document.blocks
+    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         own = list(setter.bands(block))
-        introduces = isinstance(block, parts.Paragraph) and block.quiet
-        if isinstance(block, parts.Facts) or (introduces and isinstance(following, parts.Listing)):
-            own = _together(own, onward=isinstance(following, parts.Listing))
+        if isinstance(block, parts.Facts):
+            own = _together(own, onward=isinstance(after, parts.Listing))
+        elif isinstance(block, parts.Paragraph) and block.quiet:
+            own = _together(own, onward=isinstance(before, parts.Heading))
         bands += own
 
     pages: list[list[Placed]] = [[]]

@@ -47,7 +47,8 @@ class ChartView(QWidget):
         self._header.setVisible(bool(chart.title or entries))
 
         x, y = (np.concatenate([getattr(s, axis).ravel() for s in series]) for axis in "xy")
-        self.plot.setAccessibleName(chart.title or chart.y.title or "Chart")
+        titles = chart.y.title, chart.x.title
+        self.plot.setAccessibleName(chart.title or " against ".join(filter(None, titles)))
         self.plot.title_axes(chart.x.title, chart.y.title, chart.x.scale, chart.y.scale)
         self.plot.set_limits(chart.x.limits or padded(x, 0.02), chart.y.limits or padded(y, 0.08))
         self.plot.shade(None if chart.shading is None else 0.95 * chart.shading, "neutral")

@@ -61,6 +61,7 @@ class Column:
     scale: Scale | None = None
     mark: Callable[[int], Mark] | None = None
     paint: Callable[[QPainter, QRectF, int], None] | None = None  # Instead of its text.
+    names: str = ""  # What kind of thing its texts name, where a copy may have to hide them.
 
     def line(self, key: int) -> str:
         return " ".join(self.text(key)[:300].split())
@@ -164,6 +165,7 @@ class DataTable(QTableView):
         self._given: Ints = np.zeros(0, np.int64)
         self._sorting: tuple[str, bool] | None = None
         self._filling = False
+        self.for_copy: Callable[[Column], Column] = lambda column: column
         self.foot = ""  # Goes under a copy of the table, to say how to read it.
         self.setHorizontalHeader(_Header(self._model))
         self.setModel(self._model)
@@ -231,12 +233,15 @@ class DataTable(QTableView):
         """The columns on show. A long list is cut to a page that starts where the view does."""
         first = 0 if len(self.keys) <= _MOST_DRAWN else max(self.rowAt(0), 0)
         keys, pitch = self.keys[first : first + _MOST_DRAWN].tolist(), self.rowHeight(0)
-        header = self.horizontalHeader()
-        columns = [
-            (column, QRect(header.sectionPosition(place), 0, header.sectionSize(place), pitch))
-            for place, column in enumerate(self._model.columns)
-            if not self.isColumnHidden(place)
-        ]
+        columns, width = [], 0
+        for place, shown in enumerate(self._model.columns):
+            if not self.isColumnHidden(place):
+                column, room = self.for_copy(shown), self.columnWidth(place)
+                if column is not shown:
+                    lengths = map(self.fontMetrics().horizontalAdvance, map(column.line, keys))
+                    room = max(room, min(max(lengths) + _PADDING, 2 * room + 60))
+                columns.append((column, QRect(width, 0, room, pitch)))
+                width += room
 
         def paint(painter: QPainter) -> None:
             for column, cell in columns:
@@ -247,12 +252,12 @@ class DataTable(QTableView):
                 for row, key in enumerate(keys, 1):
                     column.paint_cell(painter, cell.translated(0, row * pitch), key)
             painter.setPen(theme.current().colour("border"))
-            painter.drawLine(0, pitch, header.length(), pitch)
+            painter.drawLine(0, pitch, width, pitch)
 
         notes = [f"{column.tip}." for column, _ in columns if column.scale and column.tip]
         if len(keys) < len(self.keys):
             notes.append(f"Rows {first + 1:,} to {first + len(keys):,} of {len(self.keys):,}.")
-        body = Drawing(header.length(), (len(keys) + 1) * pitch, self.font(), paint)
+        body = Drawing(width, (len(keys) + 1) * pitch, self.font(), paint)
         return captioned(body, self.figure_name, foot=" ".join([*notes, self.foot]).strip())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

@@ -8,12 +8,15 @@ from typing import Protocol, cast
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from noisescope.app.widgets.drawing import Drawing
 from noisescope.app.widgets.page import Page
+from noisescope.engine.phrases import quoted
 from noisescope.engine.progress import Progress
 from noisescope.engine.storage import save
+
+_MESSAGE_MS = 4000
 
 
 class Figure(Protocol):
@@ -30,7 +33,7 @@ def copy_figure(widget: QWidget) -> None:
 
     figure = cast(Figure, widget)
     QGuiApplication.clipboard().setImage(image_of(figure.drawing()))
-    _page_of(widget).lesson.say(f"Copied the figure “{figure.figure_name}”.")
+    _mention(widget, f"Copied the figure {quoted(figure.figure_name)}.")
 
 
 def save_figure(widget: QWidget) -> None:
@@ -51,7 +54,13 @@ def _write(widget: QWidget, path: Path) -> None:
         progress.report("Saving the figure")
         save(target, painted if isinstance(painted, bytes) else png_of(painted))
 
-    page.save_file(write, path)
+    page.save_file(write, path, say=partial(_mention, page))
+
+
+def _mention(widget: QWidget, text: str) -> None:
+    """In the status bar. A message above the figure would change its size for the next copy."""
+    if isinstance(window := widget.window(), QMainWindow):
+        window.statusBar().showMessage(text, _MESSAGE_MS)
 
 
 def _page_of(widget: QWidget) -> Page:
@@ -77,7 +86,7 @@ def figures_in(page: QWidget) -> list[QWidget]:
     found = [
         each
         for each in page.findChildren(QWidget)
-        if each.isVisible() and getattr(each, "figure_name", "")
+        if each.isVisible() and hasattr(each, "figure_name") and each.figure_name
     ]
     return sorted(found, key=lambda each: each.mapTo(page, QPoint()).toTuple())
 

@@ -78,7 +78,7 @@ def paint_image(painter: QPainter, place: QRectF, image: QImage, *, smooth: bool
     if _is_vector(painter):  # Otherwise each viewer would choose for itself whether to blur it.
         modes = Qt.TransformationMode
         mode = modes.SmoothTransformation if smooth else modes.FastTransformation
-        size = (2 * place.size()).toSize().expandedTo(image.size())
+        size = (place.size() * 2).toSize().expandedTo(image.size())
         image = image.scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, mode)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
     painter.drawImage(place, image)
@@ -203,24 +203,25 @@ class _Dot:
     size: float
     mark: Mark
 
-    def paint(self, painter: QPainter, centre: QPointF) -> None:
+    def paint(self, painter: QPainter, centre: QPointF, opacity: float = 1) -> None:
+        """Its colours carry the opacity: a PDF misses a change of the painter's alone."""
+        colour, surface = QColor(self.colour), QColor(self.surface)
+        for each in (colour, surface):
+            each.setAlphaF(opacity)
         if self.mark == "rings":
-            painter.setPen(QPen(QColor(self.colour), 2))
+            painter.setPen(QPen(colour, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
         else:
-            painter.setPen(QPen(QColor(self.surface), 1) if self.size > 6 else Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(self.colour))
+            painter.setPen(QPen(surface, 1) if self.size > 6 else Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
         painter.drawEllipse(centre, self.size / 2, self.size / 2)
 
 
 def _trace_dots(
     painter: QPainter, across: Floats, down: Floats, opacities: Floats | float, dot: _Dot
 ) -> None:
-    overall = painter.opacity()
     for x, y, opacity in np.broadcast(across, down, opacities):
-        painter.setOpacity(overall * opacity)
-        dot.paint(painter, QPointF(x, y))
-    painter.setOpacity(overall)
+        dot.paint(painter, QPointF(x, y), opacity)
 
 
 def _stamp_dots(

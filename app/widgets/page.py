@@ -86,13 +86,12 @@ class Page(Tab):
         self,
         write: Callable[[Path, Progress], None],
         path: Path,
-        then: Callable[[], None] = lambda: None,
+        say: Callable[[str], None] | None = None,
     ) -> None:
-        """Write a file off the GUI thread, and say how it went."""
+        """Write a file off the GUI thread, and say how it went. `say` hears only of success."""
 
         def saved(_: None) -> None:
-            then()
-            self.lesson.say(f"Saved {path}.")
+            (say or self.lesson.say)(f"Saved {path}.")
 
         if (
             self._saving.busy

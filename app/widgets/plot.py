@@ -166,7 +166,7 @@ class Plot(QWidget):
 
     @property
     def figure_name(self) -> str:
-        return self.accessibleName() if self.series else ""
+        return (self.accessibleName() or "Chart") if self.series else ""
 
     def drawing(self) -> Drawing:
         area = self.area

@@ -5,6 +5,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
+from noisescope.engine.ood.report import provenance
 from noisescope.engine.ood.results import Evaluation
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.tables.writing import Sheet, write_sheets
@@ -37,6 +38,7 @@ def export_tables(
         ),
         "Metrics": Sheet(["Unfamiliar set", "Detector", *figures], metrics),
         "Notes": Sheet(["Notes"], ([note] for note in notes)),
+        "Inputs": Sheet(["Input", "Detail"], provenance(evaluation)),
     }
     write_sheets(path, {first: sheets[first]} | sheets, progress)
 

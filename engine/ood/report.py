@@ -65,7 +65,7 @@ def ood_report(evaluation: Evaluation, tone_of: Callable[[str], int]) -> Documen
         Heading("The method and its limits"),
         Paragraph(_METHOD),
         Heading("To get the same result again"),
-        Facts(_provenance(evaluation)),
+        Facts(provenance(evaluation)),
     ]
     subtitle = f"{shortened(evaluation.model_name)} · {today()}"
     return Document("Does the model notice unfamiliar images?", subtitle, blocks)
@@ -150,7 +150,7 @@ def _scores(threshold: Threshold) -> Chart:
     )
 
 
-def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
+def provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     request = evaluation.request
     settings = (
         f"{key}.{each.key} = {fitted.state[each.key]}"

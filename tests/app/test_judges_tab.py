@@ -134,7 +134,8 @@ def test_decisions_are_exported_and_never_dropped_unasked(
     user.menu("A simulated crowd")
     assert tab.caption.text().startswith("votes.csv")
     picks(tmp_path / "audit")
-    user.click(tab.sidebar.export_button)
+    tab.exports.export_button.menu().actions()[0].trigger()
+    user.settle()
     saved = read_table(tmp_path / "audit.xlsx", TableOptions("Judges")).frame
     assert saved.select("Judge", "Decision", "Note").row(0) == (
         REVERSED,

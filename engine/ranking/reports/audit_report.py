@@ -63,7 +63,7 @@ def audit_report(
     audit = shown.audit
     blocks = [
         *_finding(shown, coded),
-        *_judges(shown, progress),
+        *_judges(shown, coded, progress),
         *_ranking(audit),
         Heading("Rows used and left out"),
         Points(_notes(shown)),
@@ -73,7 +73,7 @@ def audit_report(
         Paragraph("A file with the same SHA-256 hash has the same content.", quiet=True),
         Facts([*provenance.sources(analysis, shown, progress), *provenance.settings(shown)]),
     ]
-    names = listed([shortened(file.name, 60) for file in audit.votes.files], 3)
+    names = listed(sorted(shortened(file.name, 60) for file in audit.votes.files), 3)
     return Document("Audit of the judges", f"{names or 'Simulated votes'} · {today()}", blocks)
 
 
@@ -136,7 +136,7 @@ def _at_a_glance(analysis: Analysis) -> Iterator[Block]:
         yield Listing([Field(title, share) for title, share in titles.items()], rows)
 
 
-def _judges(analysis: Analysis, progress: Progress) -> Iterator[Block]:
+def _judges(analysis: Analysis, coded: bool, progress: Progress) -> Iterator[Block]:
     audit, grades = analysis.audit, analysis.audit.grades
     decided = audit.votes.marks_judges(analysis.study.decisions) | audit.left_out
     order = grades.order
@@ -150,7 +150,7 @@ def _judges(analysis: Analysis, progress: Progress) -> Iterator[Block]:
             if title == _EVIDENCE:
                 yield Paragraph(
                     "Quality is 1 for the typical judge, 0 for tossing a coin, and below 0 for "
-                    "choosing the other way. The votes listed are each judge's least typical, for "
+                    "choosing the other way. Any votes listed are the judge's least typical, for "
                     "checking by eye. Good judges cast some such votes too.",
                     quiet=True,
                 )
@@ -158,7 +158,7 @@ def _judges(analysis: Analysis, progress: Progress) -> Iterator[Block]:
             chosen = set(judges[np.argsort(~decided[judges], kind="stable")][:MOST_ENTRIES])
             for number, judge in enumerate(each for each in judges if each in chosen):
                 progress.report("Gathering the evidence", number / len(chosen))
-                yield from _entry(analysis, int(judge), progress)
+                yield from _entry(analysis, int(judge), coded, progress)
             if rest := len(judges) - len(chosen):
                 yield Paragraph(f"The table of all judges has the other {rest:,}.", quiet=True)
     yield from _all_judges(analysis, grades.flagged | decided)
@@ -172,7 +172,7 @@ def _decided(analysis: Analysis, judge: int) -> str:
     return ". ".join(parts + ["Trusted"] * int(analysis.audit.trusted[judge]))
 
 
-def _entry(analysis: Analysis, judge: int, progress: Progress) -> Iterator[Block]:
+def _entry(analysis: Analysis, judge: int, coded: bool, progress: Progress) -> Iterator[Block]:
     audit, name = analysis.audit, analysis.audit.votes.judges[judge]
     evidence, advice = judge_evidence(audit, judge, progress), advise(audit.grades, judge)
     is_flagged = audit.grades.verdict(judge).is_flag
@@ -193,8 +193,8 @@ def _entry(analysis: Analysis, judge: int, progress: Progress) -> Iterator[Block
         "Auditor's note": analysis.study.decision(name).note,
     }
     yield Facts([(label, text) for label, text in facts.items() if text])
-    if is_flagged and (votes := entries.worth_checking(evidence)):
-        yield entries.unusual_votes(votes[:3], with_place=True)
+    if is_flagged and (votes := entries.worth_checking(audit, evidence)):
+        yield entries.unusual_votes(votes[:3], with_place=not coded)
 
 
 def _all_judges(analysis: Analysis, notable: Mask) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from it.
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -15,7 +15,7 @@ import polars as pl
 
 from noisescope.engine.phrases import counted
 from noisescope.engine.ranking import findings
-from noisescope.engine.ranking.files.merge import merge
+from noisescope.engine.ranking.files.merge import file_labels, merge
 from noisescope.engine.ranking.files.reading import Reading
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.known import Known
@@ -33,33 +33,49 @@ _FIRST_UNSPACED = "\u0e00"  # From Thai on, scripts may run words together.
 
 
 def judge_codes(analysis: Analysis) -> dict[str, str]:
-    """Each judge's code. The same files give the same codes, whatever the settings or the filter.
+    """Each judge's code. The same files give the same codes, whatever the settings or filter."""
+    return _codes(_unfiltered(analysis))
 
-    The votes shuffle the order, so that a list of the names is not enough to work it out.
-    """
+
+def _unfiltered(analysis: Analysis) -> Votes:
     study = analysis.study
-    votes = merge(study.files, merge_case=study.merge_case) if study.files else analysis.audit.votes
+    return merge(study.files, merge_case=study.merge_case) if study.files else analysis.audit.votes
+
+
+def _numbers(names: Iterable[str], votes: Votes) -> dict[str, int]:
+    """From 1, shuffled by the votes, so that a list of the names is not enough to work them out."""
     secret = hashlib.sha256(b"".join(a.astype("<i8").tobytes() for a in (votes.judge, votes.left)))
 
     def lot(name: str) -> bytes:
         return hashlib.sha256(secret.digest() + name.encode(errors="replace")).digest()
 
-    digits, taken = max(2, len(str(len(votes.judges)))), set(votes.judges)
+    return {name: number for number, name in enumerate(sorted(names, key=lot), 1)}
+
+
+def _codes(votes: Votes) -> dict[str, str]:
+    numbers = _numbers(votes.judges, votes)
+    digits = max(2, len(str(len(numbers))))
     attempts = (
-        [f"Judge {'K' * letters}{number + 1:0{digits}}" for number in range(len(taken))]
+        {name: f"Judge {'K' * letters}{number:0{digits}}" for name, number in numbers.items()}
         for letters in count(1)
     )
-    codes = next(each for each in attempts if taken.isdisjoint(each))
-    return dict(zip(sorted(taken, key=lot), codes, strict=True))
+    return next(codes for codes in attempts if codes.keys().isdisjoint(codes.values()))
 
 
 def with_codes(analysis: Analysis) -> Analysis:
     """The same numbers, with judges and items in the same places."""
-    codes, study, votes = judge_codes(analysis), analysis.study, analysis.audit.votes
-    files = tuple(_bare(file, f"File {number}") for number, file in enumerate(votes.files, 1))
+    study, votes, everyone = analysis.study, analysis.audit.votes, _unfiltered(analysis)
+    codes, labels = _codes(everyone), file_labels(votes.files)
+    # Where each judge has a file, the files' own order would be that of the names.
+    numbers, digits = _numbers(labels, everyone), len(str(len(labels)))
+    files = tuple(
+        _bare(file, f"File {numbers[label]:0{digits}}")
+        for file, label in zip(votes.files, labels, strict=True)
+    )
+    hidden = _numbers(_naming_judges(votes.items, codes), everyone)
     votes = replace(
         votes,
-        items=_unnamed(votes.items, codes),
+        items=tuple(f"Unnamed item {hidden[i]}" if i in hidden else i for i in votes.items),
         judges=tuple(codes[name] for name in votes.judges),
         files=files,
         case_variants=(),
@@ -94,19 +110,19 @@ def _bare(file: VoteFile, name: str) -> VoteFile:
     """With only the columns that evidence is worked out from, under neutral names."""
     roles = {role: getattr(file.reading, role) for role in ("time", "task")}
     kept = {role: file.table.text(column) for role, column in roles.items() if column}
-    table = Table(name, pl.DataFrame(kept), file.table.rows, separator=file.table.separator)
+    table = Table(
+        name, pl.DataFrame(kept), file.table.rows, options=replace(file.table.options, sheet=None)
+    )
     reading = Reading(
         file.reading.layout,
         time="time" if "time" in kept else None,
         task="task" if "task" in kept else None,
     )
-    options = replace(file.table.options, sheet=None)
-    table = replace(table, options=options)
     return replace(file, source=Pasted("", name), table=table, reading=reading, notes=())
 
 
 def _notes(votes: Votes, files: Sequence[VoteFile]) -> tuple[str, ...]:
-    notes = [f"{file.name}: {file.tally}" for file in files]
+    notes = sorted(f"{file.name}: {file.tally}" for file in files)
     if files and len(votes) < (usable := sum(file.tally.used for file in files)):
         notes.append(
             f"Of those {usable:,}, the audit covers {len(votes):,}. The rest did not pass a "
@@ -124,8 +140,8 @@ def _warnings(votes: Votes) -> tuple[str, ...]:
     )
 
 
-def _unnamed(items: Sequence[str], judges: Collection[str]) -> tuple[str, ...]:
-    """Where people mark each other's work, items bear judges' names. Such items get a number.
+def _naming_judges(items: Sequence[str], judges: Collection[str]) -> list[str]:
+    """Where people mark each other's work, items bear judges' names.
 
     Judge 7 and item 7, or judge A and item A, are taken for a coincidence.
     """
@@ -142,9 +158,4 @@ def _unnamed(items: Sequence[str], judges: Collection[str]) -> tuple[str, ...]:
         runs = (" ".join(words[at : at + n]) for n in lengths for at in range(len(words)))
         return not spaced.isdisjoint(runs) or any(key in line for key in unspaced)
 
-    hidden = sorted(
-        filter(names_a_judge, items),
-        key=lambda item: hashlib.sha256(item.encode(errors="replace")).digest(),
-    )
-    numbers = {item: f"Unnamed item {number}" for number, item in enumerate(hidden, 1)}
-    return tuple(numbers.get(item, item) for item in items)
+    return list(filter(names_a_judge, items))

@@ -85,6 +85,9 @@ def _blocks(audit: Audit, judge: int, progress: Progress) -> Iterator[Block]:
             else "Please read the instructions again: you missed more known answers than others."
         )
     yield Finding(found)
+    if grades.consensus == "two-camps":
+        split = "The judges form two opposed groups, and nothing below says which of them is right."
+        yield Finding(split, warns=True)
     yield Paragraph(step)
     yield Heading("How your votes compare")
     measured = bool(grades.measured[judge])
@@ -92,7 +95,7 @@ def _blocks(audit: Audit, judge: int, progress: Progress) -> Iterator[Block]:
     yield Paragraph(entries.QUALITY_EXPLAINED, quiet=True)
     if evidence.plain_facts:
         yield Points(evidence.plain_facts)
-    if (votes := entries.worth_checking(evidence)) and grades.consensus == "clear":
+    if votes := entries.worth_checking(audit, evidence):
         yield Heading("Votes worth a second look")
         yield Paragraph("These were your least typical votes. Every judge has some.", quiet=True)
         yield entries.unusual_votes(votes[:_MOST_VOTES], with_place=False)

@@ -61,8 +61,10 @@ def measure(audit: Audit, judge: int) -> str:
     return f"Quality {signed(value)} (95% interval {span(low, high)}) from {cast}."
 
 
-def worth_checking(evidence: Evidence) -> list[Surprise]:
+def worth_checking(audit: Audit, evidence: Evidence) -> list[Surprise]:
     """A vote is no evidence against a judge if those who saw the same pair did not oppose it."""
+    if audit.grades.consensus != "clear":
+        return []
     return [
         vote
         for vote in evidence.surprises

@@ -22,6 +22,8 @@ def export_votes(
     """With codes, the files' other columns are withheld, as any of them may name a judge."""
     audit = (with_codes(analysis) if coded else analysis).audit
     votes = audit.counted_votes
+    if coded:  # The files' own order is often that of the names.
+        votes = votes.take(np.argsort(np.array(votes.judges)[votes.judge], kind="stable"))
     table = {"judge": np.array(votes.judges, object)[votes.judge]}
     table |= _outcomes(votes, sided=_has_sides(audit.votes))
     if (votes.count != 1).any():

@@ -37,6 +37,7 @@ def sources(real: Analysis, shown: Analysis, progress: Progress) -> list[tuple[s
         (shortened(named.name), f"{file_hash(file, progress)}\n{_reading(named)}")
         for file, named in zip(real.audit.votes.files, shown.audit.votes.files, strict=True)
     ]
+    found.sort()  # Under codes, the order in which they were opened could give judges away.
     if known := shown.study.known:
         digest = f"SHA-256 {known.sha256}\n" * bool(known.sha256)
         found.append((shortened(known.name), f"{digest}Read as known answers."))
