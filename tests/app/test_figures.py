@@ -45,7 +45,7 @@ def shrunk(image, factor):
     return image.scaled(image.size() / factor, *modes)
 
 
-def test_a_saved_plot_looks_like_the_screen(window, user, save):
+def test_a_plot_is_saved_and_copied_as_it_looks(window, user, save):
     canvas = window.outliers.curves.canvas
     grabbed = canvas.grab().toImage()
     screen = darkness(grabbed.copy(grabbed.rect().adjusted(-10, -10, 0, 0)), canvas.size())
@@ -62,9 +62,7 @@ def test_a_saved_plot_looks_like_the_screen(window, user, save):
     assert b"/Subtype /Image" not in pdf
     assert len(set(re.findall(rb"/ca ([\d.]+)", pdf))) > 5  # Each point has its weight's opacity.
 
-
-def test_a_right_click_on_a_point_only_removes_it_and_elsewhere_copies(window, user):
-    canvas = window.outliers.curves.canvas
+    # A right click on a point only removes it.
     before = len(canvas.points)
     point = canvas.to_pixel(canvas.points.x[0], canvas.points.y[0]).toPoint()
     assert right_click(canvas, point) is None
