@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.bars import Mark, Scale
 from noisescope.app.widgets.controls import ElidedLabel
 from noisescope.app.widgets.data_table import Column, DataTable
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.arrays import Floats
+from noisescope.engine.gauge import Mark, Scale
 from noisescope.engine.ranking import Audit
 from noisescope.engine.ranking.record import Record
 
@@ -51,7 +51,7 @@ class ItemDetail(QWidget):
 
         tip = "How likely the median judge is to prefer this item to the other"
         columns = [
-            Column("Against", names.__getitem__, widest(names, 30), stretch=1),
+            Column("Against", names.__getitem__, widest(names, 30), stretch=1, names="item"),
             Column("Chance to win", chance, tip=tip, numeric=True, order=record.chances),
             Column(
                 "Bar",
