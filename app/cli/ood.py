@@ -1,21 +1,17 @@
 """`noisescope ood`: how well a model's detectors tell unfamiliar images from familiar ones."""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from noisescope.app.cli import model_flags
 from noisescope.app.cli.output import Output, printable, table
 from noisescope.app.cli.reports import DOCUMENTS, check_report, write_report
 from noisescope.app.ood.selection import tone_of
 from noisescope.engine.errors import InputError
-from noisescope.engine.images.preprocessing import read_size
 from noisescope.engine.ood import (
     Evaluation,
-    NeedsArchitecture,
-    NeedsTrust,
     Request,
     Result,
     evaluate,
@@ -24,7 +20,6 @@ from noisescope.engine.ood.detectors import DETECTORS
 from noisescope.engine.ood.export import FIGURES, export_tables
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.report import ood_report
-from noisescope.engine.ood.request import DEVICES, read_arguments
 from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.progress import Progress
 
@@ -35,7 +30,6 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--id", type=Path, metavar="DIR", help="familiar images: a folder or .npz")
     add("--ood", type=Path, metavar="DIR", action="append", help="unfamiliar images; may repeat")
     add("--fit", type=Path, metavar="DIR", help="familiar images to fit on (default: half of --id)")
-    add("--labels", type=Path, metavar="FILE", help="the classes' names, one a line or as JSON")
 
     add = parser.add_argument_group("detectors").add_argument
     add(
@@ -51,24 +45,7 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     add("--tpr", type=float, metavar="N", help="also give the FPR at N%% of the unfamiliar caught")
 
-    add = parser.add_argument_group("the model").add_argument
-    add(
-        "--arch", metavar="NAME", help="for bare weights: a torchvision or timm name, or a .py file"
-    )
-    add("--weights", type=Path, metavar="FILE", help="the weights, where MODEL is a .py file")
-    add("--arguments", metavar="JSON", help="keyword arguments for the .py file's network")
-    add("--variant", metavar="NAME", help="raw or ema, where a checkpoint has both")
-    add("--trust", action="store_true", help="allow code in the model file to run")
-    add("--device", choices=DEVICES, default="auto", help="auto is CUDA, else MPS, else the CPU")
-    add("--batch-size", type=int, metavar="N", help="images at a time (default automatic)")
-    add("--no-cache", action="store_true", help="neither use nor keep earlier outputs")
-
-    add = parser.add_argument_group("preprocessing, in place of the model's").add_argument
-    add("--size", metavar="N", help="the input's side in pixels, or WIDTHxHEIGHT")
-    add("--resize", choices=("crop", "stretch"), help="cut out the centre, or stretch to fit")
-    add("--channels", type=int, choices=(1, 3), help="grey or colour")
-    add("--mean", type=float, nargs="+", metavar="M", help="subtracted from pixels in 0–1")
-    add("--std", type=float, nargs="+", metavar="S", help="divides the pixels after that")
+    model_flags.add_flags(parser)
 
     add = parser.add_argument_group("saving").add_argument
     add("--report", type=Path, metavar="FILE", help="the findings, as .html, .pdf or .xlsx")
@@ -80,13 +57,8 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     if arguments.tpr is not None and not 1 <= arguments.tpr <= 100:
         raise InputError("--tpr is a percentage, from 1 to 100.")
     check_report(arguments.report)
-    try:
-        with redirect_stdout(sys.stderr):  # A model that prints must not spoil the JSON.
-            evaluation = evaluate(_request(arguments), progress)
-    except NeedsTrust as error:
-        raise InputError(f"{error} If you do, add --trust.") from error
-    except NeedsArchitecture as error:
-        raise InputError(f"{error} Give it with --arch.") from error
+    with model_flags.running_a_model():
+        evaluation = evaluate(_request(arguments), progress)
     if arguments.report and arguments.report.suffix.lower() in DOCUMENTS:
         write_report(ood_report(evaluation, tone_of), arguments.report, progress)
     elif arguments.report:
@@ -111,27 +83,12 @@ def _request(arguments: Namespace) -> Request:
     if arguments.detectors is not None:
         detectors = tuple(arguments.detectors.lower().replace(",", " ").split())
     pairs = (each.lower().partition("=") for each in arguments.set or ())
-    return Request(
-        arguments.model,
-        arguments.id,
-        tuple(arguments.ood or ()),
+    return model_flags.request(
+        arguments,
+        familiar=arguments.id,
         fit=arguments.fit,
         detectors=tuple(DETECTORS) if detectors == ("all",) else detectors,
         settings={name: value for name, _, value in pairs},
-        architecture=arguments.arch,
-        weights=arguments.weights,
-        arguments=read_arguments(arguments.arguments or ""),
-        variant=arguments.variant,
-        trust=arguments.trust,
-        labels=arguments.labels,
-        size=None if arguments.size is None else read_size(arguments.size),
-        channels=arguments.channels,
-        mean=tuple(arguments.mean) if arguments.mean else None,
-        std=tuple(arguments.std) if arguments.std else None,
-        stretch=arguments.resize and arguments.resize == "stretch",
-        device=arguments.device,
-        batch_size=arguments.batch_size,
-        cache=not arguments.no_cache,
     )
 
 

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QImage, QPixmap
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListView, QListWidgetItem, QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel, plain_tip
 from noisescope.app.widgets.layouts import column
 from noisescope.app.widgets.messages import explain
+from noisescope.app.widgets.tile_list import TileList
 from noisescope.engine.arrays import Ints
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood import Evaluation
@@ -42,7 +43,7 @@ class Gallery(QWidget):
         self._shown: tuple[Scored, list[int], str] | None = None
         self.title = ElidedLabel(role="heading")
         self.title.elide = Qt.TextElideMode.ElideRight
-        self.tiles = QListWidget()
+        self.tiles = TileList()
         self.tiles.setAccessibleName(name)
         self.tiles.setViewMode(QListView.ViewMode.IconMode)
         self.tiles.setMovement(QListView.Movement.Static)
@@ -59,6 +60,7 @@ class Gallery(QWidget):
         self, title: str, evaluation: Evaluation, scored: Scored, places: Ints, detector: str
     ) -> None:
         self.title.setText(title)
+        self.tiles.title = title
         places = places[:MOST_TILES]
         if (shown := (scored, places.tolist(), detector)) == self._shown:
             return

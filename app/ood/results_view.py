@@ -69,7 +69,7 @@ class ResultsView(QFrame):
         self.views = Segments("What to look at", self._sides)
         self.detector = Choice("Detector", "The detector to look at")
         self.ood_set = Choice("Unfamiliar set", "The unfamiliar images to look at")
-        self.export_button = menu_button("Export", "Save scores, metrics or the detector", exports)
+        self.export_button = menu_button("Export", "Save a report, tables or the detector", exports)
         self.export_button.setProperty("role", "menu")
         self.ood_set.setMinimumContentsLength(12)
         choices = (self.ood_set, 1), (self.detector, 1)

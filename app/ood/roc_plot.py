@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from noisescope.app.ood.selection import Selection, tone_of
+from noisescope.app.widgets.drawing import Key
 from noisescope.app.widgets.plot import Plot
 from noisescope.engine.arrays import Floats
 from noisescope.engine.chart import Series, floats
@@ -52,6 +53,12 @@ class RocPlot(Plot):
             x, y = _fpr95(chosen.roc)
             lines.append(Series("", x, y, "sticks", "neutral"))
             dots.append(Series(f"FPR95 {chosen.fpr95:.1%}", x, floats(0), "text", "text"))
+        labels = {r.key: r.detector.label for r in (*others, chosen)}
+        self.keys = tuple(
+            Key(labels.get(s.label, s.label), s.tone, s.mark)
+            for s in lines
+            if s.label and s.tone is not None
+        )
         self.draw(*lines, *dots)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

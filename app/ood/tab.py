@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
+from noisescope.app.ood.exports import Exports
 from noisescope.app.ood.one_class_view import OneClassView
 from noisescope.app.ood.results_view import ResultsView
 from noisescope.app.ood.sidebar import Sidebar
@@ -25,7 +26,6 @@ from noisescope.engine.images import open_images
 from noisescope.engine.images.sets import is_image
 from noisescope.engine.jobs import JobRunner, Lane
 from noisescope.engine.ood import Evaluation, NeedsArchitecture, NeedsTrust, Request
-from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.exported import sets_in
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.lessons import Focus, Scene, lessons
@@ -33,7 +33,6 @@ from noisescope.engine.ood.location import is_model
 from noisescope.engine.ood.model import device_name
 from noisescope.engine.ood.request import example_request
 from noisescope.engine.ood.survey import Survey
-from noisescope.engine.ood.training import shelf
 from noisescope.engine.ood.training.course import Course
 from noisescope.engine.ood.training.trial import Trial
 from noisescope.engine.progress import Progress
@@ -57,14 +56,10 @@ class OodTab(Page):
         self._lesson: str | None = None
         self._judged_by: object = None
         self._warnings: tuple[str, ...] = ()
-        exports: dict[str, Callable[[], None]] = {
-            "Each image's scores…": partial(self._export_table, "Scores"),
-            "The metrics…": partial(self._export_table, "Metrics"),
-            "This detector and threshold…": self._export_detector,
-        }
+        self.exports = Exports(self, lambda: self.survey, lambda: self.view.selection)
         self.sidebar = Sidebar(self, lessons_button(_LESSONS, self.teach))
         self.view, self.card, self.verdict = (
-            ResultsView(self._new_lane, exports),
+            ResultsView(self._new_lane, self.exports.entries),
             LessonCard(),
             VerdictCard(),
         )
@@ -78,7 +73,7 @@ class OodTab(Page):
         self._empty = self._drop_zone()
         self._body.addWidget(self._empty)
         self._body.addWidget(self.view)
-        self.one_class = OneClassView(self._export_one_class)
+        self.one_class = OneClassView(self.exports.one_class)
         self._body.addWidget(self.one_class)
         self.arrange(
             self.sidebar.layout, panel(column(self.card, self.verdict, (self._body, 1), spacing=8))
@@ -86,7 +81,7 @@ class OodTab(Page):
         self._follow()
         self.sidebar.run_requested.connect(self.run)
         self.sidebar.training.started.connect(self.train)
-        self.view.training.save_asked.connect(self._save_model)
+        self.view.training.save_asked.connect(lambda trial: self.exports.model(trial, self._moved))
         self.view.training.use_asked.connect(self._use_model)
         self._running.progressed.connect(self._show_course)
         self.sidebar.adjusted.connect(self._adjust)
@@ -240,6 +235,12 @@ class OodTab(Page):
         self.sidebar.use_model(trial.trained.path)
         self.run()
 
+    def _moved(self, trial: Trial, path: Path) -> None:
+        if self.sidebar.model.text == str(trial.trained.path):
+            self.sidebar.use_model(path)
+        if trial in self.survey.trials and not self._running.busy:
+            self._show(self.survey.moved(trial, path), None)
+
     def _end_training(self) -> None:
         if self.view.running is not None:
             self.view.show_training(None)
@@ -313,7 +314,7 @@ class OodTab(Page):
             self._judge([self.verdict.file])
         self.verdict.follow(selection)
 
-    # One image, and saving.
+    # One image.
 
     def _browse_image(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Try one image")[0]:
@@ -338,45 +339,4 @@ class OodTab(Page):
             lambda progress: (guard.check([file], progress=progress)[0], guard.view_of(file)),
             lambda found: self.verdict.show_verdict(*found, self.view.selection or selection),
             failed,
-        )
-
-    def _export_table(self, sheet: str) -> None:
-        if (selection := self.view.selection) is not None:
-            write = partial(export_tables, selection.evaluation, sheet)
-            self.pick_target("Export", sheet.lower(), partial(self._save, write), ".csv", ".xlsx")
-
-    def _export_detector(self) -> None:
-        if (selection := self.view.selection) is None:
-            return
-        if shelf.holds(Path(selection.evaluation.request.model)):
-            self.problem.say("A detector needs its model's file. Save the trained model first.")
-        else:
-            guard = Guard.of(selection.evaluation, selection.threshold)
-            save = partial(self._save, lambda path, _: guard.save(path))
-            self.pick_target("Export the detector", selection.result.detector.key, save, ".npz")
-
-    def _export_one_class(self) -> None:
-        if (found := self.survey.one_class) is not None:
-            self.pick_target(
-                "Export", "one-class", partial(self._save, found.export), ".csv", ".xlsx"
-            )
-
-    def _save_model(self, trial: Trial) -> None:
-        def saved(path: Path) -> None:
-            self.lesson.say(f"Saved {path}.")
-            if self.sidebar.model.text == str(trial.trained.path):
-                self.sidebar.use_model(path)
-            if trial in self.survey.trials and not self._running.busy:
-                self._show(self.survey.moved(trial, path), None)
-
-        def save(path: Path) -> None:
-            self._saving.follow(
-                lambda _: trial.trained.save(path), lambda _: saved(path), self.show_error
-            )
-
-        self.pick_target("Save the model", trial.trained.recipe.key, save, ".safetensors")
-
-    def _save(self, write: Callable[[Path, Progress], None], path: Path) -> None:
-        self._saving.follow(
-            partial(write, path), lambda _: self.lesson.say(f"Saved {path}."), self.show_error
         )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from noisescope.app.ood.selection import Selection
 from noisescope.app.widgets.controls import ElidedLabel, Slider, button, label
+from noisescope.app.widgets.drawing import Key
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.legend import Swatch
 from noisescope.app.widgets.plot import Plot
@@ -31,6 +32,7 @@ class ScorePlot(Plot):
         self.setAccessibleDescription("The left and right arrow keys move the threshold.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.keys = Key("Familiar", _FAMILIAR, "bars"), Key("Unfamiliar", _UNFAMILIAR, "bars")
         self._shown: tuple[Threshold, Histograms] | None = None
 
     def show_threshold(self, threshold: Threshold) -> None:

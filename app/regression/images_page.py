@@ -46,7 +46,8 @@ class ImagesPage(Page):
 
     def __init__(self, jobs: JobRunner, header: QWidget) -> None:
         super().__init__()
-        self._fitting, self._reading = self.lanes = [jobs.new_lane(), jobs.new_lane()]
+        self.lanes = [jobs.new_lane() for _ in range(3)]
+        self._fitting, self._reading, self._saving = self.lanes
         self.comparison: Comparison | None = None
         self._results: dict[ImageScene, Comparison] = {}
         self._view, self._sample = "Reconstructions", 0

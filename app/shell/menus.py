@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from noisescope.app.shell.appearance import Appearance
 from noisescope.app.widgets import theme
+from noisescope.app.widgets.figures import FigureMenu, copy_figure, save_figure
 from noisescope.app.widgets.tab import Tab
 
 _Key = QKeySequence.StandardKey
@@ -37,6 +38,7 @@ class Menus(QObject):
 
         file = bar.addMenu("&File")
         _add(file, "&Open…", lambda: self._page.browse(), _Key.Open)
+        file.addMenu(FigureMenu("Save a fi&gure", file, lambda: self._page, save_figure))
         file.addSeparator()
         _add(file, "&Quit", window.close, "Ctrl+Q")
 
@@ -44,6 +46,7 @@ class Menus(QObject):
         self._undo = _add(edit, "&Undo", lambda: self._page.step_history(-1), _Key.Undo)
         self._redo = _add(edit, "&Redo", lambda: self._page.step_history(1), _Key.Redo)
         edit.addSeparator()
+        edit.addMenu(FigureMenu("Copy a fi&gure", edit, lambda: self._page, copy_figure))
         _add(edit, "&Paste a table", paste, _Key.Paste)
         _add(edit, "&Cancel the running work", cancel, "Esc")
 

@@ -23,6 +23,7 @@ _KINDS = {
     ".html": "Web page",
     ".png": "PNG image",
     ".svg": "SVG drawing",
+    ".safetensors": "Model",
 }
 _SIDEBAR_LETTERS = 32
 

@@ -47,6 +47,7 @@ def _scores(evaluation: Evaluation) -> Iterator[list[Any]]:
     for scored in (evaluation.familiar, *evaluation.unfamiliar.values()):
         kind = "familiar" if scored is evaluation.familiar else "unfamiliar"
         for place, predicted in enumerate(scored.predicted):
-            answer = evaluation.classes.names[predicted], scored.confidence[place]
+            name = evaluation.classes.name(predicted)
+            answer = name, scored.confidence[place] if evaluation.classes.names else ""
             scores = (each[place] for each in scored.scores.values())
             yield [scored.name, kind, scored.file(place), *answer, *scores]

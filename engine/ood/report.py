@@ -119,7 +119,7 @@ def _curves(results: Sequence[Result], tone_of: Callable[[str], int]) -> Chart:
     ends = floats(0, 1)
     series = [Series("", ends, ends, "solid", "control", 1)]
     for result in results:
-        roc, tone = result.roc, tone_of(result.detector.key)
+        roc, tone = result.roc, tone_of(result.key)
         place = [roc.reaching(0.95)]
         series += [
             Series(result.detector.label, roc.fpr, roc.tpr, "line", tone, 1.8),
@@ -153,10 +153,9 @@ def _scores(threshold: Threshold) -> Chart:
 def provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     request = evaluation.request
     settings = (
-        f"{key}.{each.key} = {fitted.state[each.key]}"
+        f"{key}.{name} = {value}"
         for key, fitted in evaluation.fitted.items()
-        for each in fitted.detector.settings
-        if each.key in fitted.state
+        for name, value in fitted.detector.chosen(request.settings).items()
     )
     facts = {
         "Model": request.model,

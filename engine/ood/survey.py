@@ -34,6 +34,16 @@ class Survey:
         every = (self.evaluation, *(trial.after for trial in self.trials))
         return tuple(dict.fromkeys(filter(None, every)))
 
+    @property
+    def overview(self) -> Evaluation:
+        """The first evaluation, with the others' results and notes added, to be reported as one."""
+        first, notes = self.evaluations[0], list[str]()
+        for trial in (each for each in self.trials if each.after is not None):
+            notes += (*trial.trained.notes, *map(trial.detection, first.unfamiliar), trial.accuracy)
+        results = tuple(result for each in self.evaluations for result in each.results)
+        notes = [*dict.fromkeys(filter(None, (*first.notes, *notes)))]
+        return replace(first, results=results, notes=tuple(notes))
+
     def trial_of(self, evaluation: Evaluation | None) -> Trial | None:
         return next((each for each in self.trials if evaluation and each.after is evaluation), None)
 
