@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from noisescope.app.shell.window import Window
-from noisescope.app.widgets import theme
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -30,7 +29,7 @@ def main() -> None:
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as settings:
         window = Window(Path(settings))
-        window.appearance.choose(theme.LIGHT)
+        window.appearance.choose("light")
         window.resize(1280, 720)
         window.show()
         save(window, "outliers")

@@ -42,11 +42,13 @@ class DetectorFields(QWidget):
     def settings(self) -> dict[str, Value]:
         return {name: choice.value for name, choice in self.choices.items()}
 
-    def show_choices(self, detectors: tuple[str, ...] | None) -> None:
+    def show_choices(
+        self, detectors: tuple[str, ...] | None, settings: Mapping[str, Value] | None = None
+    ) -> None:
         for key, box in self.boxes.items():
             box.setChecked(key in (detectors or ONE_PASS))
         for name, choice in self.choices.items():
-            choice.select(SETTINGS[name].default)
+            choice.select((settings or {}).get(name, SETTINGS[name].default))
 
     def grey_out(self, obstacles: Mapping[str, str]) -> None:
         for key, box in self.boxes.items():

@@ -16,11 +16,9 @@ from noisescope.engine.arrays import Ints
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood import Evaluation
 from noisescope.engine.ood.decoded import Pixels
-from noisescope.engine.ood.pictures import thumbnails
+from noisescope.engine.ood.pictures import MOST_TILES, thumbnails
 from noisescope.engine.ood.results import Scored
 from noisescope.engine.phrases import figure, percent
-
-MOST_TILES = 100
 
 
 def pixmap_of(pixels: Pixels, side: int, ratio: float) -> QPixmap:
@@ -40,7 +38,7 @@ class Gallery(QWidget):
     def __init__(self, name: str, lane: Lane, side: int = 56) -> None:
         super().__init__()
         self._lane, self._side = lane, side
-        self._shown: tuple[Scored, list[int], str] | None = None
+        self._shown: object = None
         self.title = ElidedLabel(role="heading")
         self.title.elide = Qt.TextElideMode.ElideRight
         self.tiles = TileList()
@@ -53,7 +51,6 @@ class Gallery(QWidget):
         self.tiles.setAcceptDrops(False)
         self.tiles.setIconSize(QSize(side, side))
         self.tiles.setMinimumSize(60, 60)
-        self._tile = QSize(side + 16, side + 2 * self.fontMetrics().lineSpacing() + 8)
         self.setLayout(column(self.title, (self.tiles, 1), spacing=2))
 
     def show_images(
@@ -62,7 +59,9 @@ class Gallery(QWidget):
         self.title.setText(title)
         self.tiles.title = title
         places = places[:MOST_TILES]
-        if (shown := (scored, places.tolist(), detector)) == self._shown:
+        line = self.fontMetrics().lineSpacing()
+        tile = QSize(max(self._side + 16, 4 * line), self._side + 2 * line + 8)
+        if (shown := (scored, places.tolist(), detector, line)) == self._shown:
             return
         self._shown = shown
         self.tiles.clear()
@@ -73,12 +72,12 @@ class Gallery(QWidget):
             sure, score = percent(scored.confidence[place]), figure(scored.scores[detector][place])
             first = " ".join(name.partition(",")[0].split())
             short = self.fontMetrics().elidedText(
-                first, Qt.TextElideMode.ElideRight, self._side + 8
+                first, Qt.TextElideMode.ElideRight, tile.width() - 8
             )
             item = QListWidgetItem(QIcon(blank), f"{short}\n{sure}" if name else score, self.tiles)
             answer = f"{name}, {sure}\n" if name else ""
             item.setToolTip(plain_tip(f"{scored.file(place)}\n{answer}Score {score}"))
-            item.setSizeHint(self._tile)
+            item.setSizeHint(tile)
         work = partial(thumbnails, scored, places, evaluation.preprocessing)
         self._lane.replace(work, self._fill, lambda error: self.title.setText(explain(error)))
 

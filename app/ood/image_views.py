@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.ood.gallery import MOST_TILES, Gallery
+from noisescope.app.ood.gallery import Gallery
 from noisescope.app.ood.selection import Selection
 from noisescope.app.widgets.chart_view import ChartView
 from noisescope.app.widgets.controls import button, label
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.layouts import column, row, with_the_text
 from noisescope.engine.chart import Axis, Chart, Series, floats
 from noisescope.engine.jobs import Lane
-from noisescope.engine.ood.pictures import Pairs
+from noisescope.engine.ood.pictures import MOST_TILES, Pairs, spread
 from noisescope.engine.phrases import counted, figure
 
 Lanes = tuple[Lane, Lane]
@@ -52,8 +52,7 @@ class InputsView(QWidget):
         )
         sets = {"Familiar": evaluation.familiar, "Unfamiliar": selection.unfamiliar}
         for gallery, (kind, scored) in zip(self.galleries, sets.items(), strict=True):
-            places = np.unique(np.linspace(0, len(scored.rows) - 1, 24).astype(np.int64))
-            key = selection.result.detector.key
+            places, key = spread(scored), selection.result.detector.key
             gallery.show_images(f"{kind}: {scored.name}", evaluation, scored, places, key)
 
 
@@ -63,8 +62,7 @@ class PairsView(QWidget):
         self._selection: Selection | None = None
         self.count = 1
         self.galleries = Gallery("Familiar", lanes[0]), Gallery("Unfamiliar", lanes[1])
-        for gallery in self.galleries:
-            gallery.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 76)
+        with_the_text(self, self._make_room)
         self.text, self.chart = label(wrap=True), ChartView()
         self.one_button = button("Draw a pair", "One image of each set", lambda: self._draw(1))
         self.many_button = button("Draw 200", "Two hundred more pairs", lambda: self._draw(200))
@@ -77,6 +75,10 @@ class PairsView(QWidget):
             self.count = 1
         self._selection = selection
         self._draw(0)
+
+    def _make_room(self, x: int, line: int) -> None:
+        for gallery in self.galleries:
+            gallery.setFixedHeight(3 * line + 76)
 
     def _draw(self, more: int) -> None:
         if (selection := self._selection) is None:

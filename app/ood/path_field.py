@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, label, line_edit
 from noisescope.app.widgets.drops import dropped_paths
 from noisescope.app.widgets.layouts import column, row
@@ -55,14 +56,15 @@ class PathField(QWidget):
 
     def browse(self) -> None:
         if self._filter:
-            name = QFileDialog.getOpenFileName(self, self._title, self.text, self._filter)[0]
+            path = file_dialogs.ask_file(self, self._title, self._filter, self.text)
         else:
-            name = QFileDialog.getExistingDirectory(self, self._title, self.text)
-        if name:
-            self.edit.setText(name)
+            path = file_dialogs.ask_folder(self, self._title, self.text)
+        if path:
+            self.edit.setText(str(path))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(len(dropped_paths(event.mimeData())) == 1)
+        paths = dropped_paths(event.mimeData())
+        event.setAccepted(len(paths) == 1 and paths[0].suffix.lower() != ".noisescope")
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.accept()

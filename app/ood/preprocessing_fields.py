@@ -8,6 +8,7 @@ from noisescope.app.widgets.controls import Choice, line_edit
 from noisescope.app.widgets.layouts import form
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import PRESETS, read_size
+from noisescope.engine.ood import Request
 from noisescope.engine.phrases import quoted
 
 _FROM_MODEL = "From the model"
@@ -50,6 +51,15 @@ class PreprocessingFields(QWidget):
         if not name.startswith("Pixels"):
             self.side.setText(str(preset.width))
             self.channels.select(preset.channels)
+
+    def show_request(self, request: Request) -> None:
+        self.preset.select(None)
+        sides = (request.size,) if isinstance(request.size, int) else request.size or ()
+        self.side.setText("×".join(map(str, dict.fromkeys(sides))))
+        self.stretch.select(request.stretch)
+        self.channels.select(request.channels)
+        for edit, values in ((self.mean, request.mean), (self.std, request.std)):
+            edit.setText(" ".join(map(repr, values or ())))
 
     def values(self) -> dict[str, Any]:
         """As a Request takes them. Raises InputError for what is mistyped."""

@@ -4,21 +4,24 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
 from noisescope.app.ood.detector_table import DetectorTable
 from noisescope.app.ood.image_views import InputsView, MistakesView, PairsView
 from noisescope.app.ood.roc_plot import PIN_TONES, RocPlot
-from noisescope.app.ood.selection import Pin, Selection
+from noisescope.app.ood.selection import Selection
 from noisescope.app.ood.threshold_view import ThresholdView
 from noisescope.app.ood.training_view import TrainingView
 from noisescope.app.widgets.controls import Choice, Segments, button, describe, label, menu_button
-from noisescope.app.widgets.layouts import column, panel, row, scrolling
+from noisescope.app.widgets.layouts import column, panel, row, scrolling, with_the_text
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood.evaluation import obstacle_sentences
 from noisescope.engine.ood.lessons import Focus
+from noisescope.engine.ood.results import Pin
+from noisescope.engine.ood.snapshot import OodSnapshot
 from noisescope.engine.ood.survey import Survey
+from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.ood.training.course import Course
 from noisescope.engine.ood.training.recipe import Recipe
 
@@ -46,6 +49,8 @@ class ResultsView(QFrame):
         self.pairs = PairsView((new_lane(), new_lane()))
         self.inputs = InputsView((new_lane(), new_lane()))
         self.training = TrainingView()
+        self._later = QTimer(self, singleShot=True)  # Until every part has the new text size.
+        self._later.timeout.connect(lambda: self._change(lambda selection: selection))
         self.about = label(role="muted", wrap=True)
         self.pin_button = button(
             "Pin this curve", "Keep it, to compare another model with", self._pin
@@ -55,14 +60,16 @@ class ResultsView(QFrame):
         self.tpr.setKeyboardTracking(False)
         for part in (self.tpr, self.tpr.lineEdit()):
             describe(part, "FPR at", "Add a column for the FPR at another share caught")
-        controls = row(self.pin_button, self.unpin_button, None, label("FPR at"), self.tpr)
+        self._extras = panel(
+            row(self.pin_button, self.unpin_button, None, label("FPR at"), self.tpr)
+        )
         self._details: dict[str, ThresholdView | MistakesView | PairsView | InputsView] = {
             "Threshold": self.threshold,
             "Mistakes": self.mistakes,
             "Pairs": self.pairs,
             "Inputs": self.inputs,
         }
-        about = panel(column((scrolling(column(6, self.about, None)), 1), controls, 4))
+        about = panel(column((scrolling(column(6, self.about, None)), 1), self._extras, 4))
         self._sides = {"Compare": about, **self._details, "Training": self.training}
         for side in (*self._details.values(), self.training):
             side.hide()
@@ -77,6 +84,7 @@ class ResultsView(QFrame):
         self._middle = row((self.roc, 2), *((side, 3) for side in self._sides.values()), spacing=10)
         self.setLayout(column(self._top, (self._middle, 3), (self.table, 2), spacing=4, margin=8))
 
+        with_the_text(self, lambda *_: self._later.start())
         self.views.chosen.connect(self._choose_view)
         self.detector.chosen.connect(lambda: self._choose_detector(self.detector.value))
         self.table.detector_chosen.connect(self._choose_detector)
@@ -109,6 +117,27 @@ class ResultsView(QFrame):
         ):
             selection = selection.at(replace(selection.threshold, value=before.threshold.value))
         self._show(selection)
+
+    def restore(self, snapshot: OodSnapshot) -> None:
+        self.selection, self._pins = None, snapshot.pins
+        self.show_survey(snapshot.survey, snapshot.focus)
+        if snapshot.threshold is not None:
+            value, plotted = snapshot.threshold, snapshot.plotted
+            self._change(lambda now: replace(now.at(Threshold(now.result, value)), plotted=plotted))
+
+    def remember(self, snapshot: OodSnapshot) -> OodSnapshot:
+        """With what the user is looking at."""
+        if (now := self.selection) is None:
+            return replace(snapshot, pins=self._pins)
+        focus = Focus(self.view, now.result.ood_set, now.result.key)
+        threshold = now.threshold.value
+        return replace(
+            snapshot, focus=focus, threshold=threshold, plotted=now.plotted, pins=now.pins
+        )
+
+    def stage(self, lecturing: bool) -> None:
+        for control in (self.export_button, self._extras, self.training.actions_row):
+            control.setVisible(not lecturing)
 
     def show_training(self, recipe: Recipe | None) -> None:
         """A run has begun, or with None, has ended with nothing to show."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from noisescope.engine.ood import Evaluation, Result
 from noisescope.engine.ood.lessons import Focus
-from noisescope.engine.ood.results import Scored, best_first
+from noisescope.engine.ood.results import Pin, Scored, best_first
 from noisescope.engine.ood.threshold import Threshold
 
 # MSP, the baseline, and the detectors that most often lead have the most distinct colours.
@@ -15,7 +15,7 @@ _BY_TONE = (
 # The theme has no more colours. These are seldom drawn beside the detectors that share theirs.
 _TRAINED = {
     "outlier-exposure": 8,
-    "generated-outliers": 7,
+    "generated-outliers": 6,
     "self-supervised": 11,
     "gaussian": 10,
     "bernoulli": 12,
@@ -25,14 +25,6 @@ _TRAINED = {
 def tone_of(key: str) -> int:
     """A detector keeps its colour whichever others are shown."""
     return _BY_TONE.index(key) if key in _BY_TONE else _TRAINED.get(key, 9)
-
-
-@dataclass(frozen=True)
-class Pin:
-    """A result that stays on the plot while other models are run."""
-
-    label: str
-    result: Result
 
 
 @dataclass(frozen=True)

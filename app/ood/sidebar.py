@@ -1,5 +1,6 @@
 """The inputs of the Out of distribution tab."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -138,22 +139,29 @@ class Sidebar(QObject):
         )
 
     def show_request(self, request: Request) -> None:
-        """Fill in a model and its images, and clear whatever was set for another model."""
+        """Every field, so that nothing stays that was set for another model."""
         self.model.edit.setText(request.model)
-        self.familiar.edit.setText(str(request.familiar or ""))
+        self._forget_model()
         self.unfamiliar.set_paths(request.unfamiliar)
-        self.fit.edit.setText(str(request.fit or ""))
-        for edit in (self.labels.edit, self.weights.edit, self.arguments):
-            edit.clear()
-        self.preprocessing.use_preset(None)
-        self.detectors.show_choices(request.detectors)
+        for name in ("familiar", "fit", "labels", "weights"):
+            getattr(self, name).edit.setText(str(getattr(request, name) or ""))
+        self.arguments.setText(json.dumps(request.arguments) if request.arguments else "")
+        self.architecture.setText(request.architecture or "")
+        self.variant.offer((name, name) for name in filter(None, [request.variant]))
+        self.preprocessing.show_request(request)
+        self.detectors.show_choices(request.detectors, request.settings)
         self._detectors_are_preset = request.detectors is not None
 
     def offer(self, architectures: Sequence[str], variants: Sequence[str] = ()) -> None:
         """The choices that opening the model has turned up."""
         for choice, names in ((self.candidates, architectures), (self.variant, variants)):
+            chosen = choice.value
             choice.offer((name, name) for name in (names if len(names) > 1 else ()))
+            choice.select(chosen)
             choice.setVisible(len(names) > 1)
+        if len(architectures) > 1 and self.architecture.text() in architectures:
+            self.candidates.select(self.architecture.text())  # Or the text would overrule the list.
+            self.architecture.clear()
 
     def take_model(self, path: Path) -> None:
         """A Python file and its weights may be dropped in either order."""

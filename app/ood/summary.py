@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from noisescope.app.ood.selection import Selection
+from noisescope.engine.ood.cautions import BACKWARDS
 from noisescope.engine.ood.request import example_request
 from noisescope.engine.ood.survey import Survey
 from noisescope.engine.ood.training.recipe import Recipe
@@ -50,7 +51,11 @@ def summarise(
         *skipped,
     )
     headline = trial.outcome(result.ood_set) if trial else result.sentence
-    return Summary(headline, caption, tuple(dict.fromkeys(notes)), evaluation.warnings)
+    is_said = trial is not None and bool(result.method)  # By the headline.
+    warnings = (
+        each for each in evaluation.warnings if not (is_said and each.startswith(BACKWARDS))
+    )
+    return Summary(headline, caption, tuple(dict.fromkeys(notes)), tuple(warnings))
 
 
 def _training_notes(trial: Trial) -> tuple[str, ...]:

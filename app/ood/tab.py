@@ -1,13 +1,15 @@
 """The Out of distribution tab: a model and folders in, ROC curves out."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from noisescope.app.ood.exports import Exports
 from noisescope.app.ood.one_class_view import OneClassView
@@ -15,6 +17,7 @@ from noisescope.app.ood.results_view import ResultsView
 from noisescope.app.ood.sidebar import Sidebar
 from noisescope.app.ood.summary import summarise
 from noisescope.app.ood.verdict_card import VerdictCard
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.lesson_card import LessonCard, lesson_examples, lessons_button
@@ -25,13 +28,16 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.images import open_images
 from noisescope.engine.images.sets import is_image
 from noisescope.engine.jobs import JobRunner, Lane
+from noisescope.engine.lesson import Lesson
 from noisescope.engine.ood import Evaluation, NeedsArchitecture, NeedsTrust, Request
+from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.exported import sets_in
-from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.guard import Guard, Verdict
 from noisescope.engine.ood.lessons import Focus, Scene, lessons
 from noisescope.engine.ood.location import is_model
 from noisescope.engine.ood.model import device_name
 from noisescope.engine.ood.request import example_request
+from noisescope.engine.ood.snapshot import OodSnapshot
 from noisescope.engine.ood.survey import Survey
 from noisescope.engine.ood.training.course import Course
 from noisescope.engine.ood.training.trial import Trial
@@ -42,7 +48,7 @@ _LESSONS = "ood.toml"
 
 
 class OodTab(Page):
-    title = "Out of distribution"
+    title, manual_page = "Out of distribution", "out-of-distribution"
 
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
@@ -53,7 +59,7 @@ class OodTab(Page):
         self._courses = deque[Course](maxlen=1)  # Filled by the worker.
         self._trusted = frozenset[str]()
         self._asked_for_device = False
-        self._lesson: str | None = None
+        self._lesson: tuple[str, str] | None = None
         self._judged_by: object = None
         self._warnings: tuple[str, ...] = ()
         self.exports = Exports(self, lambda: self.survey, lambda: self.view.selection)
@@ -87,8 +93,10 @@ class OodTab(Page):
         self.sidebar.adjusted.connect(self._adjust)
         self.sidebar.image_asked.connect(self._browse_image)
         self.view.changed.connect(self._follow)
-        self.card.steps.chosen.connect(lambda step: self._lesson and self.teach(self._lesson, step))
-        self.card.closed.connect(lambda: self.card.show_lesson(None))
+        self.card.steps.chosen.connect(
+            lambda step: self._lesson and self.teach(self._lesson[0], step)
+        )
+        self.card.closed.connect(lambda: self._show_lesson(None))
         self._running.cancelled.connect(self._cancelled)
         self._judging.cancelled.connect(self.verdict.clear)
 
@@ -144,7 +152,46 @@ class OodTab(Page):
         if scene.recipe is not None:
             self.sidebar.training.show_recipe(scene.recipe)
         self.sidebar.training_fold.set_open(scene.recipe is not None)
-        self._start(self.survey if key == self._lesson else Survey(), scene, (key, step))
+        goes_on = self._lesson is not None and self._lesson[0] == key
+        self._start(self.survey if goes_on else Survey(), scene, (key, step))
+        self.taught.emit((key, step))
+
+    def lessons(self) -> Mapping[str, Lesson[Any]]:
+        return lessons()
+
+    def _show_lesson(self, lesson: tuple[str, str] | None) -> None:
+        self._lesson, (key, step) = lesson, lesson or ("", "")
+        self.card.show_lesson(lessons().get(key), step)
+
+    def stage(self, lecturing: bool) -> None:
+        super().stage(lecturing)
+        self.view.stage(lecturing)
+        self.one_class.export_button.setVisible(not lecturing)
+
+    def snapshot(self) -> OodSnapshot:
+        """A field that is mistyped just now is taken as it was last run."""
+        request, recipe = self.evaluation.request if self.evaluation else Request(""), None
+        with suppress(InputError):
+            request = self.sidebar.request()
+            recipe = self.sidebar.training.recipe(request)
+        return self.view.remember(OodSnapshot(request, recipe, self.survey, lesson=self._lesson))
+
+    def restore(self, snapshot: OodSnapshot) -> None:
+        self._running.discard()
+        for message in (self.problem, self.lesson, self.verdict):
+            message.clear()
+        self.sidebar.show_request(snapshot.request)
+        if snapshot.recipe is not None:
+            self.sidebar.training.show_recipe(snapshot.recipe)
+        self._show_lesson(snapshot.lesson)
+        self._show(snapshot.survey, snapshot.focus)
+        self.view.restore(snapshot)
+
+    def read_again(self, paths: Sequence[Path]) -> None:
+        if self.sidebar.is_complete:
+            self.run()
+        else:
+            self.train()
 
     def browse(self) -> None:
         fields = (self.sidebar.model, self.sidebar.familiar, self.sidebar.unfamiliar.first)
@@ -209,8 +256,7 @@ class OodTab(Page):
             request = replace(request, model="")
 
         def renewed(survey: Survey) -> None:
-            self._lesson, step = lesson or (None, "")
-            self.card.show_lesson(lessons()[self._lesson] if self._lesson else None, step)
+            self._show_lesson(lesson)
             self._show(survey, scene.focus)
             if recipe is not None:
                 self._courses = courses = deque[Course](maxlen=1)
@@ -283,8 +329,8 @@ class OodTab(Page):
             description = evaluation.description
             self.sidebar.offer(description.architectures, description.variants)
             self.sidebar.detectors.grey_out(evaluation.obstacles)
-        if evaluation or survey.trials:
-            self.device_found.emit((evaluation or survey.trials[-1].trained).device)
+        if survey.evaluations and not survey.evaluations[-1].is_restored:
+            self.device_found.emit(survey.evaluations[-1].device)
 
     def _choose_body(self) -> None:
         has_results = self.survey.evaluations or self.survey.trials
@@ -317,8 +363,8 @@ class OodTab(Page):
     # One image.
 
     def _browse_image(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Try one image")[0]:
-            self._judge([Path(name)])
+        if path := file_dialogs.ask_file(self, "Try one image"):
+            self._judge([path])
 
     def _judge(self, files: list[Path]) -> None:
         if (selection := self.view.selection) is None or len(files) > 1:
@@ -332,11 +378,14 @@ class OodTab(Page):
             self.verdict.clear()
             self.show_error(error)
 
-        guard, file = Guard.of(selection.evaluation, selection.threshold), files[0]
+        def judge(progress: Progress) -> tuple[Verdict, Pixels]:
+            guard = Guard.of(selection.evaluation, selection.threshold)
+            return guard.check(files, progress=progress)[0], guard.view_of(files[0])
+
         self.problem.clear()
-        self.verdict.await_verdict(file)
+        self.verdict.await_verdict(files[0])
         self._judging.replace(
-            lambda progress: (guard.check([file], progress=progress)[0], guard.view_of(file)),
+            judge,
             lambda found: self.verdict.show_verdict(*found, self.view.selection or selection),
             failed,
         )

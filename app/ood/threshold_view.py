@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from noisescope.app.ood.selection import Selection
 from noisescope.app.widgets.controls import ElidedLabel, Slider, button, label
 from noisescope.app.widgets.drawing import Key
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.layouts import column, row, with_the_text
 from noisescope.app.widgets.legend import Swatch
 from noisescope.app.widgets.plot import Plot
 from noisescope.engine.chart import Series, floats
@@ -101,9 +101,7 @@ class ThresholdView(QWidget):
             "Unfamiliar", "How rare such images are in use", _ONE_IN, "1 in {:,}".format
         )
         self.rarity.select(100)
-        self.rarity.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("x"))
-        for text, lines in ((self.counts, 2), (self.accuracy, 3)):  # Or the plot would jump.
-            text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
+        with_the_text(self, self._make_room)
         key = row(
             *(Swatch(_FAMILIAR, "bars"), ElidedLabel("Familiar")),
             *(Swatch(_UNFAMILIAR, "bars"), ElidedLabel("Unfamiliar")),
@@ -114,6 +112,11 @@ class ThresholdView(QWidget):
         self.setLayout(column(key, (self.plot, 1), row(6, (self.counts, 1)), rarity, spacing=2))
         self.plot.threshold_moved.connect(self.threshold_moved)
         self.rarity.moved.connect(self._spell_out)
+
+    def _make_room(self, x: int, line: int) -> None:
+        self.rarity.setFixedWidth(22 * x)
+        for text, lines in ((self.counts, 2), (self.accuracy, 3)):  # Or the plot would jump.
+            text.setFixedHeight(lines * line + 2)
 
     def show_selection(self, selection: Selection) -> None:
         self._threshold = selection.threshold

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from noisescope.app.ood.path_field import PathField
-from noisescope.app.widgets.controls import Choice, Slider, button, check_box, describe, label
+from noisescope.app.widgets.controls import Choice, Fold, Slider, button, check_box, describe, label
 from noisescope.app.widgets.layouts import column, form, panel
 from noisescope.engine.ood import Request
 from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, Recipe
@@ -62,8 +62,9 @@ class TrainingFields(QWidget):
         }
         common = form(("Epochs", self.epochs), ("Rate", self.rate), ("Seed", self.seed))
         own = column(*self._choices.values())
+        self.pace = Fold("Epochs, rate and seed", "How long and how fast to train", panel(common))
         self.setLayout(
-            column(self.method, self.summary, self.images, own, common, self.start_button)
+            column(self.method, self.summary, self.images, own, self.start_button, self.pace)
         )
         self.method.chosen.connect(self._show_choices)
         for field in (self.images, self.auxiliary):

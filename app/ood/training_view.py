@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from noisescope.app.ood.gallery import pixmap_of
 from noisescope.app.widgets.chart_view import ChartView
 from noisescope.app.widgets.controls import ElidedLabel, button
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.layouts import column, panel, row, with_the_text
 from noisescope.engine.chart import Axis, Chart, Series, floats
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.training.course import Course
@@ -25,7 +25,7 @@ class Samples(QWidget):
         super().__init__()
         self.pixels: Pixels | None = None
         self.setAccessibleName("Sample images")
-        self.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        with_the_text(self, lambda _, line: self.setFixedHeight(round(2.6 * line)))
 
     def set_pixels(self, pixels: Pixels | None) -> None:
         self.pixels = pixels
@@ -59,7 +59,8 @@ class TrainingView(QWidget):
             lambda: self.use_asked.emit(self.trial),
             "quiet",
         )
-        heading = row(6, (self.title, 1), self.use_button, self.save_button)
+        self.actions_row = panel(row(self.use_button, self.save_button))
+        heading = row(6, (self.title, 1), self.actions_row)
         self.setLayout(column((self.chart, 1), heading, row(6, self.samples), spacing=2))
 
     def show_course(self, recipe: Recipe, course: Course | None) -> None:

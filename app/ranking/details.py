@@ -20,7 +20,9 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Audit
 from noisescope.engine.ranking.comparison import ModelScore, compare_models
 from noisescope.engine.ranking.evidence import judge_evidence
+from noisescope.engine.ranking.lessons import convergence_of
 from noisescope.engine.ranking.record import item_record
+from noisescope.engine.ranking.snapshot import SavedSubject
 from noisescope.engine.ranking.study import Analysis
 
 T = TypeVar("T")
@@ -61,6 +63,27 @@ class Details(QFrame):
         self._lane.discard()
         self.hide()
         self.closed.emit()
+
+    @property
+    def saved_subject(self) -> SavedSubject | None:
+        if (subject := self.subject) is None:
+            return None
+        if subject[0] == "models":
+            return "held-out" if subject[1] else "models", ""
+        if subject[0] == "figure":
+            return "convergence" if subject[1] is convergence_of else "lesson", ""
+        return subject[0], subject[1]
+
+    def resume(self, saved: SavedSubject | None, lesson_figure: Figure | None) -> None:
+        """It shows at the next `refresh`."""
+        kind, name = saved or (None, "")
+        figure = convergence_of if kind == "convergence" else lesson_figure
+        if kind in ("judge", "item"):
+            self.subject = kind, name
+        elif kind in ("models", "held-out"):
+            self.subject = "models", kind == "held-out"
+        else:
+            self.subject = ("figure", figure) if kind and figure else None
 
     def index_of(self, kind: str, names: Sequence[str]) -> int | None:
         """Where the subject stands among `names`, if it is of that kind and still there."""

@@ -10,9 +10,10 @@ from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from noisescope.app.ranking.state import State
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, check_box, menu_button
 from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.layouts import column, row
@@ -83,7 +84,7 @@ class Exports(QObject):
         self._page.pick_target(f"Save the {name}", name, then, *kinds)
 
     def _all_feedback(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self._page, "Where to put the sheets"):
+        if chosen := file_dialogs.ask_folder(self._page, "Where to put the sheets"):
             names = (f"Feedback {n}" if n > 1 else "Feedback" for n in count(1))
             folders = (Path(chosen, name) for name in names)
             self._save(_sheets, False, next(each for each in folders if not each.exists()))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from noisescope.app.ranking.judges_panel import QUALITY_TIP
 from noisescope.app.widgets.controls import Choice, ElidedLabel, button, check_box, label, line_edit
 from noisescope.app.widgets.data_table import Column, DataTable
-from noisescope.app.widgets.layouts import clear, column, row, scrolling
+from noisescope.app.widgets.layouts import at_most, clear, column, row, scrolling
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import counted
@@ -74,8 +74,7 @@ class JudgeDetail(QWidget):
         )
         top = row(self.title, (self.figures, 1), self.sheet_button, spacing=12)
         self.setLayout(column(top, (row((self.tabs, 1), own, spacing=16), 1), spacing=2))
-        self.note.setMaximumWidth(self.left_out.sizeHint().width() + 10)
-        self.decision.setMaximumWidth(self.note.maximumWidth())
+        at_most(26, self.note, self.decision)
 
     def show_judge(self, analysis: Analysis, judge: int) -> None:
         """What is known at once. The evidence follows when it has been worked out."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel, label, line_edit
 from noisescope.app.widgets.data_table import Column, DataTable
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.layouts import at_most, column, row
 from noisescope.engine.arrays import Ints
 
 
@@ -21,8 +21,8 @@ class NameList(QFrame):
         self.table = DataTable(title)
         self.search = line_edit(f"Find in {title}", "List only the names that hold this", "Find")
         self.footer = ElidedLabel(role="muted")
-        for control in (*controls, self.search):
-            control.setMaximumWidth(110)
+        self.controls = *controls, self.search
+        at_most(16, *self.controls)
         top = row(4, (label(title, "heading"), 1), *controls, self.search)
         self.setLayout(column(top, (self.table, 1), row(4, self.footer), spacing=4, margin=8))
         self.search.textChanged.connect(lambda: self._fill(self.table.selected))

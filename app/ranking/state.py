@@ -36,13 +36,17 @@ class State(QObject):
         if self.analysis is None and not self._lane.busy:
             self._request(self.study, lambda: None)
 
-    def start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
+    def start(
+        self, study: Study, then: Callable[[], None] = lambda: None, ready: Analysis | None = None
+    ) -> None:
+        """`ready` is the study's analysis, if there is one already."""
+
         def commit() -> None:
             self.history.start_over(study)
             self.started.emit()
             then()
 
-        self._request(study, commit)
+        self._request(study, commit, ready=ready)
 
     def change(self, gesture: object = None, **changes: Any) -> None:
         self.adopt(replace(self.study, **changes), gesture)
@@ -59,7 +63,14 @@ class State(QObject):
         else:
             self._request(self.history.step(direction), lambda: None)
 
-    def _request(self, study: Study, commit: Callable[[], None], *, live: bool = False) -> None:
+    def _request(
+        self,
+        study: Study,
+        commit: Callable[[], None],
+        *,
+        live: bool = False,
+        ready: Analysis | None = None,
+    ) -> None:
         def done(analysis: Analysis) -> None:
             previous, self.analysis = self.analysis, analysis
             commit()
@@ -72,7 +83,10 @@ class State(QObject):
 
         self.study = study
         self.asked.emit(study)
-        if self.analysis and not self._lane.busy and study.gives_same_audit(self.analysis.study):
+        if ready is not None:
+            self._lane.discard()
+            done(ready)
+        elif self.analysis and not self._lane.busy and study.gives_same_audit(self.analysis.study):
             done(replace(self.analysis, study=study))
         else:
             submit = self._lane.follow if live else self._lane.replace

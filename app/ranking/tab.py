@@ -1,12 +1,12 @@
 """The Judges tab: votes in; a ranking, and a verdict on every judge, out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QSplitter, QWidget
+from PySide6.QtWidgets import QMessageBox, QSplitter, QWidget
 
 from noisescope.app.ranking.details import Details, Subject
 from noisescope.app.ranking.exports import Exports
@@ -15,27 +15,34 @@ from noisescope.app.ranking.judges_panel import JudgesPanel
 from noisescope.app.ranking.ranking_panel import RankingPanel
 from noisescope.app.ranking.sidebar import Sidebar
 from noisescope.app.ranking.state import State
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.history import History
+from noisescope.app.widgets.layouts import column, panel
+from noisescope.app.widgets.lesson_card import LessonCard, lesson_examples, lessons_button
 from noisescope.app.widgets.messages import Remedy
 from noisescope.app.widgets.page import Page
 from noisescope.app.widgets.tab import Claim
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import JobRunner
+from noisescope.engine.lesson import Lesson
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, findings, read_known
-from noisescope.engine.ranking.files.drafts import ALL_SHEETS, Opened, open_table
+from noisescope.engine.ranking.files.drafts import ALL_SHEETS, Opened, open_table, read_again
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
 from noisescope.engine.ranking.files.vote_file import VoteFile
-from noisescope.engine.ranking.lessons import Lesson, convergence_of, lessons
+from noisescope.engine.ranking.lessons import convergence_of, lessons
+from noisescope.engine.ranking.snapshot import JudgesSnapshot
 from noisescope.engine.ranking.study import Analysis, Decision, Study
 from noisescope.engine.tables import Source, TableOptions
 
+_LESSONS = "judges.toml"
+
 
 class JudgesTab(Page):
-    title = "Judges"
+    title, manual_page = "Judges", "judges"
     history: History[Study]
 
     def __init__(self, jobs: JobRunner, settings_folder: Path) -> None:
@@ -55,9 +62,10 @@ class JudgesTab(Page):
         )
 
         tables = _splitter(Qt.Orientation.Horizontal, {self.ranking: 43, self.judges: 57})
-        self.arrange(
-            self.sidebar.layout, _splitter(Qt.Orientation.Vertical, {tables: 63, self.details: 37})
-        )
+        self.card, self._taught = LessonCard(), ""
+        self._panes = _splitter(Qt.Orientation.Vertical, {tables: 63, self.details: 37})
+        self.sidebar.layout.insertWidget(0, lessons_button(_LESSONS, self.teach))
+        self.arrange(self.sidebar.layout, panel(column(self.card, (self._panes, 1), spacing=8)))
         self.headline.setText("What is the true ranking, and whose votes can you trust?")
         self.sidebar.show_study(self.study)
         self.sidebar.show_analysis(None)
@@ -78,6 +86,7 @@ class JudgesTab(Page):
         self.sidebar.files.review_requested.connect(self._review)
         self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
         self.sidebar.simulator_fold.toggle.clicked.connect(self._follow_simulator)
+        self.card.closed.connect(lambda: self._show_lesson(""))
         self.state.asked.connect(self._show_request)
         self.state.started.connect(self._clear_view)
         self.state.analysed.connect(self._show)
@@ -107,9 +116,7 @@ class JudgesTab(Page):
         self.state.fit_first()
 
     def examples(self) -> dict[str, Callable[[], None]]:
-        scenes = {
-            f"Lesson: {lesson.title}": partial(self._teach, lesson) for lesson in lessons().values()
-        }
+        scenes = lesson_examples(_LESSONS, self.teach)
         return {"A simulated crowd": lambda: self._start(Study()), **scenes}
 
     # Opening.
@@ -118,8 +125,8 @@ class JudgesTab(Page):
         self.pick_files("Open votes", self.open, many=True)
 
     def browse_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Open a folder of votes"):
-            self.open([Path(name)])
+        if path := file_dialogs.ask_folder(self, "Open a folder of votes"):
+            self.open([path])
 
     def browse_more(self) -> None:
         self.pick_files("Add votes", self.add, many=True)
@@ -131,6 +138,8 @@ class JudgesTab(Page):
         def start(opened: Opened) -> None:
             settings = self.study.settings if self.study.files else Settings()
             self._start(Study(opened.files, opened.skipped, settings=settings))
+            if len(sources) == 1:
+                self.opened.emit(sources[0])
 
         self._importer.open(sources, start)
 
@@ -143,6 +152,18 @@ class JudgesTab(Page):
             )
 
         self._importer.open(sources, extend, options)
+
+    def read_again(self, paths: Sequence[Path]) -> None:
+        study = self.study
+
+        def work(progress: Progress) -> dict[str, Any]:
+            files = tuple(read_again(f, progress) if f.source in paths else f for f in study.files)
+            source = study.known.source if study.known else None
+            return {"files": files} | (
+                {"known": read_known(source)} if source and source in paths else {}
+            )
+
+        self._reading.replace(work, lambda changes: self.state.change(**changes), self.show_error)
 
     def open_known(self, path: Path) -> None:
         self._reading.replace(
@@ -157,15 +178,37 @@ class JudgesTab(Page):
         self.state.change(files=files, where=None)
 
     def _start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
-        if self.may_close():
+        if self.may_replace():
             self.state.start(study, then)
 
-    def _teach(self, lesson: Lesson) -> None:
-        def explain() -> None:
-            self.lesson.say(f"{lesson.title}. {lesson.text}")
-            self.details.subject = ("figure", lesson.figure)
+    # Lecturing.
 
-        self._start(lesson.study, explain)
+    def lessons(self) -> Mapping[str, Lesson[Any]]:
+        return lessons()
+
+    def teach(self, key: str, step: str | None = None) -> None:
+        if self.lecturing or self.may_replace():
+            coded = self.exports.coded.isChecked()
+            self.restore(
+                JudgesSnapshot(lessons()[key].steps[""].study, key, ("lesson", ""), coded=coded)
+            )
+            self.taught.emit((key, ""))
+
+    def _show_lesson(self, key: str) -> None:
+        if bool(key) != bool(self._taught):  # A lesson is about its figure.
+            self._panes.setSizes([4500, 5500] if key else [6300, 3700])
+        self._taught = key
+        self.card.show_lesson(lessons().get(key))
+
+    def stage(self, lecturing: bool) -> None:
+        super().stage(lecturing)
+        for control in (*self.ranking.controls, *self.judges.controls):
+            control.setVisible(not lecturing)
+
+    def scene_controls(self) -> Sequence[QWidget]:
+        return self.sidebar.settings["model"], *[self.sidebar.priors] * (
+            not self.study.settings.priors
+        )
 
     # Changing.
 
@@ -195,11 +238,12 @@ class JudgesTab(Page):
         """Searches, selections and messages were about the votes before."""
         self._warned = []
         self.lesson.clear()
+        self._show_lesson("")
         self.details.dismiss()
         self.judges.shown.select("all")
-        for panel in (self.ranking, self.judges):
-            panel.search.clear()
-            panel.table.scrollToTop()
+        for each in (self.ranking, self.judges):
+            each.search.clear()
+            each.table.scrollToTop()
 
     def _show(self, analysis: Analysis, refitted: bool) -> None:
         audit, known = analysis.audit, analysis.study.known
@@ -262,9 +306,9 @@ class JudgesTab(Page):
         if self.analysis is not None:
             self.details.present(subject, self.analysis)
             self.details.judge.show_study(self.study)
-            for kind, panel in (("item", self.ranking), ("judge", self.judges)):
+            for kind, each in (("item", self.ranking), ("judge", self.judges)):
                 if subject[0] != kind:
-                    panel.table.select(None)
+                    each.table.select(None)
 
     def compare(self) -> None:
         self._present(("models", True))
@@ -279,14 +323,40 @@ class JudgesTab(Page):
 
     # Keeping.
 
-    def may_close(self) -> bool:
+    def snapshot(self) -> JudgesSnapshot:
+        study, analysis, sidebar = self.study, self.analysis, self.sidebar
+        return JudgesSnapshot(
+            study,
+            self._taught,
+            self.details.saved_subject,
+            sidebar.normalised.value,
+            sidebar.simulator_fold.is_open,
+            self.exports.coded.isChecked(),
+            analysis if analysis and analysis.study is study else None,
+        )
+
+    def restore(self, snapshot: JudgesSnapshot) -> None:
+        def resume() -> None:
+            self._show_lesson(snapshot.lesson)
+            self.sidebar.normalised.select(snapshot.normalised)
+            self.sidebar.simulator_fold.set_open(snapshot.with_truth)
+            self.exports.coded.setChecked(snapshot.coded)
+            lesson = self.card.lesson
+            self.details.resume(snapshot.details, lesson.steps[""].figure if lesson else None)
+
+        self._reading.discard()
+        self.state.start(snapshot.study, resume, snapshot.analysis)
+
+    def mark_saved(self, snapshot: JudgesSnapshot) -> None:
+        self.exports.kept = snapshot.study.decisions
+
+    def may_replace(self) -> bool:
         decisions = self.study.decisions
         if not self.study.files or not decisions or decisions == self.exports.kept:
             return True
         question = (
             f"Your decisions and notes on {counted(len(decisions), 'judge')} have not "
-            "been exported. "
-            "Discard them? To keep them, cancel and choose Export ▸ The judges and your decisions."
+            "been saved. Discard them? To keep them, cancel and choose File ▸ Save the workspace."
         )
         buttons = QMessageBox.StandardButton
         return (

@@ -6,6 +6,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 
 from noisescope.app.regression import picture
 from noisescope.app.regression.legend import fit_in_words
+from noisescope.app.widgets import theme
 from noisescope.app.widgets.drawing import Drawing, Key
 from noisescope.app.widgets.plot import Plot
 from noisescope.engine.arrays import Floats, Ints
@@ -133,8 +134,9 @@ class Canvas(Plot):
 
     def point_at(self, pixel: QPointF) -> int | None:
         across, down = self._pixels()
+        reach = _REACH * theme.weight()
         distances = (across - pixel.x()) ** 2 + (down - pixel.y()) ** 2
-        return int(distances.argmin()) if len(distances) and distances.min() <= _REACH**2 else None
+        return int(distances.argmin()) if len(distances) and distances.min() <= reach**2 else None
 
     def points_in(self, box: QRectF) -> Ints:
         across, down = self._pixels()

@@ -29,6 +29,7 @@ from noisescope.engine.regression.lessons import example, lessons
 from noisescope.engine.regression.outcome import Outcome, examine
 from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
 from noisescope.engine.regression.scene import Data, Scene
+from noisescope.engine.regression.snapshot import OutliersSnapshot
 from noisescope.engine.tables import Source
 
 _BETWEEN_TEXTS_MS = 200  # In a drag. Nobody reads faster, and the curves need the time.
@@ -118,6 +119,25 @@ class CurvesPage(Page):
         steps = lessons()[key].steps
         step = next(iter(steps)) if step is None else step
         self._start(replace(steps[step], lesson=(key, step)))
+        self.taught.emit((key, step))
+
+    def restore(self, snapshot: OutliersSnapshot) -> None:
+        self._start(snapshot.curves)
+        self.canvas.set_frame(*(snapshot.frame or snapshot.curves.data.frame))
+
+    def read_again(self, paths: Sequence[Path]) -> None:
+        self._opener.read_again(self.scene.data)
+
+    def scene_controls(self) -> Sequence[QWidget]:
+        sidebar, settings, panel = self.sidebar, self.scene.settings, self.scene.view.panel
+        bends = panel in ("posterior", "bias-variance")
+        sliders = {
+            sidebar.sigma: settings.sigma is not None or panel == "shapes",
+            sidebar.degree: bends or settings.degree != 1,
+            sidebar.ridge: bends or settings.ridge > 0,
+        }
+        used = (slider for slider, is_used in sliders.items() if is_used)
+        return sidebar.tray, sidebar.cluster_tray, sidebar.reset_button, *used
 
     def _take_step(self, step: str) -> None:
         if self.scene.lesson is not None:
@@ -126,6 +146,7 @@ class CurvesPage(Page):
     def _take_data(self, data: Data) -> None:
         """σ and λ were in the old data's units, and a lesson's choices were for its own points."""
         before = self.scene
+        self.opened.emit(data.source)
         if before.lesson is not None:
             self._start(Scene(data, data.points))
         else:
@@ -189,7 +210,7 @@ class CurvesPage(Page):
         self.legend.show_scene(scene)
         self.panel.show_view(scene.view)
         key, step = scene.lesson or (None, "")
-        self.card.show_lesson(lessons()[key] if key else None, step)
+        self.card.show_lesson(lessons().get(key or ""), step)
         self._fit(scene, self._fitting.replace if is_new and not slides else self._fitting.follow)
         self.history_changed.emit()
 

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from noisescope.app.regression.image_grid import ImageGrid, Strip
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import ElidedLabel, Segments, Slider, button, label
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.layouts import column, panel, row
@@ -30,6 +31,7 @@ from noisescope.engine.regression.nmf import (
 from noisescope.engine.regression.nmf.faces import drawn_faces
 from noisescope.engine.regression.nmf.lessons import lessons
 from noisescope.engine.regression.nmf.weighting import WEIGHTINGS
+from noisescope.engine.regression.snapshot import OutliersSnapshot
 from noisescope.engine.tables import Source
 
 _VIEWS = {
@@ -50,7 +52,7 @@ class ImagesPage(Page):
         self._fitting, self._reading, self._saving = self.lanes
         self.comparison: Comparison | None = None
         self._results: dict[ImageScene, Comparison] = {}
-        self._view, self._sample = "Reconstructions", 0
+        self.view, self._sample = "Reconstructions", 0
         self.grid, self.card, self.name = ImageGrid(), LessonCard(), ElidedLabel()
         self.views, self._key = (
             Segments("What to show for each loss", _VIEWS),
@@ -120,14 +122,29 @@ class ImagesPage(Page):
         steps = lessons()[key].steps
         step = next(iter(steps)) if step is None else step
         self._record(replace(steps[step], lesson=(key, step)))
+        self.taught.emit((key, step))
+
+    def restore(self, snapshot: OutliersSnapshot) -> None:
+        """With no scene, the example waits again until the page is seen."""
+        self._reading.discard()
+        self._fitting.discard()
+        scene, comparison, view = snapshot.images, snapshot.comparison, snapshot.images_view
+        self.view, self.history = view if view in _VIEWS else self.view, None
+        self.comparison = None
+        if scene is not None:
+            self._results |= {comparison.scene: comparison} if comparison else {}
+            self._record(scene)
+
+    def scene_controls(self) -> Sequence[QWidget]:
+        return self.block, self.speckle, self.rank
 
     def browse(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Open a folder of images"):
-            self.open([Path(name)])
+        if path := file_dialogs.ask_folder(self, "Open a folder of images"):
+            self.open([path])
 
     def _browse_arrays(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open images", filter="Arrays (*.npz)")[0]:
-            self.open([Path(name)])
+        if path := file_dialogs.ask_file(self, "Open images", "Arrays (*.npz)"):
+            self.open([path])
 
     def open(self, sources: Sequence[Source]) -> None:
         if len(sources) > 1 or not isinstance(sources[0], Path):
@@ -172,7 +189,7 @@ class ImagesPage(Page):
         self.speckle.select(scene.damage.speckle)
         self.rank.select(scene.rank)
         key, step = scene.lesson or (None, "")
-        self.card.show_lesson(lessons()[key] if key else None, step)
+        self.card.show_lesson(lessons().get(key or ""), step)
         plain = replace(scene, lesson=None)
         self._fitting.discard()
         self._present(self._results.get(plain))
@@ -194,7 +211,7 @@ class ImagesPage(Page):
         self._draw()
 
     def _choose_view(self, view: str) -> None:
-        self._view = view
+        self.view = view
         self._draw()
 
     def _next(self) -> None:
@@ -220,8 +237,8 @@ class ImagesPage(Page):
                     "Learned parts": np.roll(factors.parts_to_show, -8 * self._sample, axis=0),
                     "Weight maps": factors.weights[chosen],
                 }
-                images = rows[self._view].reshape(-1, *clean.shape[1:])
+                images = rows[self.view].reshape(-1, *clean.shape[1:])
             strips.append(Strip(weighting.label, detail, images, weighting.tone, best))
-        self.views.select(self._view)
-        self._key.setText(_VIEWS[self._view])
-        self.grid.set_strips(strips[2:] if self._view == "Learned parts" else strips)
+        self.views.select(self.view)
+        self._key.setText(_VIEWS[self.view])
+        self.grid.set_strips(strips[2:] if self.view == "Learned parts" else strips)

@@ -27,6 +27,12 @@ class Opener(QObject):
         take = partial(self._take, source)
         self._lane.replace(partial(open_table, source, None), take, self._page.show_error)
 
+    def read_again(self, data: Data) -> None:
+        if data.source and data.table:
+            take = partial(self._take, data.source, x=data.points.x_label, y=data.points.y_label)
+            work = partial(open_table, data.source, data.table.options)
+            self._lane.replace(work, take, self._page.show_error)
+
     def review(self, data: Data) -> None:
         if data.source and data.table:
             question = f"This is how {data.name} is read."

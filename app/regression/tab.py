@@ -1,6 +1,8 @@
 """The Outliers tab: a page of curves and a page of images, of which one is in front."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -11,8 +13,11 @@ from noisescope.app.widgets.layouts import column, panel
 from noisescope.app.widgets.lesson_card import lesson_examples, lessons_button
 from noisescope.app.widgets.tab import Claim, Tab
 from noisescope.engine.jobs import JobRunner
+from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.lessons import lessons
+from noisescope.engine.regression.nmf.lessons import lessons as image_lessons
+from noisescope.engine.regression.snapshot import OutliersSnapshot
 from noisescope.engine.tables import Source
 
 _PAGES = ("Curves", "Images")
@@ -20,7 +25,7 @@ _LESSONS = "outliers.toml"
 
 
 class OutliersTab(Tab):
-    title = "Outliers"
+    title, manual_page = "Outliers", "outliers"
 
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
@@ -35,6 +40,8 @@ class OutliersTab(Tab):
         for page in (self.curves, self.images):
             self._stack.addWidget(page)
             page.history_changed.connect(self._relay_history)
+            page.taught.connect(self.taught)
+            page.opened.connect(self.opened)
         self._bring(self.curves)
 
     def _header(self) -> QWidget:
@@ -58,8 +65,35 @@ class OutliersTab(Tab):
         self.history = self.front.history
         self.history_changed.emit()
 
-    def teach(self, key: str) -> None:
-        self._bring(self.curves if key in lessons() else self.images).teach(key)
+    def lessons(self) -> Mapping[str, Lesson[Any]]:
+        return {**lessons(), **image_lessons()}
+
+    def teach(self, key: str, step: str | None = None) -> None:
+        self._bring(self.curves if key in lessons() else self.images).teach(key, step)
+
+    def stage(self, lecturing: bool) -> None:
+        for page in (self.curves, self.images):
+            page.stage(lecturing)
+
+    def snapshot(self) -> OutliersSnapshot:
+        curves, images = self.curves, self.images
+        scene = images.history.current if images.history else None
+        in_front = self.front is images
+        return OutliersSnapshot(
+            curves.scene, curves.canvas.limits, scene, images.comparison, in_front, images.view
+        )
+
+    def restore(self, snapshot: OutliersSnapshot) -> None:
+        self.curves.restore(snapshot)
+        self.images.restore(snapshot)
+        self._switch(_PAGES[snapshot.images_in_front])
+
+    def read_again(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            if path == self.curves.scene.data.source:
+                self._bring(self.curves).read_again([path])
+            else:
+                self._bring(self.images).open([path])
 
     def examples(self) -> dict[str, Callable[[], None]]:
         return {

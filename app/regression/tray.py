@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 
 from noisescope.app.regression.canvas import Canvas
 from noisescope.app.widgets.controls import describe
+from noisescope.app.widgets.layouts import with_the_text
 
 _SPREAD = np.array([(0.0, 0), (-15, -7), (13, -10), (-8, 14), (15, 9)])  # In pixels.
 
@@ -18,7 +19,7 @@ class Tray(QPushButton):
         super().__init__(text)
         describe(self, f"Add {what}", f"Drag {what} onto the plot, or click to add")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setMinimumHeight(round(2.6 * self.fontMetrics().height()))
+        with_the_text(self, lambda _, line: self.setMinimumHeight(line + 22))
         self._canvas, self._new = canvas, _SPREAD[:count]
         self.clicked.connect(self._add_in_corner)
 

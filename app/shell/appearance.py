@@ -1,25 +1,64 @@
-"""Light or dark: as the system says, live, unless the user chooses."""
+"""Light or dark, as the system says unless the user chooses; and how large the text is."""
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from noisescope.app.widgets import theme
+from noisescope.app.widgets.remembered import Remembered
+
+THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
+_STEP, _SMALLEST = 1.1, 0.8
+# The room that the tabs need at the usual size, in widths of an x and in lines of text.
+_NEEDED, _NEEDED_IN_A_LECTURE = (128, 34), (100, 33)
 
 
 class Appearance(QObject):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._chosen: theme.Theme | None = None
+    """The text has one size for working, and another for lecturing."""
+
+    def __init__(self, window: QWidget, remembered: Remembered) -> None:
+        super().__init__(window)
+        self._window, self._remembered, self._lecturing = window, remembered, False
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
 
-    def choose(self, chosen: theme.Theme | None) -> None:
-        """None follows the system."""
-        self._chosen = chosen
+    @property
+    def chosen(self) -> str:
+        """A key of THEMES, or anything else to follow the system."""
+        return self._remembered.text("theme")
+
+    def choose(self, key: str) -> None:
+        self._remembered.setValue("theme", key)
         self._apply()
+
+    def set_lecturing(self, lecturing: bool) -> None:
+        self._lecturing = lecturing
+        self._apply()
+
+    def step_size(self, direction: int) -> None:
+        """0 returns to the usual size."""
+        size = self._size * _STEP**direction if direction else ""
+        self._remembered.setValue(self._size_key, size and min(max(size, _SMALLEST), self._largest))
+        self._apply()
+
+    @property
+    def _size_key(self) -> str:
+        return "lecture_text" if self._lecturing else "text"
+
+    @property
+    def _largest(self) -> float:
+        """At which everything still fits on this screen."""
+        room, (width, height) = self._window.screen().size(), theme.usual_letter()
+        across, down = _NEEDED_IN_A_LECTURE if self._lecturing else _NEEDED
+        return max(1, min(room.width() / (across * width), room.height() / (down * height)))
+
+    @property
+    def _size(self) -> float:
+        usual = max(1, self._largest / _STEP) if self._lecturing else 1
+        return min(self._remembered.number(self._size_key, usual, _SMALLEST, 10), self._largest)
 
     def _apply(self) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme.apply(application, self._chosen or (theme.DARK if dark else theme.LIGHT))
+        colours = THEMES.get(self.chosen, theme.DARK if dark else theme.LIGHT)
+        theme.apply(application, colours, self._size, self._size * (1.25 if self._lecturing else 1))

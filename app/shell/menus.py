@@ -1,105 +1,183 @@
 """The menu bar. Its commands go to the tab in front."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
+from PySide6.QtWidgets import QInputDialog, QMenu
 
-from noisescope.app.shell.appearance import Appearance
-from noisescope.app.widgets import theme
+from noisescope.app.shell.appearance import THEMES
+from noisescope.app.shell.scenes_dialog import ScenesDialog
+from noisescope.app.shell.workspace import SavedScene
 from noisescope.app.widgets.figures import FigureMenu, copy_figure, save_figure
 from noisescope.app.widgets.tab import Tab
 
+if TYPE_CHECKING:
+    from noisescope.app.shell.window import Window
+
 _Key = QKeySequence.StandardKey
-_ABOUT = """Noisescope {version} shows what noise does to data: outliers, unreliable judges and \
-unfamiliar images. MIT licence.
-
-It is built with Qt for Python (LGPL 3), pyqtgraph, NumPy, SciPy, Polars and PyTorch.
-
-The image example is made from Fashion-MNIST, © 2017 Zalando SE, MIT licence."""
 
 
 class Menus(QObject):
-    def __init__(
-        self,
-        window: QMainWindow,
-        tabs: QTabWidget,
-        pages: Sequence[Tab],
-        appearance: Appearance,
-        paste: Callable[[], None],
-        cancel: Callable[[], None],
-    ) -> None:
+    def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._tabs, self._pages = window, tabs, pages
-        bar = window.menuBar()
+        self._window, bar = window, window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_examples(bar.addMenu("E&xamples"))
+        self._fill_lecture(bar.addMenu("&Lecture"))
+        self._fill_help(bar.addMenu("&Help"))
+        for page in window.pages:
+            page.history_changed.connect(self._enable)
+        for signal in (window.tabs.currentChanged, window.lecture.changed):
+            signal.connect(self._enable)
+        self._enable()
 
-        file = bar.addMenu("&File")
-        _add(file, "&Open…", lambda: self._page.browse(), _Key.Open)
-        file.addMenu(FigureMenu("Save a fi&gure", file, lambda: self._page, save_figure))
-        file.addSeparator()
-        _add(file, "&Quit", window.close, "Ctrl+Q")
+    def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -> QAction:
+        action = menu.addAction(text)
+        action.triggered.connect(lambda: act())
+        if keys:
+            bindings = (
+                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+                for key in keys
+            )
+            action.setShortcuts([*{k.toString(): k for each in bindings for k in each}.values()])
+            self._window.addAction(action)  # So that it works while the menu bar is hidden.
+        return action
 
-        edit = bar.addMenu("&Edit")
-        self._undo = _add(edit, "&Undo", lambda: self._page.step_history(-1), _Key.Undo)
-        self._redo = _add(edit, "&Redo", lambda: self._page.step_history(1), _Key.Redo)
-        edit.addSeparator()
-        edit.addMenu(FigureMenu("Copy a fi&gure", edit, lambda: self._page, copy_figure))
-        _add(edit, "&Paste a table", paste, _Key.Paste)
-        _add(edit, "&Cancel the running work", cancel, "Esc")
+    def _fill_file(self, menu: QMenu) -> None:
+        window, keeper = self._window, self._window.keeper
+        self._add(menu, "&New workspace", keeper.start_anew, _Key.New)
+        self._add(menu, "&Open…", lambda: window.page.browse(), _Key.Open)
+        self._add(menu, "Open a &workspace…", keeper.browse, "Ctrl+Shift+O")
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.recent.setToolTipsVisible(True)
+        menu.addSeparator()
+        self._add(menu, "&Save the workspace", keeper.save, _Key.Save)
+        self._add(menu, "Save it &as…", keeper.save_as, _Key.SaveAs, "Ctrl+Shift+S")
+        menu.addMenu(FigureMenu("Save a fi&gure", menu, lambda: window.page, save_figure))
+        menu.addSeparator()
+        leave = self._add(menu, "&Quit", window.close, _Key.Quit, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
 
-        view = bar.addMenu("&View")
-        for index, page in enumerate(pages):
-            _add(view, page.title, partial(tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
-            page.history_changed.connect(self._enable_history)
-        view.addSeparator()
-        themes = QActionGroup(view)
-        for text, chosen in (
-            ("Colours of the &system", None),
-            ("&Light", theme.LIGHT),
-            ("&Dark", theme.DARK),
-        ):
-            action = themes.addAction(_add(view, text, partial(appearance.choose, chosen)))
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        paths = self._window.remembered.recent
+        for path in paths:
+            name = _plain(f"{path.name} ({path.parent.name})")
+            self._add(self.recent, name, partial(self._open_recent, path))
+        if not paths:
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _open_recent(self, path: Path) -> None:
+        self._window.open([path], dropped=False)
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        window = self._window
+        self._undo = self._add(menu, "&Undo", lambda: window.page.step_history(-1), _Key.Undo)
+        self._redo = self._add(menu, "&Redo", lambda: window.page.step_history(1), _Key.Redo)
+        menu.addSeparator()
+        menu.addMenu(FigureMenu("Copy a fi&gure", menu, lambda: window.page, copy_figure))
+        self._add(menu, "&Paste a table", window.paste, _Key.Paste)
+        self._add(menu, "&Cancel the running work", window.escape, "Esc")
+
+    def _fill_view(self, menu: QMenu) -> None:
+        window, appearance = self._window, self._window.appearance
+        for number, page in enumerate(window.pages, 1):
+            self._add(menu, page.title, partial(window.desk.bring, page), f"Ctrl+{number}")
+        menu.addSeparator()
+        self._add(menu, "Larger &text", partial(appearance.step_size, 1), _Key.ZoomIn, "Ctrl+=")
+        self._add(menu, "S&maller text", partial(appearance.step_size, -1), _Key.ZoomOut)
+        self._add(menu, "&Usual text", partial(appearance.step_size, 0), "Ctrl+0")
+        menu.addSeparator()
+        themes, chosen = QActionGroup(menu), appearance.chosen * (appearance.chosen in THEMES)
+        for key, text in {"": "Colours of the &system", "light": "&Light", "dark": "&Dark"}.items():
+            action = themes.addAction(self._add(menu, text, partial(appearance.choose, key)))
             action.setCheckable(True)
-            action.setChecked(chosen is None)
+            action.setChecked(key == chosen)
 
-        examples = bar.addMenu("E&xamples")
-        for page in pages:
-            submenu = examples.addMenu(page.title)
+    def _fill_examples(self, menu: QMenu) -> None:
+        for page in self._window.pages:
+            submenu = menu.addMenu(page.title)
             for title, start in page.examples().items():
-                _add(submenu, title, partial(self._start_example, page, start))
-
-        _add(bar.addMenu("&Help"), "&About Noisescope", self._about)
-        tabs.currentChanged.connect(self._enable_history)
-        self._enable_history()
-
-    @property
-    def _page(self) -> Tab:
-        return self._pages[self._tabs.currentIndex()]
-
-    def _enable_history(self) -> None:
-        history = self._page.history
-        self._undo.setEnabled(history is not None and history.can_undo)
-        self._redo.setEnabled(history is not None and history.can_redo)
+                self._add(submenu, title, partial(self._start_example, page, start))
 
     def _start_example(self, page: Tab, start: Callable[[], None]) -> None:
-        self._tabs.setCurrentWidget(page)
+        self._window.desk.bring(page)
         start()
 
-    def _about(self) -> None:
-        text = _ABOUT.format(version=version("noisescope"))
-        QMessageBox.about(self._window, "About Noisescope", text)
+    def _fill_lecture(self, menu: QMenu) -> None:
+        lecture = self._window.lecture
+        # Clickers send F5 or Shift+F5 to start.
+        self._add(
+            menu,
+            "&Lecture mode",
+            lambda: lecture.set_on(not lecture.is_on),
+            "F5",
+            "Shift+F5",
+            "F11",
+        )
+        self._steps = (
+            self._add(menu, "&Next", partial(lecture.step, 1), "PgDown"),
+            self._add(menu, "&Previous", partial(lecture.step, -1), "PgUp"),
+        )
+        menu.addSeparator()
+        self._add(menu, "&Keep this scene…", self._keep_scene, "Ctrl+K")
+        self._arrange = self._add(menu, "&Arrange the scenes…", self._arrange_scenes)
+        self.scenes = menu.addMenu("&Go to a scene")
+        self._window.desk.scenes_changed.connect(self._list_scenes)
+        self._list_scenes()
+
+    def _keep_scene(self) -> None:
+        window, desk = self._window, self._window.desk
+        snapshot, usual = window.page.snapshot(), f"{window.page.title} {len(desk.scenes) + 1}"
+        title, given = QInputDialog.getText(window, "Keep this scene", "Its title:", text=usual)
+        if given:
+            desk.set_scenes([*desk.scenes, SavedScene(title.strip() or usual, snapshot)])
+            window.status.mention(
+                f"Kept as scene {len(desk.scenes)}. It is saved with the workspace."
+            )
+
+    def _arrange_scenes(self) -> None:
+        desk = self._window.desk
+        dialog = ScenesDialog(self._window, desk.scenes)
+        dialog.accepted.connect(lambda: desk.set_scenes(dialog.scenes))
+        dialog.open()
+
+    def _list_scenes(self) -> None:
+        lecture, has_scenes = self._window.lecture, bool(self._window.desk.scenes)
+        self.scenes.clear()
+        for slide in lecture.slides() if has_scenes else ():
+            self._add(self.scenes, _plain(slide.title), partial(lecture.show, slide))
+        self.scenes.setEnabled(has_scenes)
+        self._arrange.setEnabled(has_scenes)
+
+    def _fill_help(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(
+            menu,
+            "&Manual",
+            lambda: window.show_manual(window.page.manual_page),
+            _Key.HelpContents,
+            "F1",
+        )
+        self._add(menu, "&Glossary", partial(window.show_manual, "glossary"))
+        self._add(menu, "&Keys", partial(window.show_manual, "lecturing", "keys"))
+        about = self._add(menu, "&About Noisescope", window.show_about)
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _enable(self) -> None:
+        history = self._window.page.history
+        self._undo.setEnabled(history is not None and history.can_undo)
+        self._redo.setEnabled(history is not None and history.can_redo)
+        for action in self._steps:  # Otherwise these keys scroll the tables.
+            action.setEnabled(self._window.lecture.is_on)
 
 
-def _add(
-    menu: QMenu, text: str, act: Callable[[], object], key: _Key | str | None = None
-) -> QAction:
-    action = menu.addAction(text)
-    action.triggered.connect(lambda: act())
-    if isinstance(key, str):
-        action.setShortcut(key)
-    elif key is not None:
-        action.setShortcuts(key)
-    return action
+def _plain(text: str) -> str:
+    return " ".join(text.split())[:80].replace("&", "&&")

@@ -6,11 +6,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from noisescope.app.widgets.controls import ElidedLabel, button, describe, label
-from noisescope.app.widgets.layouts import panel, row
+from noisescope.app.widgets.layouts import panel, row, with_the_text
 from noisescope.engine.jobs import Lane
 
 _QUIET_MS = 300  # Work that ends sooner would only make the bar flicker.
-_STEPS = 1000
+_STEPS, _MENTION_MS = 1000, 4000
 
 
 class StatusBar(QStatusBar):
@@ -30,8 +30,9 @@ class StatusBar(QStatusBar):
         )
         self.activity = panel(row(8, self.bar, self.text, self.cancel_button, None, spacing=8))
         self.addWidget(self.activity, 1)
-        self.addPermanentWidget(panel(row(self.device, 10)))
-        self.setMinimumHeight(self.cancel_button.sizeHint().height() + 6)
+        self.caption = ElidedLabel(role="muted")
+        self.addPermanentWidget(panel(row(self.caption, self.device, 10)))
+        with_the_text(self, lambda x, line: self.setMinimumHeight(line + 12))
         self.activity.hide()
 
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
@@ -42,6 +43,18 @@ class StatusBar(QStatusBar):
 
     def name_device(self, name: str) -> None:
         self.device.setText(f"Device: {name}")
+
+    def set_caption(self, text: str) -> None:
+        """In a lecture, it stands in place of the device."""
+        self.caption.setText(text)
+        self.device.setVisible(not text)
+
+    def mention(self, text: str) -> None:
+        self.showMessage(text, _MENTION_MS)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._reports)
 
     def cancel(self) -> None:
         """Stop the work that the bar shows, which is the latest to have started."""

@@ -10,7 +10,8 @@ from noisescope.engine.gauge import Mark, Scale
 
 
 def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> None:
-    colours, middle = theme.current(), cell.center().y()
+    colours, middle, weight = theme.current(), cell.center().y(), theme.weight()
+    half = min(6 * weight, 0.3 * cell.height())
 
     def point(value: float, offset: float = 0) -> QPointF:
         return QPointF(scale.position(value, cell.left(), cell.width()), middle + offset)
@@ -22,19 +23,19 @@ def paint_mark(painter: QPainter, cell: QRectF, scale: Scale, mark: Mark) -> Non
     colour = colours.colour(mark.tone)
     if scale.bars:
         colour.setAlphaF(0.6)
-        painter.fillRect(QRectF(point(0, -6), point(mark.value, 6)).normalized(), colour)
+        painter.fillRect(QRectF(point(0, -half), point(mark.value, half)).normalized(), colour)
     if not math.isnan(mark.low):
-        painter.setPen(QPen(colours.colour("text") if scale.bars else colour, 1.2))
+        painter.setPen(QPen(colours.colour("text") if scale.bars else colour, 1.2 * weight))
         painter.drawLine(point(mark.low), point(mark.high))
         for end in (mark.low, mark.high):
             # A cap, or an arrowhead where the interval runs off the scale.
             back = -4 * scale.overshoot(end)
-            for side in (-3, 3):
+            for side in (-half / 2, half / 2):
                 painter.drawLine(point(end), point(end, side) + QPointF(back, 0))
     if not scale.bars:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        painter.drawEllipse(point(mark.value), 3.6, 3.6)
+        painter.drawEllipse(point(mark.value), 0.6 * half, 0.6 * half)
     if not math.isnan(mark.truth):
         tip = point(mark.truth, 3)
         painter.setPen(Qt.PenStyle.NoPen)

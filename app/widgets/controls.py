@@ -3,10 +3,10 @@
 import html
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QStyledItemDelegate,
@@ -22,6 +23,8 @@ from PySide6.QtWidgets import (
 )
 
 from noisescope.app.widgets.layouts import clear, column, row
+
+_LAYOUT_MS = 30  # For a scroll area to learn its new size.
 
 
 def plain_tip(text: str) -> str:
@@ -37,20 +40,11 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """Roles: "headline", "heading", "muted", "error"."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    _give_role(made, role)
+    made.setProperty("role", role)
     if wrap:  # One very long word must not widen the window.
         made.setMinimumWidth(1)
         made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return made
-
-
-def _give_role(made: QLabel, role: str) -> None:
-    made.setProperty("role", role)
-    if role in ("headline", "heading"):
-        font = made.font()
-        font.setWeight(QFont.Weight.DemiBold if role == "heading" else QFont.Weight.Normal)
-        font.setPointSizeF(font.pointSizeF() * (1.4 if role == "headline" else 1))
-        made.setFont(font)
 
 
 def button(text: str, tip: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
@@ -93,7 +87,7 @@ class ElidedLabel(QLabel):
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        _give_role(self, role)
+        self.setProperty("role", role)
         self.elide = Qt.TextElideMode.ElideMiddle
         self.setText(text)
 
@@ -231,13 +225,26 @@ class Fold(QWidget):
     def __init__(self, title: str, tip: str, content: QWidget) -> None:
         super().__init__()
         self._title, self._content = title, content
-        self.toggle = button(title, tip, lambda: self.set_open(not self.is_open), "quiet")
+        self.toggle = button(title, tip, self._flip, "quiet")
         self.setLayout(column(self.toggle, content, spacing=4))
         self.set_open(False)
 
     @property
     def is_open(self) -> bool:
         return not self._content.isHidden()
+
+    def _flip(self) -> None:
+        self.set_open(not self.is_open)
+        if self.is_open:
+            QTimer.singleShot(_LAYOUT_MS, self, self.reveal)
+
+    def reveal(self) -> None:
+        """Scroll its sidebar so that all of it shows, or else its top."""
+        holder = self.parentWidget()
+        while holder is not None and not isinstance(holder, QScrollArea):
+            holder = holder.parentWidget()
+        for part in (self, self.toggle) if holder else ():
+            cast(QScrollArea, holder).ensureWidgetVisible(part, 0, 4)
 
     def set_open(self, is_open: bool) -> None:
         self._content.setVisible(is_open)

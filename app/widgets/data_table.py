@@ -31,6 +31,7 @@ from noisescope.app.widgets.bars import paint_mark, paint_ticks
 from noisescope.app.widgets.controls import plain_tip
 from noisescope.app.widgets.drawing import Drawing, captioned
 from noisescope.app.widgets.figures import show_figure_menu
+from noisescope.app.widgets.layouts import with_the_text
 from noisescope.engine.arrays import Ints
 from noisescope.engine.gauge import Mark, Scale
 
@@ -174,7 +175,7 @@ class DataTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        with_the_text(self, lambda _, line: self.verticalHeader().setDefaultSectionSize(line + 9))
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.clicked.connect(
             lambda at: self.cell_clicked.emit(int(self.keys[at.row()]), at.column())

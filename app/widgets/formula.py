@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize
-from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
+from PySide6.QtGui import QFontInfo, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from noisescope.app.widgets import theme
+from noisescope.app.widgets.layouts import with_the_text
 
 
 @lru_cache(maxsize=64)
@@ -25,8 +26,12 @@ class Formula(QWidget):
         super().__init__()
         self.setAccessibleName(latex)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self._svg = _svg(latex, 1.3 * QFontInfo(self.font()).pixelSize())
+        with_the_text(self, lambda *_: self._typeset(latex))
+
+    def _typeset(self, latex: str) -> None:
+        self._svg = _svg(latex, 1.3 * QFontInfo(QGuiApplication.font()).pixelSize())
         self._size = self._renderer().defaultSize()
+        self.updateGeometry()
 
     def _renderer(self) -> QSvgRenderer:
         colour = theme.current().text

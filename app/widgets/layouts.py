@@ -1,9 +1,12 @@
 """Layouts written as nested calls, so that the code has the shape of the screen."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFormLayout,
     QFrame,
@@ -11,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -35,7 +39,9 @@ def form(*fields: tuple[str, QWidget]) -> QFormLayout:
     for title, field in fields:
         caption = QLabel(title)
         caption.setBuddy(field)
-        caption.setMinimumHeight(field.sizeHint().height())  # Or it sits above the field's text.
+        # As tall as the field, or it sits above the field's text.
+        caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        caption.setMinimumHeight(field.sizeHint().height())
         layout.addRow(caption, field)
     return layout
 
@@ -54,6 +60,39 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(panel(layout))
     return area
+
+
+def with_the_text(widget: QWidget, resize: Callable[[int, int], object]) -> None:
+    """Call `resize` with the width of an x and a line's height: now, and when they change."""
+    _TextWatcher(widget, resize)
+
+
+def at_most(letters: int, *widgets: QWidget) -> None:
+    """No wider than so many x's."""
+
+    def resize(x: int, line: int) -> None:
+        for widget in widgets:
+            widget.setMaximumWidth(letters * x)
+
+    with_the_text(widgets[0], resize)
+
+
+class _TextWatcher(QWidget):
+    """A hidden child hears of its parent's font, and costs nothing on any other event."""
+
+    def __init__(self, parent: QWidget, resize: Callable[[int, int], object]) -> None:
+        super().__init__(parent)
+        self._resize = resize
+        self.hide()
+        self._measure()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._measure()
+
+    def _measure(self) -> None:
+        metrics = QFontMetrics(QApplication.font())
+        self._resize(metrics.horizontalAdvance("x"), metrics.lineSpacing())
 
 
 def clear(layout: QLayout) -> None:

@@ -108,7 +108,7 @@ def _near(frame: Frame, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def _lines(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     """As separate pieces, which Qt paints five times faster than one smooth path."""
-    pen = series_pen(tone, series.size or 2.5, series.mark)
+    pen = series_pen(tone, theme.weight() * (series.size or 2.5), series.mark)
     if _is_vector(painter):  # Whole curves, which a drawing program can pick up and restyle.
         painter.setPen(pen)
         for y in np.atleast_2d(series.y):
@@ -119,7 +119,7 @@ def _lines(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     painter.setPen(pen)
     for y in np.atleast_2d(series.y):
         across, down = _near(frame, series.x, y)
-        if pen.widthF() > 4:  # The seams of so wide a line would show.
+        if pen.widthF() > 4 and not len(pattern):  # The seams of so wide a line would show.
             painter.drawPolyline(_polygon(across, down))
             continue
         path = across + 1j * down
@@ -161,7 +161,7 @@ def _uprights(frame: Frame, series: Series) -> Floats:
 
 
 def _sticks(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
-    painter.setPen(series_pen(tone, series.size or 1, "solid"))
+    painter.setPen(series_pen(tone, theme.weight() * (series.size or 1), "solid"))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(series.x) < 100)
     across, tops, bases = _uprights(frame, series).T
     _draw_pieces(painter, across + 1j * tops, across + 1j * bases)
@@ -174,9 +174,14 @@ def _bars(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
         painter.fillRect(QRectF(x - width / 2, top, width, base - top), colour)
 
 
+def _dot_size(usual: float) -> float:
+    """Small dots come in crowds, which larger ones would turn into a blot."""
+    return usual * theme.weight() ** (1 if usual > 8 else 0.5)
+
+
 def _dots(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     """A dot beyond the limits becomes an arrowhead at the edge, so that none goes unseen."""
-    colours, size = theme.current(), series.size or 9
+    colours, size = theme.current(), _dot_size(series.size or 9)
     across, down = frame.pixels(series.x, series.y)
     edge_across, edge_down = frame.within(across, down, 0)
     inside = (edge_across == across) & (edge_down == down)

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel, button, describe, label
-from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.layouts import column, row, with_the_text
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, first_line
 
@@ -23,6 +24,10 @@ class Remedy:
     text: str
     tip: str
     act: Callable[[], object]
+
+
+def is_expected(error: BaseException) -> bool:
+    return isinstance(error, InputError | MemoryError)
 
 
 def explain(error: BaseException) -> str:
@@ -41,24 +46,28 @@ class MessageBar(QFrame):
     def __init__(self, role: str = "problem") -> None:
         super().__init__()
         self.setProperty("role", role)
-        self._remedy: Remedy | None = None
+        self._remedies: Sequence[Remedy] = ()
         self._text = label(wrap=True)
-        self.remedy_button = button("", "", self._apply_remedy)
+        self.remedy_button = button("", "", lambda: self._apply_remedy(0))
+        self.other_button = button("", "", lambda: self._apply_remedy(1))
         self.close_button = button("✕", "Dismiss this message", self.clear, "quiet")
-        self.setLayout(row(4, (self._text, 1), self.remedy_button, self.close_button, margin=8))
+        buttons = self.remedy_button, self.other_button, self.close_button
+        self.setLayout(row(4, (self._text, 1), *buttons, margin=8))
         self.hide()
 
     @property
     def text(self) -> str:
         return self._text.text()
 
-    def say(self, text: str, remedy: Remedy | None = None) -> None:
+    def say(self, text: str, *remedies: Remedy | None) -> None:
+        """With at most two remedies."""
         self._text.setText(text)
-        self._remedy = remedy
-        self.remedy_button.setVisible(remedy is not None)
-        if remedy is not None:
-            self.remedy_button.setText(remedy.text)
-            describe(self.remedy_button, remedy.text, remedy.tip)
+        self._remedies = [*filter(None, remedies)]
+        for each, remedy in zip_longest((self.remedy_button, self.other_button), self._remedies):
+            each.setVisible(remedy is not None)
+            if remedy is not None:
+                each.setText(remedy.text)
+                describe(each, remedy.text, remedy.tip)
         self.setVisible(bool(text))
 
     def say_each(self, texts: Sequence[str]) -> None:
@@ -70,14 +79,11 @@ class MessageBar(QFrame):
 
     def clear(self) -> None:
         self._text.clear()
-        self._remedy = None
         self.hide()
 
-    def _apply_remedy(self) -> None:
-        remedy = self._remedy
+    def _apply_remedy(self, place: int) -> None:
         self.clear()
-        if remedy is not None:
-            remedy.act()
+        self._remedies[place].act()
 
 
 class Notes(QWidget):
@@ -90,7 +96,7 @@ class Notes(QWidget):
         self._first.elide = Qt.TextElideMode.ElideRight
         self._all = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._all.setAccessibleName("Notes")
-        self._all.setFixedHeight(7 * self.fontMetrics().lineSpacing())
+        with_the_text(self, lambda _, line: self._all.setFixedHeight(7 * line))
         self._all.hide()
         self.toggle = button("Notes", "Show or hide how the input was read", self._flip, "quiet")
         self.setLayout(column(row((self._first, 1), self.toggle), self._all, spacing=0))

@@ -1,30 +1,22 @@
 """The shape that every tab has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import ElidedLabel, label
-from noisescope.app.widgets.layouts import column, row, scrolling
-from noisescope.app.widgets.messages import MessageBar, Notes, explain
+from noisescope.app.widgets.layouts import column, row, scrolling, with_the_text
+from noisescope.app.widgets.messages import MessageBar, Notes, explain, is_expected
+from noisescope.app.widgets.stage import Stage
 from noisescope.app.widgets.tab import Tab
 from noisescope.engine.jobs import Lane
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import SUFFIXES
 
 TABLE_FILES = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-_KINDS = {
-    ".xlsx": "Excel workbook",
-    ".csv": "CSV",
-    ".npz": "NumPy arrays",
-    ".pdf": "PDF",
-    ".html": "Web page",
-    ".png": "PNG image",
-    ".svg": "SVG drawing",
-    ".safetensors": "Model",
-}
 _SIDEBAR_LETTERS = 32
 
 
@@ -40,48 +32,48 @@ class Page(Tab):
         self.problem = MessageBar()
         self.caution = MessageBar("caution")  # About the result, where `problem` is about input.
         self.lesson = MessageBar("lesson")
-        self.notes = Notes()
+        self.notes, self._stage, self.lecturing = Notes(), Stage(), False
 
     def arrange(self, sidebar: QLayout, body: QWidget) -> None:
         sidebar.setContentsMargins(0, 4, 12, 0)
-        side = scrolling(sidebar)
-        side.setFixedWidth(_SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("x"))
+        self._side = side = scrolling(sidebar)
+        with_the_text(side, lambda x, _: side.setFixedWidth(_SIDEBAR_LETTERS * x))
         top = column(self.headline, self.caption, spacing=2)
-        main = column(
-            self.problem, top, self.caution, self.lesson, (body, 1), self.notes, spacing=8
-        )
+        messages = self.problem, top, self.caution, self.lesson
+        main = column(*messages, (body, 1), self._stage, self.notes, spacing=8)
         layout = row(side, (main, 1), spacing=4)
         layout.setContentsMargins(14, 12, 14, 0)
         self.setLayout(layout)
 
+    def stage(self, lecturing: bool) -> None:
+        self.lecturing = lecturing
+        self._stage.borrow(self.scene_controls() if lecturing else ())
+        for part in (self._side, self.notes):
+            part.setVisible(not lecturing)
+
+    def scene_controls(self) -> Sequence[QWidget]:
+        """Those in the sidebar that the present scene uses."""
+        return ()
+
     def show_error(self, error: BaseException) -> None:
-        self.problem.say(explain(error))
+        """The window itself speaks of an unexpected one, once it is logged."""
+        text = explain(error)
+        if is_expected(error):
+            self.problem.say(text)
 
     def pick_files(
         self, title: str, then: Callable[[list[Path]], None], *, many: bool = False
     ) -> None:
         if many:
-            names = QFileDialog.getOpenFileNames(self, title, filter=TABLE_FILES)[0]
+            paths = file_dialogs.ask_files(self, title, TABLE_FILES)
         else:
-            names = [QFileDialog.getOpenFileName(self, title, filter=TABLE_FILES)[0]]
-        if any(names):
-            then([Path(name) for name in names])
+            paths = [*filter(None, [file_dialogs.ask_file(self, title, TABLE_FILES)])]
+        if paths:
+            then(paths)
 
     def pick_target(self, title: str, name: str, then: Callable[[Path], None], *kinds: str) -> None:
-        """Ask where to save. `kinds` are suffixes, of which the first is the usual one."""
-        filters = {f"{_KINDS[kind]} (*{kind})": kind for kind in kinds}
-        typed, chosen = QFileDialog.getSaveFileName(self, title, name, ";;".join(filters))
-        if not typed:
-            return
-        path = Path(
-            typed if typed.lower().endswith(kinds) else typed + filters.get(chosen, kinds[0])
-        )
-        # The dialog has asked about replacing the name as typed, but not with its suffix added.
-        if path != Path(typed) and path.exists():
-            answer = QMessageBox.question(self, title, "A file of that name exists. Replace it?")
-            if answer != QMessageBox.StandardButton.Yes:
-                return
-        then(path)
+        if path := file_dialogs.ask_target(self, title, name, *kinds):
+            then(path)
 
     def save_file(
         self,
@@ -94,9 +86,8 @@ class Page(Tab):
         def saved(_: None) -> None:
             (say or self.lesson.say)(f"Saved {path}.")
 
-        if (
-            self._saving.busy
-        ):  # A lane keeps only its newest waiting job, so a queue could lose a file.
+        # A lane keeps only its newest waiting job, so a queue could lose a file.
+        if self._saving.busy:
             self.problem.say(f"{path.name} was not saved: wait until the last file is written.")
         else:
             self.problem.clear()

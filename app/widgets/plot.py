@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -29,7 +29,6 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
         self._dressed: object = None
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickLength=0, tickTextOffset=6)
-        self.setTickDensity(1.4)
 
     def dress(self, title: str, kind: Scale, colours: theme.Theme) -> None:
         if (title, kind, colours) != self._dressed:
@@ -59,7 +58,9 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
 
     def boundingRect(self) -> QRectF:
         """pyqtgraph drops any number that reaches past this, such as those at the two ends."""
-        return QRectF(super().boundingRect()).adjusted(-18, -10, 18, 10)
+        return QRectF(super().boundingRect()).adjusted(
+            *(n * theme.weight() for n in (-18, -10, 18, 10))
+        )
 
     def linkToView(self, view: Any) -> None:
         pg.AxisItem.linkToView(self, view)  # A date axis would limit the view to valid years.
@@ -184,6 +185,11 @@ class Plot(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_figure_menu(self, event.globalPos())
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and self._view is not None:
+            self._view.deleteLater()  # Its axes have measured their text for good.
+            self._view = self._drawn = None
+
     def _backdrop(self) -> tuple[QPixmap, QRectF]:
         key = self.size(), self.devicePixelRatioF(), self.limits, self._titles, theme.current()
         if self._drawn is None or self._drawn[0] != key:
@@ -218,10 +224,15 @@ def _hidden_view(parent: QWidget) -> Any:
     axes = {side: _Axis(side) for side in ("bottom", "left")}
     view = pg.PlotWidget(parent, axisItems=axes, enableMenu=False)
     view.hide()
+    view.scene().setFont(parent.font())
     plot = view.getPlotItem()
+    for axis in axes.values():
+        axis.setTickFont(parent.font())
+        axis.label.setFont(parent.font())
+        axis.setTickDensity(1.4 * theme.usual_letter()[1] / parent.fontMetrics().lineSpacing())
     plot.hideButtons()
     plot.showGrid(x=True, y=True, alpha=0.3)
-    plot.layout.setContentsMargins(2, 10, 18, 2)
+    plot.layout.setContentsMargins(2, *(round(n * theme.weight() ** 0.7) for n in (10, 18)), 2)
     # Room for most numbers from the start, so that stacked plots line up.
     axes["left"].textWidth = parent.fontMetrics().horizontalAdvance("−0.5")
     axes["left"].setStyle(autoReduceTextSpace=False)

@@ -1,7 +1,8 @@
 """What the window may ask of a tab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from noisescope.app.widgets.history import History
 from noisescope.engine.jobs import Lane
+from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
@@ -24,9 +26,12 @@ class Claim(IntEnum):
 
 class Tab(QWidget):
     title: str
+    manual_page: str
     history: History[Any] | None = None
     history_changed = Signal()
     device_found = Signal(str)
+    taught = Signal(object)  # A lesson's key and step, as soon as it is asked for.
+    opened = Signal(object)  # A source that has been read.
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,6 +39,14 @@ class Tab(QWidget):
 
     def show_error(self, error: BaseException) -> None:
         raise NotImplementedError
+
+    def activate(self) -> None:
+        """The tab has come to the front."""
+
+    def step_history(self, direction: int) -> None:
+        """Undo for −1, redo for 1."""
+
+    # Files.
 
     def claim(self, source: Source, progress: Progress) -> Claim:
         """Runs on a worker, and so must not touch a widget."""
@@ -46,15 +59,37 @@ class Tab(QWidget):
         """File ▸ Open."""
         raise NotImplementedError
 
+    def read_again(self, paths: Sequence[Path]) -> None:
+        """These sources have changed. The user's choices about them stay."""
+        raise NotImplementedError
+
+    # Workspaces.
+
+    def snapshot(self) -> Any:
+        """All that it shows, as frozen data. It copies nothing, and so is cheap."""
+        raise NotImplementedError
+
+    def restore(self, snapshot: Any) -> None:
+        raise NotImplementedError
+
+    def mark_saved(self, snapshot: Any) -> None:
+        """This much of its work is safe in a file."""
+
+    def may_replace(self) -> bool:
+        """False keeps what it shows, after asking about work that would be lost."""
+        return True
+
+    # Lectures.
+
     def examples(self) -> dict[str, Callable[[], None]]:
         raise NotImplementedError
 
-    def activate(self) -> None:
-        """The tab has come to the front."""
+    def lessons(self) -> Mapping[str, Lesson[Any]]:
+        raise NotImplementedError
 
-    def step_history(self, direction: int) -> None:
-        """Undo for −1, redo for 1."""
+    def teach(self, key: str, step: str | None = None) -> None:
+        raise NotImplementedError
 
-    def may_close(self) -> bool:
-        """False keeps the window open, after asking about work that would be lost."""
-        return True
+    def stage(self, lecturing: bool) -> None:
+        """Hide all controls but those that the present scene uses, or show them again."""
+        raise NotImplementedError

@@ -3,7 +3,15 @@
 from dataclasses import asdict, dataclass
 from string import Template
 
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontInfo,
+    QFontMetricsF,
+    QGuiApplication,
+    QPalette,
+)
 from PySide6.QtWidgets import QApplication
 
 from noisescope.resources import ICONS, STYLE_SHEET
@@ -108,7 +116,39 @@ def current() -> Theme:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
-def apply(application: QApplication, theme: Theme) -> None:
+def weight() -> float:
+    """How many times their usual size lines, dots and drag handles are."""
+    application = QGuiApplication.instance()
+    return float((application and application.property("weight")) or 1)
+
+
+def usual_font() -> QFont:
+    return QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
+
+
+def usual_letter() -> tuple[float, float]:
+    """The width of an x and the height of a line, at the system's text size."""
+    metrics = QFontMetricsF(usual_font())
+    return metrics.horizontalAdvance("x"), metrics.lineSpacing()
+
+
+def apply(application: QApplication, theme: Theme, text: float = 1, lines: float = 1) -> None:
+    """`text` and `lines` are sizes, as multiples of the usual."""
+    font = usual_font()
+    font.setPointSizeF(points := round(2 * text * QFontInfo(font).pointSizeF()) / 2)
+    sizes = {"points": points, "headline": round(1.4 * points, 1), "knob": round(12 * lines)}
+    sizes |= {"overhang": sizes["knob"] // 2 - 1, "track": sizes["knob"] + 6}
+    template = Template(STYLE_SHEET.read_text(encoding="utf-8"))
+    sheet = template.substitute(asdict(theme) | sizes, icons=ICONS.as_posix())
+    application.setProperty("weight", lines)
+    if sheet != application.styleSheet():
+        application.setStyleSheet("")  # Qt is far slower to change a sheet than to set a first one.
+        application.setFont(font)
+        application.setPalette(_palette(theme))
+        application.setStyleSheet(sheet)
+
+
+def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.surface), QColor(theme.window))
     for roles, colour in (
@@ -122,6 +162,4 @@ def apply(application: QApplication, theme: Theme) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.neutral))
-    application.setPalette(palette)
-    sheet = Template(STYLE_SHEET.read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(theme), icons=ICONS.as_posix()))
+    return palette

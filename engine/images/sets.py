@@ -32,6 +32,7 @@ class ImageSet:
     picture: Callable[[int, int], Image.Image]
     identity: Callable[[int], object]
     classes: tuple[str, ...] = ()
+    path: Path = Path()
 
     def __len__(self) -> int:
         return len(self.files)
@@ -62,7 +63,7 @@ def _folder(root: Path, progress: Progress) -> ImageSet:
         [path.parts[depth] if len(path.parts) > depth + 1 else "" for path in paths],
         return_inverse=True,
     )
-    found = of_files(paths, root.name)
+    found = replace(of_files(paths, root.name), path=root)
     if len(classes) > 1 and "" not in classes:
         return replace(found, labels=labels, classes=tuple(classes.tolist()))
     return found
@@ -79,6 +80,17 @@ def of_files(paths: list[Path], name: str = "the files") -> ImageSet:
         return files[index], status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     return ImageSet(name, files, None, lambda index, side: decode(paths[index], side), identity)
+
+
+def signature_of(images: ImageSet) -> str:
+    """The same wherever the set lies: from an `.npz`'s pixels, or the files' names and sizes."""
+    facts: object = images.identity(0)
+    if images.files[0] != f"{images.path}[0]":
+        paths = map(Path, images.files)
+        facts = [
+            (p.relative_to(images.path).parts, p.is_file() and p.stat().st_size) for p in paths
+        ]
+    return hashlib.sha1(ascii(facts).encode()).hexdigest()
 
 
 def is_image(path: Path) -> bool:
@@ -133,6 +145,7 @@ def _arrays(path: Path) -> ImageSet:
         None,
         lambda index, _: Image.fromarray(pixels[index]),
         lambda index: (digest, pixels.shape, index),
+        path=path,
     )
     if labels is None or labels.size != len(pixels):
         return found

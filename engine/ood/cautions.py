@@ -13,6 +13,7 @@ from noisescope.engine.ood.results import Result
 from noisescope.engine.ood.run import Seen
 from noisescope.engine.phrases import counted, listed, quoted
 
+BACKWARDS = "AUROC is below 0.5"
 FEW_IMAGES = 100
 LOW_ACCURACY = 0.5
 _LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF"}
@@ -84,6 +85,6 @@ def about_results(results: Sequence[Result], sets: Sequence[Seen]) -> Iterator[s
                 "A model of likelihood often finds plain images the likeliest, whatever they show."
             )
         yield (
-            f"AUROC is below 0.5 for {listed([*backwards])}: the unfamiliar images score as the "
+            f"{BACKWARDS} for {listed([*backwards])}: the unfamiliar images score as the "
             f"more familiar. {advice}"
         )

@@ -2,11 +2,12 @@
 
 import io
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.outputs import Head
 
@@ -26,7 +27,8 @@ class Description:
     # For a model whose Python code may read other files: a digest of the weights it ended with.
     live_digest: str = ""
     scorer: str | None = None  # For a model without classes: the detector whose score it gives.
-    trained_on: tuple[int, ...] = ()  # Digests of the images that Noisescope trained it on.
+    # Digests of the images that Noisescope trained it on.
+    trained_on: tuple[int, ...] = field(default=(), metadata=UNSAVED)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

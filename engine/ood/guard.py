@@ -59,6 +59,8 @@ class Guard:
 
     @classmethod
     def of(cls, evaluation: Evaluation, threshold: Threshold) -> "Guard":
+        if evaluation.is_restored:
+            raise InputError("These results come from a workspace. Press Run to open the model.")
         fitted = evaluation.fitted[threshold.result.detector.key]
         model = evaluation.request, evaluation.fingerprint, evaluation.head
         return cls(

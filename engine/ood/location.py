@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -59,6 +59,21 @@ def locate(request: Request, progress: Progress) -> Location:
         return Location(name, path, identity, identity)
     except OSError as error:
         raise unreadable(Path(error.filename or path), error) from error
+
+
+def file_of(model: str) -> Path | None:
+    """None for a name on the hub."""
+    path = Path(code["file"] if (code := _CODE.fullmatch(model)) else model).expanduser()
+    is_local = path.suffix in MODEL_SUFFIXES or not _HUB_NAME.fullmatch(model) or path.exists()
+    return path if is_local else None
+
+
+def identity_at(request: Request, path: Path, progress: Progress) -> str:
+    """What the model's identity would be, if its file lay at `path`."""
+    weights = request.weights
+    if weights is not None and not weights.is_file():
+        weights = path.with_name(weights.name)
+    return locate(replace(request, model=str(path.absolute()), weights=weights), progress).identity
 
 
 def _is_published(folder: Path) -> bool:

@@ -13,6 +13,7 @@ from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.results import Result, Scored
 from noisescope.engine.progress import Progress
 
+MOST_TILES = 100  # In a gallery.
 _BINS = 44
 
 
@@ -65,10 +66,18 @@ class Pairs:
         return cls(one, other, (1 + np.sign(result.unfamiliar[other] - result.familiar[one])) / 2)
 
 
+def spread(scored: Scored) -> Ints:
+    """A few places from all over a set."""
+    return np.unique(np.linspace(0, len(scored.rows) - 1, 24).astype(np.int64))
+
+
 def thumbnails(
     scored: Scored, places: Ints, how: Preprocessing | None, progress: Progress
 ) -> list[Pixels | None]:
     """As the model saw them, before normalising. None where there is no image, or no longer one."""
+    if (kept := scored.keepsake) is not None:
+        by_place = dict(zip(kept.places.tolist(), kept.pixels, strict=True))
+        return [by_place.get(place) for place in places.tolist()]
     found: list[Pixels | None] = [None] * len(places)
     if scored.images is not None and how is not None:
         for number, row in enumerate(scored.rows[places].tolist()):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from noisescope.engine.archive.encoding import MAYBE_A_PATH, UNSAVED
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.detectors.detector import Value
@@ -42,17 +43,17 @@ class Request:
     `trust` is True for any model, or the fingerprints of those that the user trusts.
     """
 
-    model: str
+    model: str = field(metadata=MAYBE_A_PATH)
     familiar: Path | None = None
     unfamiliar: tuple[Path, ...] = ()
     fit: Path | None = None
     detectors: tuple[str, ...] | None = None  # None asks for all that need only one pass.
     settings: Mapping[str, Value] = field(default_factory=dict)  # Such as {"knn.k": 10}.
-    architecture: str | None = None  # A name, or a Python file.
+    architecture: str | None = field(default=None, metadata=MAYBE_A_PATH)  # Or a Python file.
     weights: Path | None = None  # For a model that is a Python file.
     arguments: Mapping[str, Any] = field(default_factory=dict)  # For its class or function.
     variant: str | None = None  # Which of a checkpoint's sets of weights.
-    trust: bool | frozenset[str] = False
+    trust: bool | frozenset[str] = field(default=False, metadata=UNSAVED)
     labels: Path | None = None
     size: int | tuple[int, int] | None = None  # A side, or a width and a height.
     channels: int | None = None

@@ -1,19 +1,40 @@
 """What an evaluation found."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.arrays import Floats, Ints
-from noisescope.engine.images import ImageSet, Preprocessing
+from noisescope.engine.images import ImageSet, Preprocessing, open_images
+from noisescope.engine.images.sets import signature_of
 from noisescope.engine.ood.classes import Classes
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.detectors.confidence import doubt
-from noisescope.engine.ood.detectors.detector import Detector, Fitted
+from noisescope.engine.ood.detectors.detector import FORGOTTEN, Detector, Fitted
 from noisescope.engine.ood.metrics import Estimate, Roc
 from noisescope.engine.ood.outputs import Head, Skipped
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.run import Seen
+from noisescope.engine.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Keepsake:
+    """What a workspace has of a set: the scored files' names after `path`, and some as pictures."""
+
+    path: Path
+    signature: str
+    files: tuple[str, ...]
+    places: Ints
+    pixels: NDArray[np.uint8]
+
+    def matches(self, path: Path, progress: Progress) -> bool:
+        return signature_of(open_images(path, progress)) == self.signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,20 +42,22 @@ class Scored:
     """The scored images of one set. `rows` are their places in it, and `scores` are by detector."""
 
     name: str
-    images: ImageSet | None
+    images: ImageSet | None = field(default=None, kw_only=True, metadata=UNSAVED)
     rows: Ints
     predicted: Ints
     confidence: Floats
     scores: dict[str, Floats]
+    keepsake: Keepsake | None = None
 
     @classmethod
     def of(cls, seen: Seen, scores: dict[str, Floats]) -> "Scored":
         logits = seen.outputs.logits
-        return cls(
-            seen.name, seen.images, seen.rows, logits.argmax(axis=1), 1 - doubt(logits), scores
-        )
+        answers = logits.argmax(axis=1), 1 - doubt(logits)
+        return cls(seen.name, seen.rows, *answers, scores, images=seen.images)
 
     def file(self, place: int) -> str:
+        if self.keepsake is not None:
+            return f"{self.keepsake.path}{self.keepsake.files[place]}"
         row = int(self.rows[place])
         return f"{self.name}[{row}]" if self.images is None else self.images.files[row]
 
@@ -97,6 +120,14 @@ class Result:
         )
 
 
+@dataclass(frozen=True)
+class Pin:
+    """A result that stays on the plot while other models are run."""
+
+    label: str
+    result: Result
+
+
 def best_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (result.fpr95, -result.auroc))
 
@@ -110,7 +141,7 @@ class Evaluation:
     device: str
     preprocessing: Preprocessing | None  # None for exported outputs.
     classes: Classes
-    head: Head | None
+    head: Head | None = field(default=None, kw_only=True, metadata=UNSAVED)
     familiar: Scored
     unfamiliar: dict[str, Scored]
     fitted: dict[str, Fitted]
@@ -119,6 +150,11 @@ class Evaluation:
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]  # How the numbers came about.
     warnings: tuple[str, ...]  # Reasons to doubt them.
+
+    @property
+    def is_restored(self) -> bool:
+        """It came from a workspace, which does not keep what its detectors had learned."""
+        return any(each.state is FORGOTTEN for each in self.fitted.values())
 
     def ranked(self, ood_set: str) -> list[Result]:
         """One set's results, best first."""

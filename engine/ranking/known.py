@@ -49,6 +49,7 @@ class Known:
     pairs: frozenset[tuple[str, str]] = frozenset()
     notes: tuple[str, ...] = ()
     sha256: str = ""  # Of the file, as it was when it was read.
+    source: Path | None = None
 
     def scores_of(self, items: Sequence[str]) -> Floats:
         """NaN for an item whose score is not known."""
@@ -109,7 +110,7 @@ def read_known(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> 
     known = _known(path, open_table(path, None, progress))
     with suppress(OSError):
         if path.is_file():  # A pipe cannot be read twice.
-            return replace(known, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
+            return replace(known, sha256=hashlib.sha256(path.read_bytes()).hexdigest(), source=path)
     return known
 
 

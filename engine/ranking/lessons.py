@@ -1,14 +1,15 @@
 """Prepared scenes for a lecture: a study, a text, and a figure computed from the same votes."""
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
 
 from noisescope.engine.chart import Axis, Chart, Series
 from noisescope.engine.errors import InputError
+from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.audit import Audit
@@ -18,13 +19,10 @@ from noisescope.engine.ranking.fit import Fit, fit_model
 from noisescope.engine.ranking.models import SCALED
 from noisescope.engine.ranking.settings import Settings
 from noisescope.engine.ranking.study import Study
-from noisescope.resources import LESSONS as LESSON_TEXTS
 
 
 @dataclass(frozen=True)
-class Lesson:
-    title: str
-    text: str
+class Scene:
     study: Study
     figure: Callable[[Audit, Progress], Chart]
 
@@ -154,9 +152,6 @@ _SCENES: dict[str, tuple[Study, Callable[[Audit, Progress], Chart]]] = {
 }
 
 
-def lessons() -> dict[str, Lesson]:
-    texts = tomllib.loads((LESSON_TEXTS / "judges.toml").read_text(encoding="utf-8"))
-    return {
-        key: Lesson(texts[key]["title"], " ".join(texts[key]["text"].split()), *scene)
-        for key, scene in _SCENES.items()
-    }
+@cache
+def lessons() -> dict[str, Lesson[Scene]]:
+    return read_lessons("judges.toml", {key: {"": Scene(*each)} for key, each in _SCENES.items()})

@@ -142,6 +142,7 @@ def test_decisions_are_exported_and_never_dropped_unasked(
         "Retrain",
         "misread the brief",
     )
+    user.menu("A simulated crowd")
     assert window.close()
 
 
@@ -192,7 +193,7 @@ def test_the_simulator_refits_with_the_truth_beside_the_estimate(user, tab):
 def test_each_lesson_shows_its_text_and_its_figure(window, user, lesson):
     user.menu(f"Lesson: {lesson.title}")
     assert window.page is window.judges
-    assert lesson.text in window.judges.lesson.text
+    assert window.judges.card.text.text() == lesson.text
     assert window.judges.details.chart.isVisible()
 
 

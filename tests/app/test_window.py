@@ -1,6 +1,13 @@
 import logging
 
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QTableView
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QTableView,
+)
 
 from noisescope.app.widgets import theme
 
@@ -51,8 +58,9 @@ def test_an_unexpected_error_gives_a_calm_message_and_a_log_entry(
 ):
     monkeypatch.setattr("noisescope.app.regression.opener.open_table", lambda *_: 1 / 0)
     user.drop(write("x,y\n1,2\n"))
-    assert window.outliers.curves.problem.text.startswith(
-        "Something went wrong in Noisescope: division by zero."
-    )
+    assert window.faults.text.startswith("Something went wrong inside Noisescope.")
+    user.click(window.faults.remedy_button)
+    assert QApplication.clipboard().text().rstrip().endswith("ZeroDivisionError: division by zero")
+    assert window.outliers.curves.outcome is not None
     assert [record.levelno for record in caplog.records] == [logging.ERROR]
     caplog.clear()

@@ -1,11 +1,12 @@
 """What a detector is: one function that learns plain arrays, and one that scores with them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.outputs import Outputs
@@ -15,6 +16,7 @@ from noisescope.engine.progress import UNWATCHED, Progress
 State = Mapping[str, Any]  # A detector's settings and what it has learned: numbers, text, arrays.
 Value = float | str
 
+FORGOTTEN: State = {}
 _CHUNK = 512
 
 
@@ -62,6 +64,15 @@ class Detector:
     needs_fit: bool = False
     second_pass: bool = False
 
+    def saved_as(self) -> tuple[str, str]:
+        return self.key, self.label
+
+    @classmethod
+    def from_saved(cls, saved: tuple[str, str]) -> "Detector":
+        from noisescope.engine.ood.detectors import KNOWN
+
+        return replace(KNOWN[saved[0]], label=saved[1])
+
     def chosen(self, settings: Mapping[str, Value]) -> dict[str, Value]:
         """Its own settings, from those of all detectors, which are named like "knn.k"."""
         return {
@@ -77,7 +88,7 @@ class Detector:
 @dataclass(frozen=True, eq=False)
 class Fitted:
     detector: Detector
-    state: State
+    state: State = field(default_factory=lambda: FORGOTTEN, metadata=UNSAVED)
 
     @property
     def note(self) -> str | None:

@@ -27,7 +27,7 @@ _OPERATIONS = frozenset(
     relu_ silu_ sigmoid_ tanh_ elu elu_ add_ sub_ mul_ div_ clamp_ copy_ fill_ masked_fill_
     view _unsafe_view reshape permute transpose transpose_ t expand squeeze squeeze_ unsqueeze
     slice select split split_with_sizes unbind cat stack roll flip repeat unfold alias detach
-    index index_select gather embedding clone _to_copy
+    detach_ index index_select gather embedding clone _to_copy
     arange full full_like zeros zeros_like ones ones_like new_zeros new_ones scalar_tensor
     """.split()
 )

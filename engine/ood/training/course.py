@@ -11,7 +11,7 @@ from noisescope.engine.chart import Axis, Chart, Series
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.progress import Progress
 
-_POINTS = 100
+_POINTS, _TONES = 60, ("muted", 2, 4)
 _SECONDS_BEFORE_A_GUESS = 1.0
 
 
@@ -34,11 +34,11 @@ class Course:
     def chart(self) -> Chart:
         """Each point is the mean of a run of steps, since one batch's loss is mostly noise."""
         series = []
-        for name, losses in self.losses.items():
+        for (name, losses), tone in zip(self.losses.items(), _TONES, strict=False):
             starts = np.arange(0, len(losses), max(1, self.steps // _POINTS))
             ends = np.append(starts[1:], len(losses))
             means = np.add.reduceat(losses, starts) / (ends - starts)
-            series.append(Series(name, ends.astype(np.float64), means, size=2))
+            series.append(Series(name, ends.astype(np.float64), means, tone=tone, size=2))
         return Chart("", Axis("Step", (0, self.steps)), Axis("Loss"), tuple(series))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from noisescope.engine.errors import InputError
@@ -144,8 +145,8 @@ class Recipe:
     @property
     def fingerprint(self) -> object:
         """All that shapes the result, besides the images and the model."""
-        request = self.request
-        return self.method, self.spelled_choices, self.epochs, request.batch_size, request.device
+        request, steps = self.request, (self.kind.steps, self.epochs, self.request.batch_size)
+        return version("noisescope"), self.method, self.spelled_choices, steps, request.device
 
     @property
     def spelled_choices(self) -> str:

@@ -3,22 +3,24 @@
 import atexit
 import io
 import json
+import re
 import shutil
 import tempfile
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from noisescope.engine.ood.cache import Cache, cache_file
+from noisescope.engine.ood.cache import Cache, cache_file, key_of
 from noisescope.engine.ood.training.course import Course
 from noisescope.engine.ood.training.recipe import Recipe
 from noisescope.engine.ood.training.trained import Trained
 from noisescope.engine.storage import save, write_atomically
 
 _MOST_MODELS, _MOST_BYTES = 40, 2 * 10**9
+_SCRATCH = "noisescope-trained-"
 _FACTS = ("device", "accuracy_before", "accuracy", "notes")
 
 
@@ -57,9 +59,16 @@ def put(key: bytes, trained: Trained, content: bytes) -> Trained:
     return replace(trained, path=path)
 
 
+def restock(name: str, content: bytes) -> Path:
+    """A model from a workspace, for as long as the process lasts."""
+    plain = re.sub(r"[^a-z-]", "", PureWindowsPath(name).stem)[:40] or "model"
+    save(path := _scratch() / key_of(content).hex() / f"{plain}.safetensors", content)
+    return path
+
+
 def holds(path: Path) -> bool:
     """Whether a model lies where it will not stay for good."""
-    return path.parent.parent == _root() or path.parent.parent.name.startswith("noisescope-")
+    return path.parent.parent == _root() or path.parent.parent.name.startswith(_SCRATCH)
 
 
 def _record(trained: Trained) -> bytes:
@@ -80,6 +89,6 @@ def _drop_the_oldest() -> None:
 
 @cache
 def _scratch() -> Path:
-    folder = tempfile.mkdtemp(prefix="noisescope-")
+    folder = tempfile.mkdtemp(prefix=_SCRATCH)
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)

@@ -28,7 +28,7 @@ class Trial:
             return ""
         if before is None:
             return f"It gets {after:.1%} of the test images right."
-        return f"Accuracy went from {before:.1%} to {after:.1%}."
+        return f"Accuracy: {before:.1%} before, {after:.1%} after."
 
     def detection(self, ood_set: str) -> str:
         assert self.after is not None
@@ -36,9 +36,10 @@ class Trial:
         now, where = result.roc.area, f"on {result.ood_set}"
         for earlier in (each for each in self.before if each.ood_set == ood_set):
             gain = area_gain(*((each.familiar, each.unfamiliar) for each in (earlier, result)))
-            verdict = ("It did harm", "It made no clear difference", "It helped")[_side(gain, 0)]
+            verdict = ("did harm", "made no clear difference", "helped")[_side(gain, 0)]
             return (
-                f"{verdict} {where}: MSP's AUROC went from {earlier.auroc:.3f} to {now.value:.3f}."
+                f"{self.trained.recipe.label} {verdict} {where}: MSP's AUROC went from "
+                f"{earlier.auroc:.3f} to {now.value:.3f}."
             )
         if not result.method:
             return f"Its best detector {where}, {result.detector.label}, has AUROC {now.value:.3f}."
@@ -48,7 +49,7 @@ class Trial:
             "no different from chance",
             "better than chance",
         )[_side(now, 0.5)]
-        return f"Its AUROC {where} is {now.value:.3f}: {verdict}."
+        return f"{result.detector.label} has AUROC {now.value:.3f} {where}: {verdict}."
 
 
 def _side(estimate: Estimate, mark: float) -> int:

@@ -83,6 +83,14 @@ def open_source(
     return settle(source, table, propose(table))
 
 
+def read_again(file: VoteFile, progress: Progress) -> VoteFile:
+    """As it is now, with the same columns in the same roles."""
+    table = open_table(file.source, file.table.options, progress)
+    if missing := [name for name in file.reading.columns if name not in table.columns]:
+        raise InputError(f"{table.name} no longer has {listed(missing)}. Open it as a new file.")
+    return read_vote_file(file.source, table, file.reading)
+
+
 def settle(source: Source, table: Table, proposal: Proposal) -> VoteFile | Draft:
     if proposal.doubt:
         return _to_confirm(source, table, proposal)

@@ -76,7 +76,11 @@ def _joined(parts: list[Array]) -> Array:
 
 def file_labels(files: Sequence[VoteFile]) -> list[str]:
     """A distinct name for each file, as short as it can be: "ann", else "monday/ann.csv"."""
-    paths = [file.source if isinstance(file.source, Path) else Path(file.name) for file in files]
+    # By the name that it was read under. A judge must not be renamed because a file has been.
+    paths = [
+        file.source.parent / file.table.name if isinstance(file.source, Path) else Path(file.name)
+        for file in files
+    ]
     labels = []
     for file, path in zip(files, paths, strict=True):
         while path.suffix.lower() in SUFFIXES:

@@ -25,6 +25,7 @@ class Pictures:
     name: str
     pixels: Singles
     notes: tuple[str, ...] = ()
+    source: Path | None = None
 
 
 def read_pictures(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> Pictures:
@@ -61,4 +62,4 @@ def read_pictures(path: str | os.PathLike[str], progress: Progress = UNWATCHED) 
     pixels /= 255
     if not pixels.any():
         raise InputError(f"Every image in {found.name} is black, so there is nothing to learn.")
-    return Pictures(found.name, pixels, (*skipped, *notes))
+    return Pictures(found.name, pixels, (*skipped, *notes), found.path)

@@ -108,7 +108,7 @@ def test_outlier_exposure_helps_and_leaves_the_model_alone(example, sets):
     assert trial.before[0].auroc == pytest.approx(before.best.auroc, abs=1e-6)
     assert trial.trained.accuracy_before == before.classes.accuracy
     assert trial.trained.accuracy == trial.after.classes.accuracy > 0.75
-    assert trial.outcome("digits").startswith("It helped on digits: MSP's AUROC went from 0.")
+    assert trial.outcome("digits").startswith("Outlier Exposure helped on digits: MSP's AUROC")
     assert (file.read_bytes(), evaluate(plain).best.auroc) == (content, before.best.auroc)
     with pytest.raises(InputError, match="choose another name"):
         trial.trained.save(file)

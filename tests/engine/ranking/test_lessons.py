@@ -12,7 +12,7 @@ from noisescope.engine.ranking.study import analyse
 
 
 def scene(key, **settings):
-    lesson = lessons()[key]
+    lesson = lessons()[key].steps[""]
     study = replace(lesson.study, settings=Settings(**settings)) if settings else lesson.study
     analysis = analyse(study)
     return analysis, lesson.figure(analysis.audit, UNWATCHED).series

@@ -1,0 +1,5 @@
+"""Frozen results to a zip of plain data, and back. Reading one runs nothing from it."""
+
+from noisescope.engine.archive.container import pack, unpack
+
+__all__ = ["pack", "unpack"]

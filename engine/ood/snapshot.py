@@ -1,0 +1,94 @@
+"""The Out of distribution tab, as a workspace keeps it: whole, with no model and no image file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+
+from noisescope.engine.ood import keepsakes
+from noisescope.engine.ood.lessons import Focus
+from noisescope.engine.ood.location import file_of, identity_at
+from noisescope.engine.ood.request import Request
+from noisescope.engine.ood.results import Evaluation, Pin
+from noisescope.engine.ood.survey import Survey
+from noisescope.engine.ood.training import shelf
+from noisescope.engine.ood.training.recipe import Recipe
+from noisescope.engine.origin import Origin, is_there
+from noisescope.engine.progress import Progress
+from noisescope.resources import OOD_EXAMPLE
+
+_MOST_ENCLOSED_BYTES = 200 * 10**6
+
+
+@dataclass(frozen=True)
+class OodSnapshot:
+    """`request` and `recipe` are what the form holds, which may be ahead of the survey."""
+
+    request: Request = field(default_factory=lambda: Request(""))
+    recipe: Recipe | None = None
+    survey: Survey = field(default_factory=Survey)
+    focus: Focus = field(default_factory=Focus)
+    threshold: float | None = None
+    plotted: frozenset[str] = frozenset()
+    pins: tuple[Pin, ...] = ()
+    lesson: tuple[str, str] | None = None
+
+    @property
+    def work(self) -> object:
+        survey = self.survey
+        return survey.evaluation, survey.trials, survey.one_class, self.pins
+
+    @property
+    def is_own(self) -> bool:
+        recipes = [trial.trained.recipe for trial in self.survey.trials]
+        recipes += [self.survey.one_class.recipe] if self.survey.one_class else []
+        requests = [each.request for each in recipes] + [e.request for e in self.survey.evaluations]
+        paths = (path for r in requests for path in (r.model, r.familiar, *r.unfamiliar) if path)
+        return not all(map(_is_ours, map(Path, paths)))
+
+    def portable(self, progress: Progress) -> "OodSnapshot":
+        kept = cache(lambda each: each and keepsakes.portable(each, progress))
+        trials = tuple(replace(each, after=kept(each.after)) for each in self.survey.trials)
+        survey = replace(self.survey, evaluation=kept(self.survey.evaluation), trials=trials)
+        return replace(self, survey=survey)
+
+    def ready(self, progress: Progress) -> "OodSnapshot":
+        """Raises if its parts do not fit together."""
+        for evaluation in self.survey.evaluations:
+            for result in evaluation.results:
+                progress.check()
+                sets = evaluation.familiar, evaluation.unfamiliar[result.ood_set]
+                if [len(each.rows) for each in sets] != [
+                    result.roc.negatives,
+                    result.roc.positives,
+                ]:
+                    raise ValueError(result.ood_set)
+        return self
+
+    def enclosures(self) -> Mapping[str, bytes]:
+        """Models that were trained here, and that the user has not saved anywhere else."""
+        paths = {Path(self.request.model), *(each.trained.path for each in self.survey.trials)}
+        return {
+            str(path): path.read_bytes()
+            for path in filter(is_there, filter(shelf.holds, paths))
+            if path.stat().st_size <= _MOST_ENCLOSED_BYTES
+        }
+
+    def origins(self) -> Iterator[Origin]:
+        for evaluation in self.survey.evaluations:
+            found = [
+                Origin(kept.path, kept.matches)
+                for scored in (evaluation.familiar, *evaluation.unfamiliar.values())
+                if (kept := scored.keepsake) is not None
+            ]
+            if evaluation.fingerprint and (model := file_of(evaluation.request.model)):
+                found.append(Origin(model, partial(_is_the_model, evaluation)))
+            yield from (each for each in found if not _is_ours(each.path))
+
+
+def _is_ours(path: Path) -> bool:
+    return path.parent in (OOD_EXAMPLE, OOD_EXAMPLE.resolve()) or shelf.holds(path)
+
+
+def _is_the_model(evaluation: Evaluation, path: Path, progress: Progress) -> bool:
+    return evaluation.fingerprint.startswith(identity_at(evaluation.request, path, progress))

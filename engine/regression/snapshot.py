@@ -1,0 +1,59 @@
+"""The Outliers tab, as a workspace keeps it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from noisescope.engine.chart import Limits
+from noisescope.engine.errors import InputError
+from noisescope.engine.origin import Origin
+from noisescope.engine.progress import Progress
+from noisescope.engine.regression.nmf import Comparison, ImageScene, read_pictures
+from noisescope.engine.regression.outcome import examine
+from noisescope.engine.regression.points import open_table
+from noisescope.engine.regression.scene import Scene
+
+
+@dataclass(frozen=True)
+class OutliersSnapshot:
+    """Curves are fitted again at once, but a factorisation takes seconds, and so is kept."""
+
+    curves: Scene
+    frame: tuple[Limits, Limits] | None = None
+    images: ImageScene | None = None
+    comparison: Comparison | None = None
+    images_in_front: bool = False
+    images_view: str = "Reconstructions"
+
+    @property
+    def work(self) -> object:
+        return self.curves, self.images
+
+    @property
+    def is_own(self) -> bool:
+        has_pictures = self.images is not None and self.images.pictures.source is not None
+        return self.curves.edited or self.curves.data.source is not None or has_pictures
+
+    def portable(self, progress: Progress) -> "OutliersSnapshot":
+        return self
+
+    def ready(self, progress: Progress) -> "OutliersSnapshot":
+        """Raises if its parts do not fit together."""
+        with suppress(InputError):  # Such as too few points, which the tab will say.
+            examine(self.curves, progress)
+        return self
+
+    def origins(self) -> Iterator[Origin]:
+        source, table = self.curves.data.source, self.curves.data.table
+        if isinstance(source, Path) and table is not None:
+            yield Origin(
+                source, lambda at, p: open_table(at, table.options, p).frame.equals(table.frame)
+            )
+        if self.images is not None and (pictures := self.images.pictures).source is not None:
+            yield Origin(
+                pictures.source,
+                lambda at, p: np.array_equal(read_pictures(at, p).pixels, pictures.pixels),
+            )

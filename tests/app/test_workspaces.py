@@ -1,0 +1,389 @@
+import errno
+import json
+import os
+import shutil
+import zipfile
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
+
+from noisescope.app.shell import workspace
+from noisescope.app.shell.window import Window
+from noisescope.engine.archive.decoding import hints_of
+from noisescope.engine.archive.encoding import saved_fields
+from noisescope.engine.ood import Request, evaluate
+from noisescope.engine.progress import UNWATCHED
+from noisescope.engine.ranking.crowd import Recipe, simulate
+from support.containers import delimited
+from support.driver import Driver, texts
+from support.votes import as_rows
+
+VERSION_1 = Path(__file__).with_name("version-1.noisescope")
+ANSWERS = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def picks(monkeypatch):
+    def pick(path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    return pick
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    asked = []
+
+    def give(button):
+        monkeypatch.setattr(QMessageBox, "question", lambda *a: asked.append(a[2]) or button)
+        return asked
+
+    return give
+
+
+@pytest.fixture
+def another(qtbot, qapp, tmp_path):
+    """Opens a second window with the same settings."""
+    windows = []
+
+    def start():
+        windows.append(window := Window(tmp_path / "settings"))
+        window.show()
+        return window, Driver(qtbot, window)
+
+    yield start
+    for window in windows:
+        assert window.jobs.shut_down(10_000)
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def votes(tmp_path):
+    (folder := tmp_path / "study").mkdir()
+    rows = as_rows(simulate(Recipe(items=6, ordinary=4, votes_each=40)).votes)
+    (folder / "votes.csv").write_text(delimited(rows), encoding="utf-8")
+    return folder / "votes.csv"
+
+
+@pytest.fixture
+def audit(window, user, votes):
+    """A judge is left out, with a note."""
+    tab = user.go_to(window.judges)
+    user.drop(votes)
+    user.pick_row(tab.judges.table, 2)
+    user.tick(tab.details.judge.left_out)
+    QTest.keyClicks(tab.details.judge.note, "=<b>late")
+    user.settle()
+    return tab
+
+
+@pytest.fixture
+def saved(user, audit, votes, picks):
+    picks(votes.with_name("work"))
+    user.menu("Save the workspace")
+    return votes.with_name("work.noisescope")
+
+
+def shown(window):
+    judges, curves = window.judges, window.outliers.curves
+    tables = [texts(judges.judges.table, t) for t in ("Judge", "Verdict", "Next step")]
+    words = [page.headline.text() + page.caption.text() for page in (curves, judges, window.ood)]
+    return tables, words, judges.details.judge.note.text(), curves.scene.points.y.tolist()
+
+
+def edited(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(contents := json.loads(members["contents.json"]))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"contents.json": json.dumps(contents)}).items():
+            archive.writestr(name, content)
+
+
+def test_all_three_tabs_come_back_with_no_source_file(
+    window, user, audit, votes, picks, another, write
+):
+    curves = user.go_to(window.outliers).curves
+    user.drop(points := write("day,n,t\n2024-01-01,1,5\n2024-01-02,2,4\n2024-01-04,4,2\n"))
+    user.choose(curves.sidebar.y_column, "t")
+    user.click(curves.canvas, (curves.canvas.area.topLeft() + QPointF(40, 90)).toPoint())
+    user.menu("Lesson: Thresholds")
+    view = window.ood.view
+    user.click(view.roc, view.roc.to_pixel(0.3, 0.7).toPoint())
+    user.click(view.views.buttons["Mistakes"])
+    picks(votes.with_name("all"))
+    user.menu("Save the workspace")
+    votes.unlink()
+    points.unlink()
+
+    there, visitor = another()
+    visitor.drop(votes.with_name("all.noisescope"))
+    assert shown(there) == shown(window)
+    assert (there.page, there.windowTitle()) == (there.ood, "all[*] – Noisescope")
+    assert there.ood.card.lesson is window.ood.card.lesson
+    assert there.ood.view.selection.threshold.counts == view.selection.threshold.counts
+    before, after = (each.ood.view.mistakes.alarms.tiles.item(0) for each in (window, there))
+    assert after.toolTip() == before.toolTip()
+    assert after.icon().pixmap(56).toImage() == before.icon().pixmap(56).toImage()
+    assert not there.keeper.has_unsaved_work
+    visitor.go_to(there.outliers)
+    visitor.choose(there.outliers.curves.sidebar.y_column, "n")
+    assert there.outliers.curves.scene.points.y.tolist() == [1, 2, 4]
+
+
+def test_a_moved_source_is_noticed_and_located(window, user, saved, votes, picks, tmp_path):
+    before, moved = shown(window), votes.rename(tmp_path / "renamed.csv")
+    user.drop(saved)
+    assert window.sources.text.startswith("votes.csv is no longer in ")
+    picks(moved)
+    user.click(window.sources.remedy_button)
+    assert not window.sources.isVisible()
+    assert [file.source for file in window.judges.study.files] == [moved]
+    assert shown(window) == before
+
+
+def test_sources_that_moved_with_the_workspace_are_found(window, user, saved, tmp_path):
+    folder = saved.parent.rename(tmp_path / "Übung 2")
+    user.drop(folder / saved.name)
+    assert not window.sources.isVisible()
+    assert window.judges.study.files[0].source == folder / "votes.csv"
+
+
+def test_a_changed_source_is_read_again_only_on_request(window, user, saved, votes):
+    count, decisions = len(window.judges.analysis.audit.votes), window.judges.study.decisions
+    votes.write_text("\n".join(votes.read_text().splitlines()[:-10]))
+    user.drop(saved)
+    assert window.sources.text.startswith("votes.csv has changed.")
+    assert len(window.judges.analysis.audit.votes) == count
+    user.click(window.sources.remedy_button)
+    assert len(window.judges.analysis.audit.votes) == count - 10
+    assert window.judges.study.decisions == decisions
+
+
+def test_unsaved_work_is_asked_about(window, user, audit, answer, picks, tmp_path):
+    asked = answer(ANSWERS.Cancel)
+    assert not window.close()
+    user.menu("New workspace")
+    assert len(asked) == 2
+    assert audit.study.decisions
+    answer(ANSWERS.Save)
+    picks("")
+    assert not window.close()
+    picks(tmp_path / "last")
+    window.close()
+    user.settle()
+    assert not window.isVisible()
+    assert (tmp_path / "last.noisescope").exists()
+
+
+def test_looking_at_examples_is_not_work(window, user, answer):
+    asked = answer(ANSWERS.Cancel)
+    for lesson in ("Heavy tails", "A noisy judge"):
+        user.menu(f"Lesson: {lesson}")
+    assert window.close()
+    assert not asked
+
+
+def test_a_full_disk_leaves_the_old_file_and_the_window(window, user, saved, answer, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    content = saved.read_bytes()
+    user.tick(window.judges.details.judge.trusted)
+    monkeypatch.setattr(os, "fsync", full)
+    answer(ANSWERS.Save)
+    window.close()
+    user.settle()
+    assert window.isVisible()
+    assert "No space left" in window.faults.text
+    assert saved.read_bytes() == content
+    assert sorted(path.name for path in saved.parent.iterdir()) == ["votes.csv", saved.name]
+
+
+def test_work_is_offered_back_only_after_a_crash(window, user, audit, another, answer):
+    window.recovery.keep()
+    user.settle()
+    assert not another()[0].recovery.isVisible()  # The first window still has it.
+    left = shutil.copy(window.recovery.copy, window.recovery.copy.with_stem("crashed"))
+    there, visitor = another()
+    visitor.click(there.recovery.remedy_button)
+    assert shown(there) == shown(window)
+    assert there.keeper.has_unsaved_work
+    assert there.recovery.copy.exists()
+    assert not Path(left).exists()
+    answer(ANSWERS.Discard)
+    assert there.close()
+    assert not there.recovery.copy.exists()
+
+
+def newer(contents):
+    contents["version"] = 2
+
+
+def another_class(contents):
+    contents["objects"][-1]["is"] = "Popen"
+
+
+def wrong_kind(contents):
+    next(each for each in contents["objects"] if each["is"] == "Study")["left_out"] = 7
+
+
+def parts_that_do_not_fit(contents):
+    points = next(each for each in contents["objects"] if each["is"] == "VoteFile")
+    points["outcome"] = next(each for each in contents["objects"] if each["is"] == "Points")["x"]
+    points["count"] = points["outcome"]
+
+
+def test_a_file_that_cannot_be_opened_changes_nothing(window, user, saved, tmp_path):
+    content, study, bad = saved.read_bytes(), window.judges.study, tmp_path / "bad.noisescope"
+    flipped = content[:200] + bytes([content[200] ^ 1]) + content[201:]
+    for spoiled, change, message in (
+        (b"", None, "is empty"),
+        (b"x,y\n1,2\n", None, "is not a Noisescope workspace"),
+        (content[:-30], None, "is damaged"),
+        (flipped, None, "is damaged"),
+        (content, newer, "was saved by a newer Noisescope"),
+        *(
+            (content, each, "is damaged")
+            for each in (another_class, wrong_kind, parts_that_do_not_fit)
+        ),
+    ):
+        bad.write_bytes(spoiled)
+        if change:
+            edited(bad, change)
+        window.faults.clear()
+        user.drop(bad)
+        assert window.faults.text.startswith(f"bad.noisescope {message}")
+        assert (window.judges.study, window.keeper.path) == (study, saved)
+
+
+def test_a_workspace_runs_no_code_and_grants_no_trust(window, user, picks, another, tmp_path):
+    def trust_it(contents):
+        for each in contents["objects"]:
+            each |= {"trust": True} if each["is"] == "Request" else {}
+
+    (tmp_path / "net.py").write_text(
+        f"from torch import nn\nopen({str(tmp_path / 'ran')!r}, 'w').close()\n"
+        "def build_model(): return nn.Sequential(nn.AdaptiveAvgPool2d(2), nn.Flatten())"
+    )
+    for name, top in (("dark", 60), ("bright", 256)):
+        np.savez(
+            tmp_path / name, x=np.random.default_rng(0).integers(top, size=(9, 8, 8), dtype="u1")
+        )
+    user.drop(tmp_path / "net.py", tmp_path / "dark.npz", tmp_path / "bright.npz")
+    user.click(window.ood.problem.remedy_button)
+    picks(path := tmp_path / "model.noisescope")
+    user.menu("Save the workspace")
+    (tmp_path / "ran").unlink()
+    edited(path, trust_it)
+    there, visitor = another()
+    visitor.drop(path)
+    assert there.ood.headline.text() == window.ood.headline.text()
+    assert not there.sources.isVisible()
+    visitor.click(there.ood.sidebar.run_button)
+    assert "can run any code" in there.ood.problem.text
+    assert not (tmp_path / "ran").exists()
+
+
+def test_recent_files_folders_size_and_theme_are_remembered(
+    window, user, saved, votes, another, monkeypatch
+):
+    user.menu("Dark")
+    window.resize(790, 640)
+    size = window.size()
+    assert window.close()
+    there, visitor = another()
+    assert (there.height(), there.appearance.chosen) == (size.height(), "dark")
+    starts = []
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *a: starts.append(a[2]) or ("", ""))
+    visitor.menu("Open a workspace")
+    assert starts == [str(saved.parent)]
+    there.menus.recent.aboutToShow.emit()
+    assert [each.text() for each in there.menus.recent.actions()] == [
+        "work.noisescope (study)",
+        "votes.csv (study)",
+    ]
+    visitor.menu("work.noisescope")
+    assert there.keeper.path == saved
+
+
+def test_a_scene_is_saved_with_the_workspace(window, user, saved, another, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("R&D", True))
+    user.menu("Keep this scene")
+    assert window.keeper.has_unsaved_work
+    before = shown(window)
+    user.menu("A simulated crowd")
+    user.menu("Save the workspace")
+    there, visitor = another()
+    visitor.drop(saved)
+    assert there.judges.caption.text().startswith("Simulated crowd")
+    (action,) = there.menus.scenes.actions()
+    assert action.text() == "R&&D"
+    action.trigger()
+    visitor.settle()
+    assert shown(there) == before
+
+
+def layout_of(hint, found):
+    """Every class that a workspace can hold, with the names of its saved fields."""
+    if is_dataclass(hint) and not hasattr(hint, "saved_as"):
+        if hint not in found:
+            found[hint] = [each.name for each in saved_fields(hint)]
+            for name in found[hint]:
+                layout_of(hints_of(hint)[name], found)
+    else:
+        for part in get_args(hint):
+            layout_of(part, found)
+    return found
+
+
+def test_the_version_1_file_has_every_class_and_no_field_of_it_is_lost():
+    """A stored class or field that is renamed needs a new version, and a migration."""
+    with zipfile.ZipFile(VERSION_1) as archive:
+        objects = json.loads(archive.read("contents.json"))["objects"]
+    layout = layout_of(tuple[workspace.Workspace, workspace.Whereabouts], {})
+    stored = {(each.pop("is"), frozenset(each)) for each in objects}
+    assert {name for name, _ in stored} == {kind.__name__ for kind in layout}
+    for name, fields in stored:
+        assert any(k.__name__ == name and fields <= {*own} for k, own in layout.items()), name
+
+
+def test_a_version_1_file_opens_whole(window, user):
+    user.drop(VERSION_1)
+    curves, judges, ood = window.outliers.curves, window.judges, window.ood
+    assert curves.caption.text() == "points.csv: 5 points, edited"
+    assert curves.outcome.fits.by_loss["squared"].coefficients == pytest.approx(
+        np.polyfit([1, 2, 3, 4, 5], [2, 4, 6, 9, 0], 1)[::-1]
+    )
+    assert window.outliers.images.comparison.errors.keys() >= {"l2", "welsch"}
+    assert judges.caption.text().startswith("votes.csv and Pasted table: 28 votes on 3 items")
+    assert (judges.study.left_out, judges.study.known.name) == ({"cy"}, "truth.csv")
+    assert judges.details.judge.note.text() == "Ünsure"
+    assert {"MSP", "MSP after Outlier Exposure"} < {*texts(ood.view.table, "Detector")}
+    assert "is no longer in" in window.sources.text
+    assert [scene.title for scene in window.desk.scenes] == ["Paper", "One class", "Curve"]
+    for action in window.menus.scenes.actions()[1:]:
+        action.trigger()
+        user.settle()
+    assert texts(ood.one_class.table, "Familiar") == ["0", "1", "Mean"]
+    assert curves.scene.data.recipe.curve == "wave"
+
+
+def test_a_model_that_a_version_1_file_encloses_still_runs(tmp_path):
+    (trial,) = workspace.read(VERSION_1, UNWATCHED)[0].tabs[2].survey.trials
+    sets = trial.after.familiar, *trial.after.unfamiliar.values()
+    for number, scored in enumerate(sets):
+        np.savez(tmp_path / str(number), x=scored.keepsake.pixels)
+    request = Request(
+        str(trial.trained.path), tmp_path / "0.npz", (tmp_path / "1.npz",), None, ("msp",)
+    )
+    assert evaluate(request).best.unfamiliar == pytest.approx(trial.after.best.unfamiliar, abs=1e-5)
