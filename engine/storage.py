@@ -3,8 +3,15 @@
 import os
 import uuid
 from pathlib import Path
+from typing import TypeGuard
 
 from noisescope.engine.errors import InputError
+
+WORKSPACE = ".noisescope"
+
+
+def is_workspace(path: object) -> TypeGuard[Path]:
+    return isinstance(path, Path) and path.suffix.lower() == WORKSPACE
 
 
 def write_atomically(path: Path, content: bytes) -> None:

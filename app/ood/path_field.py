@@ -11,6 +11,7 @@ from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, label, line_edit
 from noisescope.app.widgets.drops import dropped_paths
 from noisescope.app.widgets.layouts import column, row
+from noisescope.engine.storage import is_workspace
 
 
 class PathField(QWidget):
@@ -64,7 +65,7 @@ class PathField(QWidget):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         paths = dropped_paths(event.mimeData())
-        event.setAccepted(len(paths) == 1 and paths[0].suffix.lower() != ".noisescope")
+        event.setAccepted(len(paths) == 1 and not is_workspace(paths[0]))
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.accept()

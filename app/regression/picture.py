@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy.ndimage import uniform_filter
 
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.chart import Limits, Series
@@ -70,6 +69,8 @@ def _fading(fit: Fit, residuals: Floats) -> Floats:
 
 @lru_cache(maxsize=1)
 def _counts(points: Points, limits: tuple[Limits, Limits]) -> tuple[Floats, Points]:
+    from scipy.ndimage import uniform_filter  # Late, for a quick start.
+
     (left, right), (bottom, top) = limits
     across = (points.x - left) / (right - left) * _CELLS
     up = (points.y - bottom) / (top - bottom) * _CELLS

@@ -18,8 +18,7 @@ class Appearance(QObject):
     def __init__(self, window: QWidget, remembered: Remembered) -> None:
         super().__init__(window)
         self._window, self._remembered, self._lecturing = window, remembered, False
-        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
-        self._apply()
+        QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     @property
     def chosen(self) -> str:
@@ -28,17 +27,17 @@ class Appearance(QObject):
 
     def choose(self, key: str) -> None:
         self._remembered.setValue("theme", key)
-        self._apply()
+        self.apply()
 
     def set_lecturing(self, lecturing: bool) -> None:
         self._lecturing = lecturing
-        self._apply()
+        self.apply()
 
     def step_size(self, direction: int) -> None:
         """0 returns to the usual size."""
         size = self._size * _STEP**direction if direction else ""
         self._remembered.setValue(self._size_key, size and min(max(size, _SMALLEST), self._largest))
-        self._apply()
+        self.apply()
 
     @property
     def _size_key(self) -> str:
@@ -56,7 +55,7 @@ class Appearance(QObject):
         usual = max(1, self._largest / _STEP) if self._lecturing else 1
         return min(self._remembered.number(self._size_key, usual, _SMALLEST, 10), self._largest)
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from noisescope.app.shell import workspace as files
 from noisescope.app.shell.desk import Desk
-from noisescope.app.shell.workspace import SUFFIX, Workspace
+from noisescope.app.shell.workspace import Workspace
 from noisescope.app.widgets import file_dialogs
 from noisescope.engine.jobs import Lane
+from noisescope.engine.storage import WORKSPACE
 
 Then = Callable[[], object]
 
@@ -26,7 +27,7 @@ class Keeper(QObject):
         super().__init__(window)
         self._window, self._desk, self._lane = window, desk, lane
         self.path: Path | None = None
-        self._blank = self._saved = desk.workspace()
+        self._blank = self._saved = files.blank()
         self._saving: list[Then] | None = None  # What waits for the save that is under way.
         lane.cancelled.connect(self._stop_saving)
 
@@ -60,7 +61,7 @@ class Keeper(QObject):
 
     def browse(self) -> None:
         if path := file_dialogs.ask_file(
-            self._window, "Open a workspace", f"Workspaces (*{SUFFIX})"
+            self._window, "Open a workspace", f"Workspaces (*{WORKSPACE})"
         ):
             self.open(path)
 
@@ -97,7 +98,7 @@ class Keeper(QObject):
 
     def save_as(self, then: Then = lambda: None) -> None:
         name = self.path.stem if self.path else "workspace"
-        if path := file_dialogs.ask_target(self._window, "Save the workspace", name, SUFFIX):
+        if path := file_dialogs.ask_target(self._window, "Save the workspace", name, WORKSPACE):
             self._write(path, then)
 
     def _write(self, path: Path, then: Then) -> None:

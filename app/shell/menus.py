@@ -1,6 +1,6 @@
 """The menu bar. Its commands go to the tab in front."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu
 
+from noisescope.app.shell.about import About
 from noisescope.app.shell.appearance import THEMES
+from noisescope.app.shell.manual import Manual
 from noisescope.app.shell.scenes_dialog import ScenesDialog
 from noisescope.app.shell.workspace import SavedScene
 from noisescope.app.widgets.figures import FigureMenu, copy_figure, save_figure
@@ -22,15 +24,17 @@ _Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "Window", menus: Sequence[QMenu]) -> None:
         super().__init__(window)
-        self._window, bar = window, window.menuBar()
-        self._fill_file(bar.addMenu("&File"))
-        self._fill_edit(bar.addMenu("&Edit"))
-        self._fill_view(bar.addMenu("&View"))
-        self._fill_examples(bar.addMenu("E&xamples"))
-        self._fill_lecture(bar.addMenu("&Lecture"))
-        self._fill_help(bar.addMenu("&Help"))
+        self._window = window
+        self._manual: Manual | None = None
+        file, edit, view, examples, lecture, manual = menus
+        self._fill_file(file)
+        self._fill_edit(edit)
+        self._fill_view(view)
+        self._fill_examples(examples)
+        self._fill_lecture(lecture)
+        self._fill_help(manual)
         for page in window.pages:
             page.history_changed.connect(self._enable)
         for signal in (window.tabs.currentChanged, window.lecture.changed):
@@ -162,14 +166,20 @@ class Menus(QObject):
         self._add(
             menu,
             "&Manual",
-            lambda: window.show_manual(window.page.manual_page),
+            lambda: self._show_manual(window.page.manual_page),
             _Key.HelpContents,
             "F1",
         )
-        self._add(menu, "&Glossary", partial(window.show_manual, "glossary"))
-        self._add(menu, "&Keys", partial(window.show_manual, "lecturing", "keys"))
-        about = self._add(menu, "&About Noisescope", window.show_about)
+        self._add(menu, "&Glossary", partial(self._show_manual, "glossary"))
+        self._add(menu, "&Keys", partial(self._show_manual, "lecturing", "keys"))
+        about = self._add(menu, "&About Noisescope", lambda: About(window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _show_manual(self, page: str, heading: str = "") -> None:
+        self._manual = self._manual or Manual(self._window)
+        self._manual.show()
+        self._manual.show_page(page, heading)
+        self._manual.activateWindow()
 
     def _enable(self) -> None:
         history = self._window.page.history

@@ -12,10 +12,11 @@ from PySide6.QtCore import QLockFile, QTimer, Signal
 from noisescope.app.shell import workspace as files
 from noisescope.app.shell.desk import Desk
 from noisescope.app.shell.keeper import Keeper
-from noisescope.app.shell.workspace import SUFFIX, Workspace
+from noisescope.app.shell.workspace import Workspace
 from noisescope.app.widgets.messages import MessageBar, Remedy
 from noisescope.engine.jobs import Lane
 from noisescope.engine.progress import Progress
+from noisescope.engine.storage import WORKSPACE
 
 _EVERY_MS = 3000
 
@@ -28,7 +29,7 @@ class Recovery(MessageBar):
     def __init__(self, folder: Path, desk: Desk, keeper: Keeper, lane: Lane) -> None:
         super().__init__("caution")
         self._folder, self._desk, self._keeper, self._lane = folder, desk, keeper, lane
-        self.copy = folder / f"{uuid.uuid4().hex}{SUFFIX}"
+        self.copy = folder / f"{uuid.uuid4().hex}{WORKSPACE}"
         self._lock = _lock_of(self.copy)
         self._kept: Workspace | None = None
         self._brought_back: list[Path] = []  # Removed once their work is safe elsewhere.
@@ -72,7 +73,7 @@ class Recovery(MessageBar):
 
     def _offer(self) -> None:
         with suppress(OSError):
-            copies = {path.stat().st_mtime: path for path in self._folder.glob(f"*{SUFFIX}")}
+            copies = {path.stat().st_mtime: path for path in self._folder.glob(f"*{WORKSPACE}")}
             for time, path in sorted(copies.items(), reverse=True):
                 if path not in (self.copy, *self._brought_back) and _lock_of(path).tryLock(0):
                     when = f"{datetime.fromtimestamp(time):%d %B at %H:%M}".lstrip("0")

@@ -14,7 +14,7 @@ _STEPS, _MENTION_MS = 1000, 4000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, lanes: list[Lane]) -> None:
+    def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
         self._reports: dict[Lane, tuple[str, float | None]] = {}
         self.text = ElidedLabel(role="muted")
@@ -37,6 +37,8 @@ class StatusBar(QStatusBar):
 
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._delay.timeout.connect(self._reveal)
+
+    def watch(self, lanes: list[Lane]) -> None:
         for lane in lanes:
             lane.busy_changed.connect(partial(self._set_busy, lane))
             lane.progressed.connect(partial(self._report, lane))

@@ -1,28 +1,18 @@
 """The main window: three tabs, and the way from a dropped file to the right one."""
 
+import importlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
-from noisescope.app.ood.tab import OodTab
-from noisescope.app.ranking.tab import JudgesTab
 from noisescope.app.regression.tab import OutliersTab
-from noisescope.app.shell.about import About
 from noisescope.app.shell.appearance import Appearance
-from noisescope.app.shell.desk import Desk
 from noisescope.app.shell.faults import FaultBar
-from noisescope.app.shell.keeper import Keeper
-from noisescope.app.shell.lecture import Lecture
-from noisescope.app.shell.manual import Manual
-from noisescope.app.shell.menus import Menus
-from noisescope.app.shell.recovery import Recovery
-from noisescope.app.shell.sources import SourcesBar
 from noisescope.app.shell.status import StatusBar
-from noisescope.app.shell.workspace import is_workspace
 from noisescope.app.widgets.drops import dropped_paths
 from noisescope.app.widgets.layouts import column, panel
 from noisescope.app.widgets.remembered import Remembered
@@ -30,49 +20,90 @@ from noisescope.app.widgets.tab import Claim, Tab
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.progress import Progress
+from noisescope.engine.storage import is_workspace
 from noisescope.engine.tables import Pasted, Source
+
+_LATER_TABS = ("Judges", "Out of distribution")
+_MENUS = ("&File", "&Edit", "&View", "E&xamples", "&Lecture", "&Help")
 
 
 class Window(QMainWindow):
-    def __init__(self, settings_folder: Path) -> None:
-        super().__init__()
-        self.setAcceptDrops(True)
-        self.remembered = Remembered(settings_folder, self)
-        self.appearance = Appearance(self, self.remembered)
-        self.jobs = JobRunner(self)
-        self._routing, keeping, checking, copying = (self.jobs.new_lane() for _ in range(4))
-        self.outliers = OutliersTab(self.jobs)
-        self.judges = JudgesTab(self.jobs, settings_folder)
-        self.ood = OodTab(self.jobs)
-        self.pages: tuple[Tab, ...] = (self.outliers, self.judges, self.ood)
+    """It can be shown with only its first tab, and `complete`d while the user takes that in."""
 
-        self.tabs = QTabWidget()
+    def __init__(self, settings_folder: Path, *, is_whole: bool = True) -> None:
+        super().__init__()
+        self.setWindowTitle("Noisescope")
+        self.setAcceptDrops(True)
+        self._settings_folder = settings_folder
+        self.remembered = Remembered(settings_folder, self)
+        self.appearance, self.jobs = Appearance(self, self.remembered), JobRunner(self)
+        self._routing, self._starting = self.jobs.new_lane(), self.jobs.new_lane()
+        self.outliers = OutliersTab(self.jobs)
+        self.pages: tuple[Tab, ...] = (self.outliers,)
+        self.tabs, self.faults, self.status = QTabWidget(), FaultBar(), StatusBar()
         self.tabs.tabBar().setAccessibleName("Tabs")
-        lanes = (lane for page in self.pages for lane in page.lanes)
-        self.status = StatusBar([self._routing, keeping, checking, *lanes])
-        for page in self.pages:
-            self.tabs.addTab(page, page.title)
-            page.device_found.connect(self.status.name_device)
-            page.opened.connect(self._note_recent)
-        self.desk = Desk(self.tabs, self.pages)
-        self.keeper = Keeper(self, self.desk, keeping)
-        self.lecture = Lecture(self, self.tabs, self.desk, self.appearance)
-        self.faults, self.sources = FaultBar(), SourcesBar(self.desk, checking)
-        self.recovery = Recovery(settings_folder / "unsaved", self.desk, self.keeper, copying)
-        bars = column(self.faults, self.recovery, self.sources, spacing=4)
-        bars.setContentsMargins(8, 0, 8, 0)
-        self.setCentralWidget(panel(column(bars, (self.tabs, 1), spacing=0)))
+        self._bars = column(self.faults, spacing=4)
+        self._bars.setContentsMargins(8, 0, 8, 0)
+        self.setCentralWidget(panel(column(self._bars, (self.tabs, 1), spacing=0)))
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
-        self._manual: Manual | None = None
+        self.tabs.addTab(self.outliers, self.outliers.title)
+        for title in _LATER_TABS:
+            self.tabs.addTab(QWidget(), title)
+        self._menus = [self.menuBar().addMenu(title) for title in _MENUS]
         self._may_close = self._is_asking = False
-        self._connect()
-        self._name()
-        self.page.activate()
+        for signal in (self.tabs.currentChanged, *(menu.aboutToShow for menu in self._menus)):
+            signal.connect(self.complete)
+        if is_whole:
+            self.complete()
+        self.appearance.apply()  # Last, as each move of a styled widget into a layout restyles it.
 
         room = self.screen().availableGeometry()
         self.resize(min(1280, room.width()), min(780, room.height() - 40))
         self.restoreGeometry(QByteArray.fromHex(self.remembered.text("geometry").encode()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if len(self.pages) == 1 and not self._starting.busy:
+            QTimer.singleShot(0, self, self._import_the_rest)
+
+    def _import_the_rest(self) -> None:
+        if not self._starting.busy:
+            self._starting.follow(
+                _import_engines, lambda _: self.complete(), self.faults.show_error
+            )
+
+    def complete(self) -> None:
+        """Add the other tabs and the menus, and all that needs every tab."""
+        if len(self.pages) > 1:
+            return
+        from noisescope.app.ood.tab import OodTab
+        from noisescope.app.ranking.tab import JudgesTab
+        from noisescope.app.shell import desk, keeper, lecture, menus, recovery, sources
+
+        self.judges, self.ood = JudgesTab(self.jobs, self._settings_folder), OodTab(self.jobs)
+        self.pages, front = (self.outliers, self.judges, self.ood), self.tabs.currentIndex()
+        for place in (1, 2):
+            self.tabs.removeTab(place)
+            self.tabs.insertTab(place, self.pages[place], self.pages[place].title)
+        self.tabs.setCurrentIndex(front)
+        keeping, checking, copying = (self.jobs.new_lane() for _ in range(3))
+        self.status.watch([self._routing, keeping, checking])
+        for page in self.pages:
+            self.status.watch(page.lanes)
+            page.device_found.connect(self.status.name_device)
+            page.opened.connect(self._note_recent)
+        self.desk = desk.Desk(self.tabs, self.pages)
+        self.keeper = keeper.Keeper(self, self.desk, keeping)
+        self.lecture = lecture.Lecture(self, self.tabs, self.desk, self.appearance)
+        self.sources = sources.SourcesBar(self.desk, checking)
+        unsaved = self._settings_folder / "unsaved"
+        self.recovery = recovery.Recovery(unsaved, self.desk, self.keeper, copying)
+        for bar in (self.recovery, self.sources):
+            self._bars.addWidget(bar)
+        self.menus = menus.Menus(self, self._menus)
+        self._connect()
+        self._name()
+        self.page.activate()
 
     def _connect(self) -> None:
         self.tabs.currentChanged.connect(lambda: self.page.activate())
@@ -89,7 +120,7 @@ class Window(QMainWindow):
 
     @property
     def page(self) -> Tab:
-        return self.desk.page
+        return self.pages[min(self.tabs.currentIndex(), len(self.pages) - 1)]
 
     def _name(self) -> None:
         path = self.keeper.path
@@ -106,17 +137,9 @@ class Window(QMainWindow):
         else:
             self.lecture.set_on(False)
 
-    def show_manual(self, page: str, heading: str = "") -> None:
-        self._manual = self._manual or Manual(self)
-        self._manual.show()
-        self._manual.show_page(page, heading)
-        self._manual.activateWindow()
-
-    def show_about(self) -> None:
-        About(self).open()
-
     def open(self, sources: Sequence[Source], *, dropped: bool = True) -> None:
         """Open a workspace, or files in the tab that they suit."""
+        self.complete()
         if workspaces := [each for each in sources if is_workspace(each)]:
             self.keeper.open(workspaces[0])
             return
@@ -148,6 +171,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Where work is to be saved first, the window stays until that has succeeded."""
+        self.complete()
         if not self._may_close:
             self._is_asking = True
             self.keeper.before_leaving(self._leave)
@@ -163,6 +187,12 @@ class Window(QMainWindow):
         self.recovery.end()
         if not self._is_asking:
             self.close()
+
+
+def _import_engines(progress: Progress) -> None:
+    """Most of the time goes on SciPy."""
+    for subject in ("ranking", "ood"):
+        importlib.import_module(f"noisescope.engine.{subject}.snapshot")
 
 
 def _choose_tab(

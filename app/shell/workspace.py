@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import TypeGuard
 
 from noisescope.engine import archive
 from noisescope.engine.archive.container import damaged
@@ -15,11 +14,11 @@ from noisescope.engine.ood.training import shelf
 from noisescope.engine.origin import Origin, is_there
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.snapshot import JudgesSnapshot
+from noisescope.engine.ranking.study import Study
+from noisescope.engine.regression.lessons import example
 from noisescope.engine.regression.snapshot import OutliersSnapshot
 from noisescope.engine.storage import save
 from noisescope.resources import OOD_EXAMPLE
-
-SUFFIX = ".noisescope"
 
 Snapshot = OutliersSnapshot | JudgesSnapshot | OodSnapshot
 
@@ -66,8 +65,8 @@ class Stray:
     is_missing: bool
 
 
-def is_workspace(path: object) -> TypeGuard[Path]:
-    return isinstance(path, Path) and path.suffix.lower() == SUFFIX
+def blank() -> Workspace:
+    return Workspace((OutliersSnapshot(example()), JudgesSnapshot(Study()), OodSnapshot()))
 
 
 def write(workspace: Workspace, path: Path, home: Path | None, progress: Progress) -> None:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QScrollArea,
-    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -39,9 +38,7 @@ def form(*fields: tuple[str, QWidget]) -> QFormLayout:
     for title, field in fields:
         caption = QLabel(title)
         caption.setBuddy(field)
-        # As tall as the field, or it sits above the field's text.
-        caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        caption.setMinimumHeight(field.sizeHint().height())
+        caption.setProperty("role", "caption")
         layout.addRow(caption, field)
     return layout
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.regression.losses import ABSOLUTE, CAUCHY, SQUARED, Loss
@@ -26,6 +25,8 @@ class NoiseLaw:
 
 def _cauchy_scale(residuals: Floats) -> float:
     """Where the mean weight is ½. More than half of the residuals must be other than 0."""
+    from scipy.optimize import brentq  # Late, for a quick start.
+
     largest = float(np.abs(residuals).max())
     squares = np.square(residuals / largest)
     log_scale = brentq(lambda s: np.mean(1 / (1 + squares * np.exp(-2 * s))) - 0.5, -340, 1)

@@ -26,6 +26,7 @@ def window(qtbot, qapp, tmp_path, caplog):
     window.hide()
     window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    qapp.setStyleSheet("")  # As at start-up. A window is built twice as fast without one.
     assert not [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
 
 

@@ -1,40 +1,151 @@
-"""Random use must end in a consistent window.
+"""Random use must never give an error, a Qt warning or a stale result.
 
 The seed, and not the clock, decides when results arrive, so that a failure can be replayed.
 """
 
 import os
 import random
+import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QMessageBox, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QInputDialog,
+    QMessageBox,
+    QSlider,
+)
 
 from noisescope.app.widgets.data_table import DataTable
-from noisescope.engine.lesson import titles
+from noisescope.app.widgets.plot import Plot
+from noisescope.engine.ood.lessons import lessons
 from noisescope.engine.ranking.crowd import Recipe, simulate
+from noisescope.engine.regression.nmf import lessons as image_lessons
+from noisescope.engine.regression.nmf.faces import drawn_faces
+from noisescope.resources import OOD_EXAMPLE
 from support.containers import delimited
 from support.driver import LEFT, NONE
 from support.votes import as_rows
 
-STEPS = int(os.environ.get("NOISESCOPE_TEST_ACTIONS", "250"))
-SEEDS = range(int(os.environ.get("NOISESCOPE_TEST_SEEDS", "1")))
-# Models and factorisations take seconds each, and have tests of their own.
-AVOIDED = (
-    "Quit",
-    "About",
-    "Garments",
-    "Out of distribution",
-    "Faces",
-    "Occluded",
-    *titles("ood.toml").values(),
-)
+ACTIONS = int(os.environ.get("NOISESCOPE_TEST_ACTIONS", "120"))
+SEEDS = [int(seed) for seed in os.environ.get("NOISESCOPE_TEST_SEEDS", "0").split()]
+AVOIDED = ("Quit", "About", "Manual", "Glossary", "Keys")
+ANSWERS = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def small_examples(monkeypatch, tmp_path):
+    """Models and factorisations really run, but on so little that each takes a moment."""
+    folder = shutil.copytree(OOD_EXAMPLE, tmp_path / "example")
+    for path in folder.glob("*.npz"):
+        np.savez(path, **{key: each[:60] for key, each in np.load(path).items()})
+    for module in ("lessons", "request"):
+        monkeypatch.setattr(f"noisescope.engine.ood.{module}.OOD_EXAMPLE", folder)
+    for name in ("_FEWEST_STEPS", "_MOST_EPOCHS"):
+        monkeypatch.setattr(f"noisescope.engine.ood.training.recipe.{name}", 2)
+    faces = replace(drawn_faces(), pixels=drawn_faces().pixels[:8, ::2, ::2])
+    for module in ("app.regression.images_page", "engine.regression.nmf.lessons"):
+        monkeypatch.setattr(f"noisescope.{module}.drawn_faces", lambda: faces)
+    caches = lessons, image_lessons.lessons
+    for cache in caches:
+        cache.cache_clear()
+    yield folder
+    for cache in caches:
+        cache.cache_clear()
+
+
+class Monkey:
+    def __init__(self, user, rng, files):
+        self.user, self.window, self.rng, self.files = user, user.window, rng, files
+        self.commands = [
+            action
+            for action in self.window.menuBar().findChildren(QAction)
+            if action.text() and not action.menu()
+            if not any(word in action.text().replace("&", "") for word in AVOIDED)
+        ]
+
+    def act(self):
+        moves = {self.use_a_control: 10, self.give_a_command: 4, self.drag: 2, self.open: 2}
+        (move,) = self.rng.choices([*moves], moves.values())
+        (self.use_a_control if self.user.dialog else move)()
+        for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
+            self.user.deliver()
+
+    def visible(self, *kinds):
+        scope = self.user.dialog or self.window
+        found = (each for kind in kinds for each in scope.findChildren(kind))
+        return [each for each in found if each.isVisible() and each.isEnabled()]
+
+    def anywhere(self, widget):
+        return QPoint(self.rng.randrange(widget.width()), self.rng.randrange(widget.height()))
+
+    def use_a_control(self):
+        controls = self.visible(QAbstractButton, QComboBox, QSlider, DataTable)
+        if not controls:
+            return
+        control = self.rng.choice(controls)
+        if menu := getattr(control, "menu", lambda: None)():
+            self.rng.choice(menu.actions()).trigger()
+        elif isinstance(control, QAbstractButton):
+            QTest.keyClick(control, Qt.Key.Key_Space)
+        elif isinstance(control, DataTable):
+            QTest.mouseClick(control.viewport(), LEFT, NONE, self.anywhere(control.viewport()))
+        else:
+            QTest.keyClick(control, self.rng.choice([Qt.Key.Key_Up, Qt.Key.Key_Down]))
+
+    def give_a_command(self):
+        """Those with a key are the commoner ones."""
+        weights = [3 if each.shortcuts() else 1 for each in self.commands]
+        self.rng.choices(self.commands, weights)[0].trigger()
+
+    def drag(self):
+        plots = self.visible(Plot)
+        for plot in self.rng.sample(plots, min(1, len(plots))):
+            place, points = self.anywhere(plot), getattr(plot, "points", ())
+            if len(points):
+                row = self.rng.randrange(len(points))
+                place = plot.to_pixel(points.x[row], points.y[row]).toPoint()
+            QTest.mousePress(plot, LEFT, NONE, place)
+            for _ in range(2):
+                to, kind = QPointF(place := self.anywhere(plot)), QMouseEvent.Type.MouseMove
+                move = QMouseEvent(
+                    kind, to, plot.mapToGlobal(to), Qt.MouseButton.NoButton, LEFT, NONE
+                )
+                QApplication.sendEvent(plot, move)
+                if self.rng.random() < 0.5:
+                    self.user.deliver()
+            QTest.mouseRelease(plot, LEFT, NONE, place)
+
+    def open(self):
+        self.window.open([self.rng.choice(self.files)])
+
+    def check(self):
+        """What is on show belongs to what is asked for."""
+        self.user.settle()
+        judges, curves, ood = self.window.judges, self.window.outliers.curves, self.window.ood
+        if judges.analysis is not None:
+            assert judges.study == judges.analysis.study == judges.history.current
+        assert curves.canvas.points is curves.scene.points
+        if (outcome := curves.outcome) is not None:
+            points, fit = curves.scene.points, outcome.fits.by_loss["squared"]
+            assert outcome.scene.settings == curves.scene.settings
+            assert fit.objective == pytest.approx(((points.y - fit(points.x)) ** 2).sum(), abs=1e-6)
+        images = self.window.outliers.images
+        if images.comparison is not None:
+            assert images.comparison.scene == replace(images.scene, lesson=None)
+        shown = ood.view.selection.evaluations if ood.view.selection else ()
+        assert (shown, ood.view.running) == (ood.survey.evaluations, None)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_monkey(window, user, write, monkeypatch, seed):
+def test_a_monkey(window, user, write, monkeypatch, small_examples, tmp_path, seed):
     rng = random.Random(seed)
     header, *rows = as_rows(simulate(Recipe(items=5, ordinary=3, votes_each=20)).votes)
     contents = [
@@ -45,62 +156,36 @@ def test_a_monkey(window, user, write, monkeypatch, seed):
         "x,y,day\n1,2,01/02/2024\n2,4,02/03/2024\n3,9,03/04/2024\n",
         "",
     ]
-    files = [write(content, f"{number}.csv") for number, content in enumerate(contents)]
-    monkeypatch.setattr(
-        QFileDialog, "getOpenFileNames", lambda *_, **__: ([str(rng.choice(files))], "")
-    )
-    monkeypatch.setattr(
-        QFileDialog, "getOpenFileName", lambda *_, **__: (str(rng.choice(files)), "")
-    )
-    monkeypatch.setattr(
-        QFileDialog, "getSaveFileName", lambda *_: (str(files[0].with_name("out")), "")
-    )
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(files[0].parent))
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
-
-    def anywhere(widget):
-        return QPoint(rng.randrange(widget.width()), rng.randrange(min(widget.height(), 150)))
-
-    def use(control):
-        if isinstance(control, QAction):
-            control.trigger()
-        elif isinstance(control, QAbstractButton):
-            QTest.keyClick(control, Qt.Key.Key_Space)
-        elif isinstance(control, DataTable):
-            QTest.mouseClick(control.viewport(), LEFT, NONE, anywhere(control.viewport()))
-        else:
-            QTest.keyClick(control, rng.choice([Qt.Key.Key_Up, Qt.Key.Key_Down]))
-
-    commands = [
-        action
-        for action in window.menuBar().findChildren(QAction)
-        if action.text()
-        and not action.menu()
-        and not any(word in action.text() for word in AVOIDED)
+    files = [write(content, f"in/{number}.csv") for number, content in enumerate(contents)]
+    files += [tmp_path / "out.noisescope"] * 2 + [
+        write("PK", "bad.noisescope"),
+        write("", "bad.pt"),
     ]
-    for _ in range(STEPS):
-        scope = user.dialog or window.page
-        kinds = (QAbstractButton, QComboBox, QSlider, DataTable)
-        controls = [
-            c
-            for kind in kinds
-            for c in scope.findChildren(kind)
-            if c.isVisible() and c.isEnabled() and not getattr(c, "menu", lambda: None)()
-        ]
-        if user.dialog or rng.random() < 0.7:
-            use(rng.choice(controls))
-        elif rng.random() < 0.3:
-            window.open([rng.choice(files)])
-        else:
-            use(rng.choice(commands))
-        for _ in range(rng.choice([0, 0, 1, 1, 2])):
-            user.deliver()
+    files += [small_examples / name for name in ("digits.npz", "garment-net.safetensors")]
+    for name, reply in {
+        "getOpenFileNames": lambda *_: ([str(rng.choice(files))], ""),
+        "getOpenFileName": lambda *_: (str(rng.choice(files)), ""),
+        "getSaveFileName": lambda *_: (str(tmp_path / "out"), ""),
+        "getExistingDirectory": lambda *_: str(files[0].parent),
+    }.items():
+        monkeypatch.setattr(QFileDialog, name, reply)
 
+    def answer(parent, title, text, offered=ANSWERS.Yes | ANSWERS.No, *_):
+        return rng.choice([*offered])
+
+    monkeypatch.setattr(QMessageBox, "question", answer)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>&", True))
+    monkey = Monkey(user, rng, files)
+    for done in range(1, ACTIONS + 1):
+        monkey.act()
+        if done % 20 == 0:
+            monkey.check()
+
+    while user.dialog:
+        user.dialog.reject()
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: ANSWERS.Discard)
+    window.ood.teach("exposure")
+    user.deliver()
+    assert window.jobs.busy
+    assert window.close()
     user.settle()
-    judges, outliers = window.judges, window.outliers.curves
-    if judges.analysis is not None:
-        assert judges.study == judges.analysis.study == judges.history.current
-    assert outliers.canvas.points is outliers.scene.points
-    if outliers.outcome is not None:
-        points, fit = outliers.scene.points, outliers.outcome.fits.by_loss["squared"]
-        assert fit.objective == pytest.approx(((points.y - fit(points.x)) ** 2).sum(), abs=1e-6)

@@ -17,7 +17,7 @@ from noisescope.app.shell import launch
 
 def show(window, shown=launch.Window.show):
     shown(window)
-    QTimer.singleShot(0, lambda: act(window))
+    QTimer.singleShot(0, lambda: (window.complete(), act(window)))
 
 launch.Window.show = show
 {}

@@ -1,3 +1,5 @@
+import os
+import re
 import subprocess
 import sys
 import time
@@ -19,16 +21,36 @@ def seconds(work, runs=3):
     return min(times)
 
 
+def megabytes(kind):
+    """VmRSS is this process's memory now, and VmHWM its peak. For Linux."""
+    return int(re.search(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
+
+
 def in_new_process(setup, work):
-    """Seconds for `work`, and the whole process's peak memory in MB (Linux only)."""
-    script = f"""{setup}
-import re, time
+    """Seconds for `work`, and the whole process's peak memory in MB. What it prints is passed on."""
+    script = f"""import time
+from benchmarks.measuring import megabytes
+{setup}
 start = time.perf_counter()
 {work}
-print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(time.perf_counter() - start, megabytes("VmHWM"))
 """
-    elapsed, kilobytes = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    return float(elapsed), int(kilobytes) / 1000
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    output = subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
+    *lines, figures = output.splitlines()
+    print(*lines, sep="\n", end="\n" * bool(lines), flush=True)
+    return tuple(map(float, figures.split()))
+
+
+def settle(window):
+    from PySide6.QtCore import QEvent
+    from PySide6.QtWidgets import QApplication
+
+    while window.jobs.busy:
+        QApplication.processEvents()
+        time.sleep(0.005)
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def vote_frame(votes, items=1000, judges=500):

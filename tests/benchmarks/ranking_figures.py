@@ -1,9 +1,9 @@
-"""The speed of a ranking, beside choix's plain BTL."""
+"""The speed of a ranking, beside choix, evalica and crowd-kit."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
-import choix
 from benchmarks.measuring import in_new_process, seconds, vote_frame
 
 from noisescope.engine.ranking import Settings, read_votes
@@ -18,16 +18,41 @@ def file_to_verdicts(path):
     return f"file to verdicts {elapsed:.1f} s, {peak:.0f} MB"
 
 
+# Each is plain BTL, from a table in memory. crowd-kit's NoisyBradleyTerry also rates the judges.
+PEERS = {
+    "choix": (
+        "import choix; codes = [t[c].str.slice(5).cast(int).to_list() for c in ('winner', 'loser')]",
+        "choix.ilsr_pairwise(1000, list(zip(*codes)))",
+    ),
+    "evalica": (
+        "import evalica; xs, ys = t['winner'].to_list(), t['loser'].to_list()",
+        "evalica.bradley_terry(xs, ys, [evalica.Winner.X] * len(xs))",
+    ),
+    "crowd-kit": (
+        "from crowdkit.aggregation import NoisyBradleyTerry; import pandas; "
+        "d = pandas.DataFrame(t.select(worker='judge', left='winner', right='loser', label='winner').to_dict(as_series=False))",
+        "NoisyBradleyTerry().fit(d)",
+    ),
+}
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "votes.csv")
-        vote_frame(10**6).write_csv(path)
-        votes = read_votes(path)
-        pairs = list(zip(votes.left.tolist(), votes.right.tolist(), strict=True))
-        peer = seconds(lambda: choix.ilsr_pairwise(1000, pairs), 1)
-        ours = seconds(lambda: fit_model(Contests.of(votes), Settings(), Prior(1.2, 0.35)))
-        print(
-            f"1M votes, 1,000 items, 500 judges: choix {peer:.1f} s; GBTL at given priors {ours:.2f} s; {file_to_verdicts(path)}"
-        )
-        vote_frame(10**6, items=100_000, judges=10_000).write_csv(path)
-        print(f"1M votes, 100,000 items, 10,000 judges: {file_to_verdicts(path)}")
+        for count in (10**5, 10**6):
+            vote_frame(count).write_csv(path)
+            contests = partial(Contests.of, read_votes(path))
+            fit = seconds(lambda of=contests: fit_model(of(), Settings(), Prior(1.2, 0.35)))
+            print(
+                f"{count:,} votes, 1,000 items, 500 judges: GBTL at given priors {fit:.2f} s; {file_to_verdicts(path)}"
+            )
+            for name, (setup, work) in PEERS.items():
+                table = f"import polars; t = polars.read_csv({str(path)!r})"
+                print(
+                    "  {}: {:.2f} s, {:.0f} MB".format(
+                        name, *in_new_process(f"{table}; {setup}", work)
+                    )
+                )
+        for count in (10**6, 10**7):
+            vote_frame(count, items=100_000, judges=10_000).write_csv(path)
+            print(f"{count:,} votes, 100,000 items, 10,000 judges: {file_to_verdicts(path)}")

@@ -1,17 +1,18 @@
 """The figures in docs/benchmarks.md. Each peer is timed in the same run.
 
 .venv/bin/pip install -e ".[dev,benchmarks]"
-.venv/bin/python tests/benchmarks/run.py [regression] [drag] [ood] [training] [tables] [ranking] [quality] [window]
+xvfb-run .venv/bin/python tests/benchmarks/run.py [SECTION…]
 """
 
-import importlib
+import subprocess
 import sys
 from pathlib import Path
 
-SECTIONS = ("regression", "drag", "ood", "training", "tables", "ranking", "quality", "window")
+SECTIONS = "start regression drag tables ranking quality ood training window endurance".split()
 
 if __name__ == "__main__":
-    sys.path.insert(0, str(Path(__file__).parents[1]))
     for section in sys.argv[1:] or SECTIONS:
         print(f"\n## {section}", flush=True)
-        importlib.import_module(f"benchmarks.{section}_figures").main()
+        # A process for each, so that none inherits another's threads, imports or memory.
+        script = f"from benchmarks.{section}_figures import main; main()"
+        subprocess.run([sys.executable, "-uc", script], cwd=Path(__file__).parents[1], check=True)

@@ -7,16 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from benchmarks.measuring import DATA
+from benchmarks.measuring import DATA, in_new_process
 
 from noisescope.engine.ood import Request
+from noisescope.engine.ood.lessons import lessons
 from noisescope.engine.ood.training.one_class import benchmark
 from noisescope.engine.ood.training.recipe import Recipe
 from noisescope.engine.ood.training.train import train
 from noisescope.engine.ood.training.trial import try_out
 from support.ood import REFERENCE_NET, split_in_two
 
-SEEDS = range(int(os.environ.get("NOISESCOPE_TEST_SEEDS", "3")))
+SEEDS = 0, 1
+LESSON = """from noisescope.engine.ood.lessons import lessons
+from noisescope.engine.ood.survey import Survey
+from noisescope.engine.progress import UNWATCHED
+scene = next(iter(lessons()[{!r}].steps.values()))
+request = scene.request if scene.recipe.method not in ("classifier", "one-class") else None
+survey = Survey().renewed(request, UNWATCHED) if request else Survey()
+survey = survey.extended(scene.recipe, UNWATCHED, lambda course: None)
+for trial in survey.trials:
+    print(*map(trial.detection, trial.after.unfamiliar), trial.accuracy)"""
 
 
 def report(name, recipe, floor=""):
@@ -39,7 +49,21 @@ def report(name, recipe, floor=""):
 
 
 def main():
-    folder = Path(tempfile.mkdtemp())
+    with tempfile.TemporaryDirectory() as folder:
+        for key, lesson in lessons().items():
+            if next(iter(lesson.steps.values())).recipe:
+                os.environ["NOISESCOPE_CACHE"] = str(Path(folder, key))
+                runs = [in_new_process("", LESSON.format(key)) for _ in range(2)]
+                print(
+                    "Lesson {}: {:.0f} s, {:.0f} MB; again {:.1f} s".format(
+                        key, *runs[0], runs[1][0]
+                    )
+                )
+        if DATA.is_dir():
+            floors(Path(folder))
+
+
+def floors(folder):
     test, fit = split_in_two(DATA / "ood" / "fashion_mnist.npz", folder)
     plain = Request("", test, (DATA / "ood" / "mnist.npz",), fit, cache=False)
     (folder / "net.py").write_text(REFERENCE_NET)
@@ -55,7 +79,7 @@ def main():
     for name, request in models.items():
         exposure = Recipe("outlier-exposure", request, DATA / "ood" / "notmnist.npz")
         report(f"Outlier Exposure on {name}", exposure, "(floor 0.93, at −2 points at worst)")
-        report(f"Generated outliers on {name}", Recipe("generated-outliers", request))
+    report(f"Generated outliers on {name}", Recipe("generated-outliers", request))
     report("Self-supervised", Recipe("self-supervised", plain), "(floor 0.92)")
     report("Gaussian VAE", Recipe("likelihood", plain), "(floor 0.95)")
     report("Bernoulli VAE", Recipe("likelihood", plain, likelihood="bernoulli"), "(under 0.5)")

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from noisescope.engine.arrays import Floats
-from noisescope.engine.chart import Axis, Chart, Series
+from noisescope.engine.chart import Axis, Chart, Series, Tone
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.progress import Progress
 
-_POINTS, _TONES = 60, ("muted", 2, 4)
+_POINTS = 60
+_TONES: tuple[Tone, ...] = ("muted", 2, 4)
 _SECONDS_BEFORE_A_GUESS = 1.0
 
 

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from scipy.special import expit
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.regression.nmf.pictures import Pictures
@@ -27,9 +26,9 @@ def _face(rng: np.random.Generator) -> Floats:
     skin, hair, breadth = rng.uniform(0.5, 0.72), rng.uniform(0.04, 0.25), rng.uniform(0.66, 0.76)
     paint(_oval(_ACROSS, _DOWN + 0.2, breadth + 0.14, 0.8), hair)
     head = _oval(_ACROSS, _DOWN - 0.08, breadth, 0.86)
-    paint(head * expit(25 * (_DOWN + rng.choice([0.45, 0.7]) - 0.3 * _ACROSS**2)), skin)
+    paint(head * _soft_edge(25 * (_DOWN + rng.choice([0.45, 0.7]) - 0.3 * _ACROSS**2)), skin)
     if rng.random() < 0.3:
-        paint(0.7 * head * expit(25 * (_DOWN - 0.35 + 0.3 * _ACROSS**2)), hair)
+        paint(0.7 * head * _soft_edge(25 * (_DOWN - 0.35 + 0.3 * _ACROSS**2)), hair)
     if rng.random() < 0.3:
         paint(_oval(side - 0.33, _DOWN + 0.1, 0.27, 0.17), 0.08)  # Sunglasses.
     else:
@@ -44,5 +43,10 @@ def _face(rng: np.random.Generator) -> Floats:
 def _oval(across: Floats, down: Floats, width: float, height: float) -> Floats:
     """1 inside and 0 outside, with a soft edge."""
     return np.asarray(
-        expit(45 * min(width, height) * (1 - np.hypot(across / width, down / height)))
+        _soft_edge(45 * min(width, height) * (1 - np.hypot(across / width, down / height)))
     )
+
+
+def _soft_edge(inside: Floats) -> Floats:
+    """The logistic curve."""
+    return np.asarray((1 + np.tanh(inside / 2)) / 2)

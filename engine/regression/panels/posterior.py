@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.chart import Series
@@ -43,7 +42,7 @@ def infer(outcome: Outcome) -> Posterior:
     size = scene.settings.degree + 1
     # The basis is orthogonal on the points, so their Gram matrix is n·I.
     stacked = np.vstack([np.eye(size), np.sqrt(ridge) * fit.basis.powers.T[1:]])
-    root = solve_triangular(np.linalg.qr(stacked, mode="r"), np.eye(size)) / np.sqrt(count)
+    root = np.linalg.inv(np.linalg.qr(stacked, mode="r")) / np.sqrt(count)
     spare = count - count * float(np.square(root).sum())  # Less the fit's degrees of freedom.
     if recipe and recipe.noise == "gaussian" and recipe.noise_level and not recipe.outlier_share:
         variance = recipe.noise_level**2
