@@ -14,6 +14,7 @@ class Origin:
 
     path: Path
     matches: Callable[[Path, Progress], bool]
+    is_folder: bool = False
 
     def is_at(self, path: Path, progress: Progress) -> bool:
         progress.report(f"Checking {path.name}")

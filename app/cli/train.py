@@ -10,7 +10,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.ood.training.one_class import OneClass, benchmark
 from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, TASKS, Recipe
 from noisescope.engine.ood.training.train import train
-from noisescope.engine.ood.training.trained import refuse_to_replace
+from noisescope.engine.ood.training.trained import check_target
 from noisescope.engine.ood.training.trial import Trial, try_out
 from noisescope.engine.progress import Progress
 
@@ -39,8 +39,6 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, progress: Progress) -> Output:
     recipe, out = _recipe(arguments), arguments.out
-    if out is not None:
-        refuse_to_replace(recipe, out)
     if recipe.method == "one-class":
         if out is not None and out.suffix.lower() not in (".csv", ".xlsx"):
             raise InputError("one-class keeps no model. Its --out is a .csv or .xlsx file.")
@@ -50,6 +48,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         return _benchmark_output(found)
     if out is None:
         raise InputError("Say where to save the model, with --out.")
+    check_target(recipe, out)
     with model_flags.running_a_model():
         trained = train(recipe, progress)
         trained.save(out)
@@ -66,7 +65,10 @@ def _recipe(arguments: Namespace) -> Recipe:
     }
     given = {name: value for name, value in choices.items() if value is not None}
     unused = [name[:3] if name == "auxiliary" else name for name in given.keys() - method.choices]
-    for name in sorted(unused + ["model"] * bool(arguments.model and not method.fine_tunes)):
+    unused += [
+        name for name in ("model", "labels") if getattr(arguments, name) and not method.fine_tunes
+    ]
+    for name in sorted(unused + ["ood"] * bool(arguments.ood and method.key == "one-class")):
         raise InputError(f"{method.key} has no use for --{name}.")
     familiar, fit = (arguments.test, arguments.id) if arguments.test else (arguments.id, None)
     request = model_flags.request(arguments, familiar=familiar, fit=fit)
@@ -103,7 +105,9 @@ def _trial_output(trial: Trial, out: Path) -> Output:
     if trained.skipped:
         skipped = ([each.file, each.reason] for each in trained.skipped)
         paragraphs.append(table(["Skipped", "Why"], skipped, [0, 1]))
-    return Output(data, paragraphs, [*(after.warnings if after else ()), *trained.notes])
+    return Output(
+        data, paragraphs, [*dict.fromkeys([*(after.warnings if after else ()), *trained.notes])]
+    )
 
 
 def _benchmark_output(found: OneClass) -> Output:

@@ -91,8 +91,9 @@ class ResultsView(QFrame):
         self.table.plot_toggled.connect(self._toggle)
         self.ood_set.chosen.connect(self._choose_set)
         self.tpr.valueChanged.connect(lambda: self._change(lambda selection: selection))
+        self._show(None)
         for mover in (self.roc, self.threshold):
-            mover.threshold_moved.connect(lambda to: self._change(lambda now: now.at(to)))
+            mover.threshold_moved.connect(self._move_threshold)
 
     def show_survey(self, survey: Survey, focus: Focus | None = None) -> None:
         """Without a focus, the view stays, and for the same model so do the user's choices."""
@@ -139,12 +140,10 @@ class ResultsView(QFrame):
         for control in (self.export_button, self._extras, self.training.actions_row):
             control.setVisible(not lecturing)
 
-    def show_training(self, recipe: Recipe | None) -> None:
-        """A run has begun, or with None, has ended with nothing to show."""
-        self.running = recipe
-        if recipe is not None:
-            self.view = "Training"
-            self.training.show_course(recipe, None)
+    def show_training(self, recipe: Recipe) -> None:
+        """A run has begun. The next survey ends it."""
+        self.running, self.view = recipe, "Training"
+        self.training.show_course(recipe, None)
         self._show(self.selection)
 
     def show_course(self, course: Course) -> None:
@@ -154,6 +153,10 @@ class ResultsView(QFrame):
     def _change(self, how: Callable[[Selection], Selection]) -> None:
         if self.selection is not None:
             self._show(how(self.selection))
+
+    def _move_threshold(self, to: Threshold) -> None:
+        """A drag may outlast the result that it began on."""
+        self._change(lambda now: now.at(to) if to.result is now.result else now)
 
     def _choose_view(self, view: str) -> None:
         self.view = view

@@ -16,6 +16,7 @@ from noisescope.app.widgets.layouts import column, form, panel
 from noisescope.engine.ood import Request
 from noisescope.engine.ood.location import is_code
 from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, read_arguments
+from noisescope.resources import OOD_EXAMPLE
 
 _PATTERNS = " ".join(f"*{suffix}" for suffix in MODEL_SUFFIXES)
 _MODEL_FILES = f"Models ({_PATTERNS} *.npz config.json);;All files (*)"
@@ -111,6 +112,7 @@ class Sidebar(QObject):
         for choice in (self.candidates, self.variant):
             choice.chosen.connect(self.run_requested)
         self.detectors.changed.connect(self.adjusted)
+        self.familiar.changed.connect(self._forget_example)
         self.fit.mirror(self.training.images)
 
     @property
@@ -178,6 +180,11 @@ class Sidebar(QObject):
         self.model.edit.setText(str(path))
         self.labels.edit.clear()
         self.preprocessing.use_preset(None)
+
+    def _forget_example(self) -> None:
+        """A lesson's training images lie folded away, where they would go with any other set."""
+        if self.fit.path is not None and self.fit.path.parent == OOD_EXAMPLE:
+            self.fit.edit.clear()
 
     def _forget_model(self) -> None:
         self.wants_code = False  # The model's weights fit no known network.

@@ -61,6 +61,8 @@ class OodTab(Page):
         self._asked_for_device = False
         self._lesson: tuple[str, str] | None = None
         self._judged_by: object = None
+        self._saved: object = None
+        self._probing = jobs.new_lane()  # Nobody waits for it, so the status bar does not show it.
         self._warnings: tuple[str, ...] = ()
         self.exports = Exports(self, lambda: self.survey, lambda: self.view.selection)
         self.sidebar = Sidebar(self, lessons_button(_LESSONS, self.teach))
@@ -133,19 +135,23 @@ class OodTab(Page):
             return Claim.NONE
 
     def activate(self) -> None:
-        if not self._asked_for_device and not self._running.busy:
-            self._running.follow(device_name, self.device_found.emit, self.show_error)
-        self._asked_for_device = True
+        """PyTorch takes seconds to start, so it does that while the form is being filled in."""
+        if not (self._asked_for_device or self.survey.evaluations or self._running.busy):
+            self._probing.follow(device_name, self.device_found.emit, self.show_error)
+            self._asked_for_device = True
 
     def examples(self) -> dict[str, Callable[[], None]]:
         example = {"Garments against shoes and bags": self.open_example}
         return example | lesson_examples(_LESSONS, self.teach)
 
     def open_example(self) -> None:
-        self.sidebar.show_request(example_request())
-        self._start(Survey(), Scene(example_request(), Focus()))
+        if self.may_replace():
+            self.sidebar.show_request(example_request())
+            self._start(Survey(), Scene(example_request(), Focus()))
 
     def teach(self, key: str, step: str | None = None) -> None:
+        if not self.may_replace():
+            return
         step = step or next(iter(lessons()[key].steps))
         scene = lessons()[key].steps[step]
         self.sidebar.show_request(scene.request)
@@ -186,6 +192,13 @@ class OodTab(Page):
         self._show_lesson(snapshot.lesson)
         self._show(snapshot.survey, snapshot.focus)
         self.view.restore(snapshot)
+
+    def mark_saved(self, snapshot: OodSnapshot) -> None:
+        self._saved = snapshot.substance
+
+    def may_replace(self) -> bool:
+        is_safe = self.lecturing or self.snapshot().substance in (None, self._saved)
+        return is_safe or self.confirm_discarding("The results for your own images")
 
     def read_again(self, paths: Sequence[Path]) -> None:
         if self.sidebar.is_complete:
@@ -252,12 +265,17 @@ class OodTab(Page):
         self._end_training()
         request = replace(scene.request, trust=self._trusted)
         recipe = scene.recipe and replace(scene.recipe, request=request)
-        if recipe and recipe.method in ("classifier", "one-class"):
+        stands_alone = recipe is not None and recipe.method in ("classifier", "one-class")
+        if stands_alone:
             request = replace(request, model="")
 
         def renewed(survey: Survey) -> None:
             self._show_lesson(lesson)
-            self._show(survey, scene.focus)
+            if stands_alone:  # What was found before comes back if this is cancelled.
+                self.view.show_survey(Survey())
+            else:
+                self._show(survey, scene.focus)
+            self.lesson.say(" ".join(survey.dropped))
             if recipe is not None:
                 self._courses = courses = deque[Course](maxlen=1)
                 self._body.setCurrentWidget(self.view)
@@ -289,8 +307,7 @@ class OodTab(Page):
 
     def _end_training(self) -> None:
         if self.view.running is not None:
-            self.view.show_training(None)
-            self._choose_body()
+            self._show(self.survey, None)
 
     def _cancelled(self) -> None:
         resumes = " Run goes on from where it stopped." * (self.view.running is None)

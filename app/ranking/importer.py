@@ -123,4 +123,4 @@ def _apply_to_alike(answered: VoteFile | None, opened: Opened, progress: Progres
             drafts.append(outcome)
         else:
             files.append(outcome)
-    return Opened(tuple(files), tuple(drafts), opened.skipped)
+    return replace(opened, files=tuple(files), drafts=tuple(drafts))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from noisescope.app.ranking.details import Details, Subject
 from noisescope.app.ranking.exports import Exports
@@ -29,7 +29,13 @@ from noisescope.engine.lesson import Lesson
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, findings, read_known
-from noisescope.engine.ranking.files.drafts import ALL_SHEETS, Opened, open_table, read_again
+from noisescope.engine.ranking.files.drafts import (
+    ALL_SHEETS,
+    Opened,
+    open_table,
+    read_again,
+    tables_in,
+)
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
 from noisescope.engine.ranking.files.vote_file import VoteFile
@@ -137,7 +143,9 @@ class JudgesTab(Page):
     def open(self, sources: Sequence[Source]) -> None:
         def start(opened: Opened) -> None:
             settings = self.study.settings if self.study.files else Settings()
-            self._start(Study(opened.files, opened.skipped, settings=settings))
+            self._start(
+                Study(opened.files, opened.skipped, settings=settings, listings=opened.listings)
+            )
             if len(sources) == 1:
                 self.opened.emit(sources[0])
 
@@ -159,11 +167,20 @@ class JudgesTab(Page):
         def work(progress: Progress) -> dict[str, Any]:
             files = tuple(read_again(f, progress) if f.source in paths else f for f in study.files)
             source = study.known.source if study.known else None
-            return {"files": files} | (
+            listings = tuple((f, tables_in(f) if f in paths else was) for f, was in study.listings)
+            return {"files": files, "listings": listings} | (
                 {"known": read_known(source)} if source and source in paths else {}
             )
 
-        self._reading.replace(work, lambda changes: self.state.change(**changes), self.show_error)
+        def adopt(changes: dict[str, Any]) -> None:
+            self.state.change(**changes)
+            pairs = zip(study.listings, changes["listings"], strict=True)
+            if added := [
+                f / name for (f, was), (_, now) in pairs for name in now if name not in was
+            ]:
+                self.add(added)
+
+        self._reading.replace(work, adopt, self.show_error)
 
     def open_known(self, path: Path) -> None:
         self._reading.replace(
@@ -187,11 +204,8 @@ class JudgesTab(Page):
         return lessons()
 
     def teach(self, key: str, step: str | None = None) -> None:
-        if self.lecturing or self.may_replace():
-            coded = self.exports.coded.isChecked()
-            self.restore(
-                JudgesSnapshot(lessons()[key].steps[""].study, key, ("lesson", ""), coded=coded)
-            )
+        if self.lecturing or self.may_replace():  # A lecture has set the work aside.
+            self.restore(JudgesSnapshot(lessons()[key].steps[""].study, key, ("lesson", "")))
             self.taught.emit((key, ""))
 
     def _show_lesson(self, key: str) -> None:
@@ -332,6 +346,7 @@ class JudgesTab(Page):
             sidebar.normalised.value,
             sidebar.simulator_fold.is_open,
             self.exports.coded.isChecked(),
+            analysis.study if analysis and analysis.study is not study else None,
             analysis if analysis and analysis.study is study else None,
         )
 
@@ -340,12 +355,17 @@ class JudgesTab(Page):
             self._show_lesson(snapshot.lesson)
             self.sidebar.normalised.select(snapshot.normalised)
             self.sidebar.simulator_fold.set_open(snapshot.with_truth)
-            self.exports.coded.setChecked(snapshot.coded)
+            self.exports.coded.setChecked(snapshot.coded or self.exports.coded.isChecked())
             lesson = self.card.lesson
             self.details.resume(snapshot.details, lesson.steps[""].figure if lesson else None)
 
         self._reading.discard()
         self.state.start(snapshot.study, resume, snapshot.analysis)
+
+    def begin_with(self, snapshot: JudgesSnapshot) -> None:
+        """A scene or a lesson can only tick the box, lest names get out unnoticed."""
+        self.exports.coded.setChecked(False)
+        super().begin_with(snapshot)
 
     def mark_saved(self, snapshot: JudgesSnapshot) -> None:
         self.exports.kept = snapshot.study.decisions
@@ -354,17 +374,8 @@ class JudgesTab(Page):
         decisions = self.study.decisions
         if not self.study.files or not decisions or decisions == self.exports.kept:
             return True
-        question = (
-            f"Your decisions and notes on {counted(len(decisions), 'judge')} have not "
-            "been saved. Discard them? To keep them, cancel and choose File ▸ Save the workspace."
-        )
-        buttons = QMessageBox.StandardButton
-        return (
-            QMessageBox.question(
-                self, "Noisescope", question, buttons.Discard | buttons.Cancel, buttons.Cancel
-            )
-            == buttons.Discard
-        )
+        judges = counted(len(decisions), "judge")
+        return self.confirm_discarding(f"Your decisions and notes on {judges}")
 
 
 def _splitter(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:

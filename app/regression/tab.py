@@ -117,5 +117,9 @@ class OutliersTab(Tab):
     def step_history(self, direction: int) -> None:
         self.front.step_history(direction)
 
+    def forget_history(self) -> None:
+        for page in (self.curves, self.images):
+            page.forget_history()
+
     def show_error(self, error: BaseException) -> None:
         self.front.show_error(error)

@@ -17,7 +17,8 @@ class Desk(QObject):
         super().__init__(tabs)
         self._tabs, self.pages = tabs, pages
         self.scenes: tuple[SavedScene, ...] = ()
-        self._set_aside: dict[Tab, Snapshot] = {}
+        self._lent: dict[Tab, Snapshot | None] = {}
+        self._made_in_the_lecture: tuple[SavedScene, ...] = ()
 
     @property
     def page(self) -> Tab:
@@ -31,13 +32,13 @@ class Desk(QObject):
         return next(p for p in self.pages if type(p.snapshot()) is type(scene.snapshot))
 
     def workspace(self) -> Workspace:
-        tabs: Any = tuple(self._set_aside.get(page) or page.snapshot() for page in self.pages)
-        return Workspace(tabs, self._tabs.currentIndex(), self.scenes)
+        tabs: Any = tuple(self._lent.get(page) or page.snapshot() for page in self.pages)
+        return Workspace(tabs, self._tabs.currentIndex(), (*self.scenes, *self._with_new_work()))
 
     def restore(self, workspace: Workspace) -> None:
-        self._set_aside.clear()
+        self._lent, self._made_in_the_lecture = {}, ()
         for page, snapshot in zip(self.pages, workspace.tabs, strict=True):
-            page.restore(snapshot)
+            page.begin_with(snapshot)
         self._tabs.setCurrentIndex(workspace.front)
         self.set_scenes(workspace.scenes)
 
@@ -49,14 +50,32 @@ class Desk(QObject):
         self.scenes = tuple(scenes)
         self.scenes_changed.emit()
 
-    def set_aside(self, page: Tab) -> None:
-        """Before a lecture takes the tab over. Until `put_back`, a save has the user's own work."""
+    def lend(self, page: Tab) -> None:
+        """Before a lecture's slide takes the tab over. Own work is set aside until `put_back`."""
+        self._made_in_the_lecture = self._with_new_work()
         snapshot = page.snapshot()
-        is_a_scene = any(each.snapshot.work == snapshot.work for each in self.scenes)
-        if snapshot.is_own and not is_a_scene:
-            self._set_aside.setdefault(page, snapshot)
+        if page not in self._lent or (self._lent[page] is None and self._is_new(snapshot)):
+            self._lent[page] = snapshot if snapshot.is_own else None
 
     def put_back(self) -> None:
-        while self._set_aside:
-            page, snapshot = self._set_aside.popitem()
-            page.restore(snapshot)
+        made, lent = self._with_new_work(), self._lent
+        self._lent, self._made_in_the_lecture = {}, ()
+        for page, snapshot in lent.items():
+            if snapshot is not None:
+                page.restore(snapshot)
+        if made:
+            self.set_scenes([*self.scenes, *made])
+
+    def _with_new_work(self) -> tuple[SavedScene, ...]:
+        """A tab has room for only one piece of work, so any more from a lecture become scenes."""
+        made = [
+            SavedScene(f"{page.title}, from the lecture", now)
+            for page, before in self._lent.items()
+            if before is not None and self._is_new(now := page.snapshot())
+        ]
+        return *self._made_in_the_lecture, *made
+
+    def _is_new(self, snapshot: Snapshot) -> bool:
+        scenes = (scene.snapshot for scene in (*self.scenes, *self._made_in_the_lecture))
+        known = (each.substance for each in (*scenes, *filter(None, self._lent.values())))
+        return snapshot.substance is not None and snapshot.substance not in known

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -12,8 +13,10 @@ from noisescope.app.shell.desk import Desk
 from noisescope.app.shell.workspace import Workspace
 from noisescope.app.widgets import file_dialogs
 from noisescope.engine.jobs import Lane
+from noisescope.engine.progress import Progress
 from noisescope.engine.storage import WORKSPACE
 
+T = TypeVar("T")
 Then = Callable[[], object]
 
 
@@ -57,7 +60,7 @@ class Keeper(QObject):
             then()
 
     def start_anew(self) -> None:
-        self.before_leaving(partial(self._adopt, self._blank, None, self._blank))
+        self._fetch(self._blank.ready, lambda workspace: self._adopt(workspace, None, workspace))
 
     def browse(self) -> None:
         if path := file_dialogs.ask_file(
@@ -78,10 +81,10 @@ class Keeper(QObject):
         self._read(copy, adopt)
 
     def _read(self, path: Path, take: Callable[[Workspace, Path | None], None]) -> None:
-        work = partial(files.read, path)
-        self.before_leaving(
-            lambda: self._lane.replace(work, lambda found: take(*found), self.failed.emit)
-        )
+        self._fetch(partial(files.read, path), lambda found: take(*found))
+
+    def _fetch(self, work: Callable[[Progress], T], take: Callable[[T], None]) -> None:
+        self.before_leaving(lambda: self._lane.replace(work, take, self.failed.emit))
 
     def _adopt(self, workspace: Workspace, path: Path | None, saved: Workspace) -> None:
         self._lane.discard()

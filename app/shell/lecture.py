@@ -32,7 +32,7 @@ class Lecture(QObject):
         self._window, self._tabs, self._desk, self._appearance = window, tabs, desk, appearance
         self.is_on, self.caption = False, ""
         self._at: tuple[Tab, object] | None = None
-        self._before = window.windowState(), window.size()
+        self._before = window.windowState(), window.geometry()
         for page in desk.pages:
             page.taught.connect(partial(self._arrive, page))
 
@@ -54,7 +54,7 @@ class Lecture(QObject):
         if is_on == self.is_on:
             return
         window, self.is_on = self._window, is_on
-        self._before = (window.windowState(), window.size()) if is_on else self._before
+        self._before = (window.windowState(), window.geometry()) if is_on else self._before
         window.menuBar().setVisible(not is_on)
         self._tabs.tabBar().setVisible(not is_on)
         # Large text and the sidebars never show together, which would stretch the window.
@@ -68,7 +68,7 @@ class Lecture(QObject):
             layout.activate()
         window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._before[0])
         if window.windowState() == Qt.WindowState.WindowNoState:
-            window.resize(self._before[1])
+            window.setGeometry(self._before[1])
         self._desk.page.setFocus()
         self._describe()
 
@@ -85,7 +85,7 @@ class Lecture(QObject):
 
     def show(self, slide: Slide) -> None:
         if self.is_on:
-            self._desk.set_aside(slide.page)
+            self._desk.lend(slide.page)
         elif not slide.page.may_replace():
             return
         slide.show()
@@ -112,5 +112,5 @@ class Lecture(QObject):
             kind = "saved scenes" if self._desk.scenes else "lessons"
             self.caption = f"Page Down steps through the {kind}. Esc leaves."
             if place is not None:
-                self.caption = f"{slides[place].title}   {place + 1} of {len(slides)}"
+                self.caption = f"{slides[place].title} · {place + 1} of {len(slides)}"
         self.changed.emit()

@@ -112,6 +112,8 @@ class Menus(QObject):
                 self._add(submenu, title, partial(self._start_example, page, start))
 
     def _start_example(self, page: Tab, start: Callable[[], None]) -> None:
+        if self._window.lecture.is_on:
+            self._window.desk.lend(page)
         self._window.desk.bring(page)
         start()
 

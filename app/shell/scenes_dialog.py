@@ -51,7 +51,7 @@ class ScenesDialog(QDialog):
         return [replace(self._given[item.data(_PLACE)], title=item.text()) for item in items]
 
     def _rename(self) -> None:
-        if self.list.count():
+        if self.list.currentRow() >= 0 and not self.list.indexWidget(self.list.currentIndex()):
             self.list.editItem(self.list.currentItem())
 
     def _move(self, by: int) -> None:

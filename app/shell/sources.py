@@ -17,6 +17,8 @@ class SourcesBar(MessageBar):
         super().__init__("caution")
         self._desk, self._lane = desk, lane
         self._home = Path()
+        for page in desk.pages:
+            page.opened.connect(lambda _: self.clear())
 
     def check(self, home: Path | None) -> None:
         self.clear()
@@ -52,7 +54,7 @@ class SourcesBar(MessageBar):
 
     def _locate(self, strays: list[Stray]) -> None:
         old, title = strays[0].path, f"Where is {strays[0].path.name}?"
-        ask = file_dialogs.ask_file if old.suffix else file_dialogs.ask_folder
+        ask = file_dialogs.ask_folder if strays[0].is_folder else file_dialogs.ask_file
         if (new := ask(self, title)) is None:
             self._report(strays)
             return

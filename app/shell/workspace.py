@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from noisescope.engine import archive
 from noisescope.engine.archive.container import damaged
@@ -39,6 +40,11 @@ class Workspace:
     def snapshots(self) -> list[Snapshot]:
         return [*self.tabs, *(scene.snapshot for scene in self.scenes)]
 
+    def ready(self, progress: Progress) -> "Workspace":
+        """With what the tabs need to show at once. Raises if its parts do not fit together."""
+        tabs: Any = tuple(each.ready(progress) for each in self.tabs)
+        return replace(self, tabs=tabs)
+
     def covers(self, other: "Workspace") -> bool:
         """Whether it has all the work that the other has."""
         return self.scenes == other.scenes and all(self.holds(each) for each in other.tabs)
@@ -63,6 +69,7 @@ class Stray:
     path: Path
     tab: int | None  # None where only a scene uses it.
     is_missing: bool
+    is_folder: bool
 
 
 def blank() -> Workspace:
@@ -97,7 +104,7 @@ def strays(workspace: Workspace, home: Path, progress: Progress) -> list[Stray]:
         if not is_checked and not origin.is_at(path, progress):
             is_missing = not is_there(path)
             if is_missing or tab is not None:  # A scene is meant to stay as it was.
-                found[path] = Stray(path, tab, is_missing)
+                found[path] = Stray(path, tab, is_missing, origin.is_folder)
     return [*found.values()]
 
 
@@ -113,9 +120,9 @@ def _is_remote(path: Path, home: Path) -> bool:
 
 
 def _packed(workspace: Workspace, home: Path | None, progress: Progress) -> bytes:
-    outliers, judges, ood = workspace.tabs
+    tabs: Any = tuple(each.portable(progress) for each in workspace.tabs)
     scenes = (replace(s, snapshot=s.snapshot.portable(progress)) for s in workspace.scenes)
-    kept = Workspace((outliers, judges, ood.portable(progress)), workspace.front, tuple(scenes))
+    kept = Workspace(tabs, workspace.front, tuple(scenes))
     enclosed = {
         path: content
         for snapshot in workspace.snapshots
@@ -147,14 +154,12 @@ def _unpacked(
         return text if known[old] == old else f"{known[old]}{code[-1:]}{maker}"
 
     workspace = archive.unpack(packed, path.name, ("workspace", Workspace), progress, moved)
-    outliers, judges, ood = workspace.tabs
     try:
-        tabs = outliers.ready(progress), judges.ready(progress), ood.ready(progress)
+        return workspace.ready(progress), home
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each part was of the right kind, but they do not fit together.
         raise damaged(path.name) from error
-    return replace(workspace, tabs=tabs), home
 
 
 def _beside(old: Path, anchors: Mapping[Path, Path]) -> Path:
@@ -162,7 +167,10 @@ def _beside(old: Path, anchors: Mapping[Path, Path]) -> Path:
     is_a_path = old.is_absolute() or ":" in old.parts[0][:2] if old.parts else False
     for before, now in anchors.items() if is_a_path and not is_there(old) else ():
         with suppress(ValueError):  # On another drive.
-            path = Path(os.path.normpath(now.parent / os.path.relpath(old, before.parent)))
-            for candidate in filter(is_there, (path, now.with_name(old.name))):
+            inside, path = (
+                Path(os.path.normpath(new / os.path.relpath(old, was)))
+                for was, new in ((before, now), (before.parent, now.parent))
+            )
+            for candidate in filter(is_there, (inside, path, now.with_name(old.name))):
                 return candidate
     return old

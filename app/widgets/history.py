@@ -35,6 +35,9 @@ class History(Generic[State]):
         """For new data. One step back is kept, and older tables are let go."""
         self._states, self._place, self._gesture = [self.current, state], 1, None
 
+    def forget(self) -> None:
+        self._states, self._place, self._gesture = [self.current], 0, None
+
     def return_to(self, state: State) -> None:
         """Take back steps whose states were never shown."""
         self._place = next((n for n, each in enumerate(self._states) if each is state), self._place)

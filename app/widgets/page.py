@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QMessageBox, QWidget
 
 from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import ElidedLabel, label
@@ -60,6 +60,15 @@ class Page(Tab):
         text = explain(error)
         if is_expected(error):
             self.problem.say(text)
+
+    def confirm_discarding(self, what: str) -> bool:
+        question = (
+            f"{what} have not been saved. Discard them? To keep them, cancel and choose File ▸ "
+            "Save the workspace."
+        )
+        buttons = QMessageBox.StandardButton
+        offered = buttons.Discard | buttons.Cancel, buttons.Cancel
+        return QMessageBox.question(self, "Noisescope", question, *offered) == buttons.Discard
 
     def pick_files(
         self, title: str, then: Callable[[list[Path]], None], *, many: bool = False

@@ -6,13 +6,16 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from noisescope.app.widgets.layouts import row
 
+_PLACES = 5  # Fewer controls than this are no wider for it.
+
 
 class Stage(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._row = row(spacing=14)
         self._stand_ins: dict[QWidget, QWidget] = {}
-        self.setLayout(row((self._row, 4), None))
+        self._whole = row(self._row, None)
+        self.setLayout(self._whole)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
@@ -29,6 +32,8 @@ class Stage(QFrame):
             _swap(control, stand_in)
             self._row.addWidget(control, 1)
             control.show()
+        self._whole.setStretch(0, len(controls))
+        self._whole.setStretch(1, max(0, _PLACES - len(controls)))
         self.setVisible(bool(controls))
 
 

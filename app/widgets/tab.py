@@ -46,6 +46,11 @@ class Tab(QWidget):
     def step_history(self, direction: int) -> None:
         """Undo for −1, redo for 1."""
 
+    def forget_history(self) -> None:
+        if self.history is not None:
+            self.history.forget()
+            self.history_changed.emit()
+
     # Files.
 
     def claim(self, source: Source, progress: Progress) -> Claim:
@@ -71,6 +76,11 @@ class Tab(QWidget):
 
     def restore(self, snapshot: Any) -> None:
         raise NotImplementedError
+
+    def begin_with(self, snapshot: Any) -> None:
+        """For another workspace, into which undo must not bring this one's data."""
+        self.restore(snapshot)
+        self.forget_history()
 
     def mark_saved(self, snapshot: Any) -> None:
         """This much of its work is safe in a file."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,22 @@ class ImageSet:
 
     def __len__(self) -> int:
         return len(self.files)
+
+    @cached_property
+    def signature(self) -> str:
+        """The same wherever it lies: from an `.npz`'s pixels, or the files' names and sizes."""
+        facts: object = self.identity(0)
+        if self.files[0] != f"{self.path}[0]":
+            start = len(str(self.path))
+            facts = [(file[start:].replace(os.sep, "/"), _size(file)) for file in self.files]
+        return hashlib.sha1(ascii(facts).encode()).hexdigest()
+
+
+def _size(file: str) -> int:
+    try:
+        return Path(file).stat().st_size
+    except OSError:
+        return 0
 
 
 def open_images(path: Path, progress: Progress = UNWATCHED) -> ImageSet:
@@ -80,17 +97,6 @@ def of_files(paths: list[Path], name: str = "the files") -> ImageSet:
         return files[index], status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     return ImageSet(name, files, None, lambda index, side: decode(paths[index], side), identity)
-
-
-def signature_of(images: ImageSet) -> str:
-    """The same wherever the set lies: from an `.npz`'s pixels, or the files' names and sizes."""
-    facts: object = images.identity(0)
-    if images.files[0] != f"{images.path}[0]":
-        paths = map(Path, images.files)
-        facts = [
-            (p.relative_to(images.path).parts, p.is_file() and p.stat().st_size) for p in paths
-        ]
-    return hashlib.sha1(ascii(facts).encode()).hexdigest()
 
 
 def is_image(path: Path) -> bool:

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from noisescope.engine.errors import InputError
-from noisescope.engine.images import ImageSet, open_images
+from noisescope.engine.images import ImageSet, Preprocessing, open_images
 from noisescope.engine.ood.detectors.confidence import ODIN
 from noisescope.engine.ood.detectors.detector import Detector, State
 from noisescope.engine.ood.model import Model
@@ -17,6 +17,13 @@ from noisescope.engine.progress import Progress
 
 def nudge_of(settings: State) -> Nudge:
     return float(settings["epsilon"]), float(settings["temperature"])
+
+
+def assumed(how: Preprocessing) -> str:
+    return (
+        f"The model does not say how to prepare images, so {how} was assumed. If it was trained "
+        "otherwise, these figures are wrong."
+    )
 
 
 def run_model(request: Request, wanted: list[Detector], progress: Progress) -> Run:
@@ -43,10 +50,7 @@ def run_model(request: Request, wanted: list[Detector], progress: Progress) -> R
         fitting = passes.see(fit[0]) if fit else None
         warnings = passes.warnings
         if not (model.description.preprocessing_is_stated or request.states_preprocessing):
-            warnings.append(
-                f"The model does not say how to prepare images, so {how} was assumed. If it was "
-                "trained otherwise, these figures are wrong."
-            )
+            warnings.append(assumed(how))
         description, place = replace(model.description, warnings=tuple(warnings)), model.location
         sets = first, tuple(others), fitting
         return Run(place.name, passes.device, *sets, description, how, model.identity)

@@ -52,7 +52,7 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
     )
 
     every = (run.familiar, *run.unfamiliar, *filter(None, [run.fit]))
-    skipped = tuple(each for seen in every for each in seen.skipped)
+    skipped = tuple(dict.fromkeys(each for seen in every for each in seen.skipped))
     notes = [
         f"Scored {len(familiar):,} familiar and {sum(map(len, sets[1:])):,} unfamiliar images.",
         *_about_the_model(run, classes),

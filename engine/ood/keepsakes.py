@@ -8,7 +8,6 @@ from PIL import Image
 
 from noisescope.engine.arrays import Ints
 from noisescope.engine.images import Preprocessing
-from noisescope.engine.images.sets import signature_of
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.pictures import MOST_TILES, Pairs, spread, thumbnails
 from noisescope.engine.ood.results import Evaluation, Keepsake, Scored
@@ -66,7 +65,7 @@ def _keepsake(scored: Scored, places: Ints, how: Preprocessing, progress: Progre
     files = tuple(scored.file(place).removeprefix(str(path)) for place in range(len(scored.rows)))
     return Keepsake(
         path,
-        signature_of(scored.images),
+        scored.images.signature,
         files,
         np.array([*found], np.int64),
         np.array([*found.values()], np.uint8),

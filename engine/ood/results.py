@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.images import ImageSet, Preprocessing, open_images
-from noisescope.engine.images.sets import signature_of
 from noisescope.engine.ood.classes import Classes
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.detectors.confidence import doubt
@@ -34,7 +33,7 @@ class Keepsake:
     pixels: NDArray[np.uint8]
 
     def matches(self, path: Path, progress: Progress) -> bool:
-        return signature_of(open_images(path, progress)) == self.signature
+        return open_images(path, progress).signature == self.signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,8 @@ class Scored:
     @classmethod
     def of(cls, seen: Seen, scores: dict[str, Floats]) -> "Scored":
         logits = seen.outputs.logits
+        if seen.images is not None:
+            _ = seen.images.signature  # Taken now, so that it is of the files that were scored.
         answers = logits.argmax(axis=1), 1 - doubt(logits)
         return cls(seen.name, seen.rows, *answers, scores, images=seen.images)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from noisescope.engine.ood import keepsakes
 from noisescope.engine.ood.lessons import Focus
 from noisescope.engine.ood.location import file_of, identity_at
-from noisescope.engine.ood.request import Request
+from noisescope.engine.ood.request import MODEL_SUFFIXES, Request
 from noisescope.engine.ood.results import Evaluation, Pin
 from noisescope.engine.ood.survey import Survey
 from noisescope.engine.ood.training import shelf
@@ -46,6 +46,10 @@ class OodSnapshot:
         paths = (path for r in requests for path in (r.model, r.familiar, *r.unfamiliar) if path)
         return not all(map(_is_ours, map(Path, paths)))
 
+    @property
+    def substance(self) -> object:
+        return self.work if self.is_own else None
+
     def portable(self, progress: Progress) -> "OodSnapshot":
         kept = cache(lambda each: each and keepsakes.portable(each, progress))
         trials = tuple(replace(each, after=kept(each.after)) for each in self.survey.trials)
@@ -77,12 +81,13 @@ class OodSnapshot:
     def origins(self) -> Iterator[Origin]:
         for evaluation in self.survey.evaluations:
             found = [
-                Origin(kept.path, kept.matches)
+                Origin(kept.path, kept.matches, kept.path.suffix.lower() != ".npz")
                 for scored in (evaluation.familiar, *evaluation.unfamiliar.values())
                 if (kept := scored.keepsake) is not None
             ]
             if evaluation.fingerprint and (model := file_of(evaluation.request.model)):
-                found.append(Origin(model, partial(_is_the_model, evaluation)))
+                is_folder = model.suffix.lower() not in (*MODEL_SUFFIXES, ".json")
+                found.append(Origin(model, partial(_is_the_model, evaluation), is_folder))
             yield from (each for each in found if not _is_ours(each.path))
 
 

@@ -1,9 +1,9 @@
 """All that has been found about one familiar set: by a model, and by the methods that train."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.evaluation import evaluate
 from noisescope.engine.ood.request import Request
@@ -28,6 +28,7 @@ class Survey:
     evaluation: Evaluation | None = None
     trials: tuple[Trial, ...] = ()
     one_class: OneClass | None = None
+    dropped: tuple[str, ...] = field(default=(), metadata=UNSAVED)  # Why trials have just gone.
 
     @property
     def evaluations(self) -> tuple[Evaluation, ...]:
@@ -50,8 +51,10 @@ class Survey:
     def renewed(self, request: Request, progress: Progress) -> "Survey":
         """For other inputs, perhaps with no model. Trials that still bear on them are rerun."""
         evaluation = evaluate(request, progress) if request.model and request.unfamiliar else None
-        trials = []
-        for trained in (trial.trained for trial in self.trials if _bears_on(trial, request)):
+        trials, dropped = [], []
+        for trained in (
+            trial.trained for trial in self.trials if _bears_on(trial, request, evaluation)
+        ):
             sets = replace(
                 trained.recipe.request, unfamiliar=request.unfamiliar, trust=request.trust
             )
@@ -59,9 +62,11 @@ class Survey:
             if trained.recipe.method == "classifier":
                 trials.append(Trial(moved, evaluation))
             else:
-                with suppress(InputError):  # Its file has gone, or it was trained on a new set.
+                try:
                     trials.append(try_out(moved, progress))
-        return Survey(evaluation, tuple(trials))
+                except InputError as error:
+                    dropped.append(f"{trained.recipe.label} is no longer shown. {error}")
+        return Survey(evaluation, tuple(trials), dropped=tuple(dropped))
 
     def extended(self, recipe: Recipe, progress: Progress, watch: Watcher) -> "Survey":
         """A new classifier becomes the model."""
@@ -76,15 +81,17 @@ class Survey:
         """After a trial's model has been saved."""
         after = trial.after
         after = after and replace(after, request=replace(after.request, model=str(path)))
-        saved = Trial(replace(trial.trained, path=path), after, trial.before)
+        saved = replace(trial, trained=replace(trial.trained, path=path), after=after)
         trials = tuple(saved if each is trial else each for each in self.trials)
         is_the_model = self.evaluation is trial.after
         return replace(self, evaluation=after if is_the_model else self.evaluation, trials=trials)
 
 
-def _bears_on(trial: Trial, request: Request) -> bool:
+def _bears_on(trial: Trial, request: Request, evaluation: Evaluation | None) -> bool:
     recipe, is_the_model = trial.trained.recipe, request.model == str(trial.trained.path)
     if recipe.method == "classifier" or is_the_model:
         return recipe.method == "classifier" and is_the_model
+    if recipe.kind.fine_tunes and evaluation and evaluation.fingerprint != trial.trained.original:
+        return False  # Another model has taken its original's place.
     names = ("familiar", "fit", *(_SHAPE_THE_MODEL if recipe.kind.fine_tunes else ()))
     return all(getattr(recipe.request, name) == getattr(request, name) for name in names)

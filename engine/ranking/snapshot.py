@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from noisescope.engine.archive.encoding import UNSAVED
+from noisescope.engine.errors import InputError
 from noisescope.engine.origin import Origin
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking.files.drafts import open_table
+from noisescope.engine.ranking.files.drafts import hash_of, open_table, tables_in
 from noisescope.engine.ranking.study import Analysis, Study, analyse
 from noisescope.engine.tables import Table
 
@@ -28,24 +29,38 @@ class JudgesSnapshot:
     normalised: bool = False
     with_truth: bool = False
     coded: bool = False  # Exports have codes for names.
+    fallback: Study | None = None  # The last that was fitted, if `study` had not been yet.
     analysis: Analysis | None = field(default=None, metadata=UNSAVED)
 
     @property
     def work(self) -> object:
-        return self.study
+        return self.study, self.coded
+
+    @property
+    def substance(self) -> object:
+        return (self.study.files, self.study.decisions) if self.is_own else None
 
     @property
     def is_own(self) -> bool:
         return bool(self.study.files or self.study.decisions)
 
     def portable(self, progress: Progress) -> "JudgesSnapshot":
-        return self
+        """With each file's hash, for a report made where the file is not."""
+        files = tuple(replace(file, sha256=hash_of(file, progress)) for file in self.study.files)
+        return replace(self, study=replace(self.study, files=files))
 
     def ready(self, progress: Progress) -> "JudgesSnapshot":
         """With its audit, so that it shows at once."""
-        return replace(self, analysis=analyse(self.study, progress))
+        try:
+            return replace(self, analysis=analyse(self.study, progress))
+        except InputError:
+            if self.fallback is None:
+                raise
+            return replace(self, study=self.fallback, fallback=None).ready(progress)
 
     def origins(self) -> Iterator[Origin]:
+        for folder, names in self.study.listings:
+            yield Origin(folder, partial(_lists, names), is_folder=True)
         for file in self.study.files:
             if isinstance(file.source, Path):
                 yield Origin(file.source, partial(_holds, file.table))
@@ -54,6 +69,11 @@ class JudgesSnapshot:
                 known.source,
                 lambda at, _: hashlib.sha256(at.read_bytes()).hexdigest() == known.sha256,
             )
+
+
+def _lists(names: tuple[str, ...], folder: Path, progress: Progress) -> bool:
+    """A file that has gone is reported on its own."""
+    return {*tables_in(folder)} <= {*names}
 
 
 def _holds(table: Table, path: Path, progress: Progress) -> bool:

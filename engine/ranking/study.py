@@ -13,6 +13,7 @@ from noisescope.engine.ranking.advice import Action
 from noisescope.engine.ranking.audit import Audit, audit_votes
 from noisescope.engine.ranking.comparison import kendall_tau
 from noisescope.engine.ranking.crowd import PaperRecipe, Recipe, simulate
+from noisescope.engine.ranking.files.drafts import Listings
 from noisescope.engine.ranking.files.merge import merge
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.known import Known
@@ -44,6 +45,7 @@ class Study:
     left_out: frozenset[str] = frozenset()
     trusted: frozenset[str] = frozenset()
     decisions: Mapping[str, Decision] = field(default_factory=dict)
+    listings: Listings = ()
 
     def decision(self, judge: str) -> Decision:
         return self.decisions.get(judge, Decision())

@@ -37,6 +37,12 @@ class OutliersSnapshot:
         has_pictures = self.images is not None and self.images.pictures.source is not None
         return self.curves.edited or self.curves.data.source is not None or has_pictures
 
+    @property
+    def substance(self) -> object:
+        """The user's own data, whatever has been dragged or set. None if there is none."""
+        pictures = self.images.pictures if self.images and self.images.pictures.source else None
+        return (self.curves.data.table, pictures) if self.curves.data.table or pictures else None
+
     def portable(self, progress: Progress) -> "OutliersSnapshot":
         return self
 
@@ -56,4 +62,5 @@ class OutliersSnapshot:
             yield Origin(
                 pictures.source,
                 lambda at, p: np.array_equal(read_pictures(at, p).pixels, pictures.pixels),
+                is_folder=pictures.source.suffix.lower() != ".npz",
             )

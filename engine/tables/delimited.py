@@ -116,7 +116,12 @@ def _survey(data: bytes, separator: str) -> tuple[int, bool]:
     return line_ends, plain
 
 
+_LIKE_AN_ARCHIVE = (b"x\x01", b"x^", b"\x1f\x8b")
+
+
 def _parse_quickly(data: bytes, separator: str, width: int) -> pl.DataFrame | None:
+    if data.startswith(_LIKE_AN_ARCHIVE):  # Polars would try to unpack a header such as x^2.
+        return None
     try:
         return pl.read_csv(
             data,

@@ -3,15 +3,17 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QThread
+from PySide6.QtWidgets import QMessageBox
 
 from noisescope.app.shell.window import Window
 from support.driver import Driver
 
 
 @pytest.fixture
-def window(qtbot, qapp, tmp_path, caplog):
+def window(qtbot, qapp, tmp_path, caplog, monkeypatch):
     """The real window. A leaked thread or an unexpected error fails the test, as Qt warnings do."""
     qapp.setStyle("Fusion")
+    monkeypatch.setattr(QMessageBox, "question", lambda *said: pytest.fail(f"It asked: {said[2]}"))
     threads = set(threading.enumerate())
     window = Window(tmp_path / "settings")
     window.resize(1280, 720)

@@ -110,7 +110,10 @@ def test_saved_scenes_take_the_place_of_the_lessons(window, user, press, monkeyp
     for _ in range(3):
         press(Key.Key_PageDown)
         seen.append((window.page.title, window.status.caption.text()))
-    assert seen == [("Outliers", "Overfitting 1 of 2"), *[("Judges", "A noisy judge 2 of 2")] * 2]
+    assert seen == [
+        ("Outliers", "Overfitting · 1 of 2"),
+        *[("Judges", "A noisy judge · 2 of 2")] * 2,
+    ]
 
 
 def test_the_manual_opens_on_the_tabs_page_and_can_be_searched(window, user, press):
@@ -143,3 +146,15 @@ def test_about_gives_the_licences(user):
     assert re.search(r"PySide6.Essentials [\d.]+: .*LGPL", texts["Libraries"])
     assert "Zalando" in texts["Fashion-MNIST"]
     user.key(user.dialog, Key.Key_Escape)
+
+
+def test_work_that_is_done_in_a_lecture_is_kept_too(window, user, press, write):
+    user.go_to(window.judges)
+    user.drop(write("judge,winner,loser\nann,A,B\n", "first.csv"))
+    press(Key.Key_F5)
+    press(Key.Key_PageDown)
+    user.drop(write("judge,winner,loser\nbob,B,A\n", "second.csv"))
+    press(Key.Key_PageDown)
+    press(Key.Key_F5)
+    kept = window.judges.study, *(scene.snapshot.study for scene in window.desk.scenes)
+    assert [study.files[0].name for study in kept] == ["first.csv", "second.csv"]

@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -387,3 +388,32 @@ def test_a_model_that_a_version_1_file_encloses_still_runs(tmp_path):
         str(trial.trained.path), tmp_path / "0.npz", (tmp_path / "1.npz",), None, ("msp",)
     )
     assert evaluate(request).best.unfamiliar == pytest.approx(trial.after.best.unfamiliar, abs=1e-5)
+
+
+def test_a_new_file_in_a_folder_of_judges_is_noticed(window, user, write, picks, tmp_path):
+    for name in ("ann", "bob"):
+        folder = write("winner,loser\nA,B\nB,C\n", f"v1.2/{name}.csv").parent
+    user.go_to(window.judges)
+    user.drop(folder)
+    picks(tmp_path / "work")
+    user.menu("Save the workspace")
+    picks(folder := folder.rename(tmp_path / "v1.3"))
+    (folder / "cy.csv").write_text("winner,loser\nC,A\n")
+    user.drop(tmp_path / "work.noisescope")
+    user.click(window.sources.remedy_button)
+    assert window.sources.text.startswith("v1.3 has changed.")
+    user.click(window.sources.remedy_button)
+    assert window.judges.analysis.audit.votes.judges == ("ann", "bob", "cy")
+
+
+def test_a_change_that_fails_after_the_save_does_not_spoil_the_file(window, user, saved, votes):
+    study, digest = window.judges.study, hashlib.sha256(votes.read_bytes()).hexdigest()
+    assert workspace.read(saved, UNWATCHED)[0].tabs[1].study.files[0].sha256 == digest
+    window.judges.state.change(left_out=frozenset(window.judges.analysis.audit.votes.judges))
+    user.menu("Save the workspace")
+    reopened = workspace.read(saved, UNWATCHED)[0].tabs[1].study
+    assert (reopened.left_out, reopened.decisions) == (study.left_out, study.decisions)
+    user.menu("Save the workspace")
+    user.menu("New workspace")
+    assert not window.judges.study.files
+    assert not any(page.history and page.history.can_undo for page in window.pages)

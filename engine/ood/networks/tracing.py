@@ -33,6 +33,8 @@ class _Tracer(TorchDispatchMode):
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if func.__name__ == "as_strided_.default" and _moves_nothing(*args):
+            return func(*args, **kwargs)
         func = torch.ops.aten.clone.default if func.__name__ == "lift_fresh.default" else func
         if operation(func.__name__) is None and func in self._simpler:
             with self:
@@ -64,6 +66,14 @@ class _Tracer(TorchDispatchMode):
             name = f"{'learned' if learns else 'fixed'}{len(self.weights)}"
             self.weights[name], self._known[id(value)] = value, (value, {"weight": name})
         return self._known[id(value)][1]
+
+
+def _moves_nothing(tensor: Tensor, size: list[int], strides: list[int], *offset: int) -> bool:
+    """Global pooling restates the strides of dimensions of length 1, which mean nothing."""
+    pairs = zip(size, strides, tensor.stride(), strict=False)
+    return (
+        [*tensor.shape] == size and not any(offset) and all(n == 1 or a == b for n, a, b in pairs)
+    )
 
 
 def trace(network: Network, how: Preprocessing, progress: Progress) -> Program:

@@ -125,7 +125,10 @@ def gather(
     tests = [(familiar.name, test.digests)]
     if request.fit is not None and _most(how) < len(familiar):
         tests = [(familiar.name, digests_of(familiar, how, progress))]
-    tests += [(each.name, digests_of(each, how, progress)) for each in others]
+    for each in others:
+        tests.append((each.name, digests_of(each, how, progress)))
+        if np.isin(tests[-1][1], np.array(trained_on, np.uint64)).all():
+            raise InputError(f"The model was trained on {quoted(each.name)}, so it cannot test it.")
 
     copies = np.isin(training.digests, np.concatenate([digests for _, digests in tests]))
     training = training.where(~copies)

@@ -162,7 +162,7 @@ class Recipe:
     def schedule(self, images: int, how: Preprocessing) -> Schedule:
         """Unless the epochs are given: the method's usual steps, or fewer for a small set."""
         fitting = max(4, _BATCH_PIXELS // (how.height * how.width))
-        size = min(self.request.batch_size or min(_BATCH, fitting), images)
+        size = min(max(self.request.batch_size or min(_BATCH, fitting), 2), images)
         steps = math.ceil((self.epochs or _MOST_EPOCHS) * images / size)
         usual = min(max(steps, _FEWEST_STEPS), self.kind.steps)
         return Schedule(steps if self.epochs else usual, size, self.rate)

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import open_images
@@ -56,9 +57,13 @@ def _trained(
     labels = recipe.request.labels
     names = labels.read_bytes() if labels and labels.is_file() else None
     key = key_of(recipe.fingerprint, material.fingerprint, about, model and model.identity, names)
+    facts: dict[str, Any] = {
+        "skipped": material.skipped,
+        "original": model.identity if model else "",
+    }
     if recipe.request.cache and (kept := shelf.take(key, recipe)) is not None:
-        return replace(kept, skipped=material.skipped)
+        return replace(kept, **facts)
     with needing_torch(progress):
         from noisescope.engine.ood.networks.training.methods import Training
     trained, content = Training(recipe, material, about, progress).run(model, watch)
-    return shelf.put(key, replace(trained, skipped=material.skipped), content)
+    return shelf.put(key, replace(trained, **facts), content)

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.ood.hub import CONFIG, WEIGHT_FILES
+from noisescope.engine.ood.location import file_of
 from noisescope.engine.ood.outputs import Skipped
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.training.course import Course
 from noisescope.engine.ood.training.recipe import Recipe
+from noisescope.engine.origin import is_there
 from noisescope.engine.storage import save
 
 
@@ -23,6 +26,7 @@ class Trained:
     notes: tuple[str, ...]
     skipped: tuple[Skipped, ...] = ()
     path: Path = Path()  # The model's file.
+    original: str = ""  # The identity of the model that it is a copy of.
 
     @property
     def request(self) -> Request:
@@ -39,23 +43,38 @@ class Trained:
         )
 
     def save(self, path: Path) -> None:
-        refuse_to_replace(self.recipe, path)
+        check_target(self.recipe, path)
         try:
             save(path, self.path.read_bytes())
         except OSError as error:
             raise unreadable(self.path, error) from error
 
 
-def refuse_to_replace(recipe: Recipe, path: Path) -> None:
-    """The files that a run began from are never changed."""
-    request = recipe.request
-    code = request.model.rpartition(".py:")[0] + ".py"
-    models = (request.model, code, request.weights, request.architecture) * recipe.kind.fine_tunes
-    sets = (request.familiar, request.fit, *request.unfamiliar, recipe.auxiliary, request.labels)
-    own = [Path(each).expanduser() for each in (*models, *sets) if each]
-    own += [each.with_suffix(path.suffix) for each in own if each.suffix == ".py"]
-    own += [inner for each in own[:1] if models and each.is_dir() for inner in each.iterdir()]
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file, such as net.safetensors.")
-    if path.exists() and any(each.exists() and path.samefile(each) for each in own):
-        raise InputError(f"The training began from {path.name}, so choose another name.")
+def check_target(recipe: Recipe, path: Path) -> None:
+    """A trained model replaces only another that was trained here, and never its own original."""
+    if path.is_dir() or path.suffix.lower() in (".npz", ".py", ".json"):
+        raise InputError(
+            f"A model cannot be saved as {path.name}. Try a name like net.safetensors."
+        )
+    request, target = recipe.request, path.resolve()
+    models = (request.model, request.architecture) if recipe.kind.fine_tunes else ()
+    for original in (each.resolve() for each in map(file_of, filter(None, models)) if each):
+        folder = original if original.is_dir() else original.parent
+        is_published = (folder / CONFIG).exists() and target == folder / WEIGHT_FILES[0]
+        # A Python file takes its weights from a file of the same name.
+        is_its_weights = original.suffix == ".py" and original == target.with_suffix(".py")
+        if target == original or is_published or is_its_weights:
+            raise InputError(f"{path.name} belongs to the original model, so choose another name.")
+    if is_there(path) and not _is_replaceable(path):
+        raise InputError(
+            f"{path.name} is not a model that was trained here, so choose another name."
+        )
+
+
+def _is_replaceable(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            start = file.read(64)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return not start or start[8:].startswith(b'{"__metadata__":{"noisescope"')

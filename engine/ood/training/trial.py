@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from noisescope.engine.arrays import Ints
 from noisescope.engine.ood.evaluation import evaluate
 from noisescope.engine.ood.metrics import Estimate, area_gain
 from noisescope.engine.ood.results import Evaluation, Result
@@ -16,6 +19,7 @@ class Trial:
     trained: Trained
     after: Evaluation | None = None
     before: tuple[Result, ...] = ()
+    accuracy_before: float | None = None  # On the images that `after` scored.
 
     def outcome(self, ood_set: str | None) -> str:
         parts = self.detection(ood_set) if ood_set else "", self.accuracy
@@ -24,6 +28,8 @@ class Trial:
     @property
     def accuracy(self) -> str:
         before, after = self.trained.accuracy_before, self.trained.accuracy
+        if self.after is not None:
+            before, after = self.accuracy_before, self.after.classes.accuracy
         if after is None:
             return ""
         if before is None:
@@ -46,7 +52,7 @@ class Trial:
         likelier = "more likely" if result.detector.key == "likelihood" else "easier"
         verdict = (
             f"worse than chance, as these images come out {likelier} than the familiar ones",
-            "no different from chance",
+            "not clearly different from chance",
             "better than chance",
         )[_side(now, 0.5)]
         return f"{result.detector.label} has AUROC {now.value:.3f} {where}: {verdict}."
@@ -64,16 +70,27 @@ def try_out(trained: Trained, progress: Progress = UNWATCHED) -> Trial:
     after = evaluate(trained.request, progress)
     if recipe.method == "classifier":
         return Trial(trained, after)
-    before: tuple[Result, ...] = ()
+    before, accuracy = tuple[Result, ...](), None
     if recipe.kind.fine_tunes:
         plain = evaluate(replace(recipe.request, detectors=("msp",)), progress)
         before = tuple(_on_the_same_images(plain, after, name) for name in after.unfamiliar)
+        accuracy = _accuracy(plain, after.familiar.rows)
     label = f"MSP after {recipe.label}" if before else recipe.label
     results = tuple(
         replace(each, detector=replace(each.detector, label=label), method=recipe.key)
         for each in after.results
     )
-    return Trial(trained, replace(after, results=results, model_name=recipe.label), before)
+    return Trial(
+        trained, replace(after, results=results, model_name=recipe.label), before, accuracy
+    )
+
+
+def _accuracy(plain: Evaluation, rows: Ints) -> float | None:
+    scored, outputs = plain.familiar, np.array(plain.classes.outputs)
+    if scored.images is None or scored.images.labels is None or not len(outputs):
+        return None
+    right = outputs[scored.images.labels[rows]] == scored.predicted[scored.rows.searchsorted(rows)]
+    return float(right.mean())
 
 
 def _on_the_same_images(plain: Evaluation, after: Evaluation, name: str) -> Result:

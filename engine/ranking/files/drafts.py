@@ -1,22 +1,36 @@
 """Open files, folders and pastes, as far as is possible without asking."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from noisescope.engine.errors import InputError, unreadable
+from noisescope.engine.origin import is_there
 from noisescope.engine.phrases import listed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.files import vocabulary
 from noisescope.engine.ranking.files.reading import NotVotes, Proposal
 from noisescope.engine.ranking.files.recognise import recognise
 from noisescope.engine.ranking.files.vote_file import VoteFile, read_vote_file
-from noisescope.engine.tables import SUFFIXES, Question, Source, Table, TableOptions, read_table
+from noisescope.engine.tables import (
+    SUFFIXES,
+    Pasted,
+    Question,
+    Source,
+    Table,
+    TableOptions,
+    read_table,
+)
 from noisescope.engine.tables.names import in_natural_order
 
+Listings = tuple[tuple[Path, tuple[str, ...]], ...]  # Each folder, and the tables that it held.
 Proposer = Callable[[Table], Proposal]
 
 ALL_SHEETS = "*"  # Every sheet that seems to hold votes. No real sheet may have this name.
+_hashes: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +50,7 @@ class Opened:
     files: tuple[VoteFile, ...] = ()
     drafts: tuple[Draft, ...] = ()
     skipped: tuple[str, ...] = ()  # Why each file of a folder was passed over.
+    listings: Listings = ()
 
 
 def open_sources(
@@ -47,6 +62,7 @@ def open_sources(
     """A bad file raises InputError if it was named, and is listed if it was only in a folder."""
     found: list[VoteFile | Draft] = []
     skipped: list[str] = []
+    listings: Listings = ()
     for source in sources:
         if isinstance(source, Path) and source.is_dir():
             inside = list(_open_folder(source, options, propose, progress))
@@ -56,11 +72,14 @@ def open_sources(
                 raise InputError(f"The folder {source.name} holds no votes. {why}")
             found += [each for each in inside if not isinstance(each, str)]
             skipped += reasons
+            listings += ((source, tables_in(source)),)
         else:
             for each in _per_sheet(source, options, progress):
                 found.append(open_source(source, each, propose, progress))
     files = tuple(each for each in found if isinstance(each, VoteFile))
-    return Opened(files, tuple(each for each in found if isinstance(each, Draft)), tuple(skipped))
+    return Opened(
+        files, tuple(each for each in found if isinstance(each, Draft)), tuple(skipped), listings
+    )
 
 
 def _per_sheet(
@@ -81,6 +100,23 @@ def open_source(
 ) -> VoteFile | Draft:
     table = open_table(source, options, progress)
     return settle(source, table, propose(table))
+
+
+def hash_of(file: VoteFile, progress: Progress) -> str:
+    """Empty if the file is no longer as it was read: that hash would vouch for other content."""
+    source, table = file.source, file.table
+    if isinstance(source, Pasted):
+        return hashlib.sha256(source.text.encode(errors="replace")).hexdigest()
+    if not file.sha256 and table not in _hashes and is_there(source):
+        with suppress(OSError, InputError), source.open("rb") as stream:
+            if open_table(source, table.options, progress).frame.equals(table.frame):
+                _hashes[table] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return file.sha256 or _hashes.get(table, "")
+
+
+def tables_in(folder: Path) -> tuple[str, ...]:
+    paths = (path for path in _files_in(folder) if path.suffix.lower() in SUFFIXES)
+    return tuple(path.relative_to(folder).as_posix() for path in paths)
 
 
 def read_again(file: VoteFile, progress: Progress) -> VoteFile:

@@ -34,6 +34,7 @@ class VoteFile:
     place: Ints  # The row of `table.frame`.
     tally: Tally
     notes: tuple[str, ...]
+    sha256: str = ""  # Filled in by a workspace.
 
     @property
     def name(self) -> str:

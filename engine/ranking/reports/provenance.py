@@ -1,33 +1,21 @@
 """What someone needs in order to get the same audit again."""
 
-import hashlib
-from contextlib import suppress
 from dataclasses import asdict
 
 from noisescope.engine.document import maker, shortened
-from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking.files.drafts import open_table
+from noisescope.engine.ranking.files.drafts import hash_of
 from noisescope.engine.ranking.files.reading import SINGLE_ROLES
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.study import Analysis
-from noisescope.engine.tables import Pasted
 
 _TIES = {"half": "half a win for each item", "drop": "dropped"}
 
 
 def file_hash(file: VoteFile, progress: Progress) -> str:
-    """A hash of other content than was audited would vouch for the wrong file, so it is checked."""
-    source = file.source
-    if isinstance(source, Pasted):
-        return f"SHA-256 {hashlib.sha256(source.text.encode(errors='replace')).hexdigest()}"
-    with suppress(OSError, InputError):
-        if source.is_file() and open_table(source, file.table.options, progress).frame.equals(
-            file.table.frame
-        ):
-            with source.open("rb") as stream:
-                return f"SHA-256 {hashlib.file_digest(stream, 'sha256').hexdigest()}"
+    if digest := hash_of(file, progress):
+        return f"SHA-256 {digest}"
     return "No hash: the file has been changed or moved since it was read."
 
 

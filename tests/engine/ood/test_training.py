@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,11 +29,13 @@ from noisescope.engine.ood.networks.training import loop
 from noisescope.engine.ood.networks.training.classifying import Exposure, Generated
 from noisescope.engine.ood.networks.training.learner import Bench
 from noisescope.engine.ood.networks.training.unlabelled import SelfSupervised
+from noisescope.engine.ood.survey import Survey
 from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.ood.training.course import Timed
 from noisescope.engine.ood.training.one_class import benchmark
 from noisescope.engine.ood.training.recipe import TASKS, Recipe
 from noisescope.engine.ood.training.train import train
+from noisescope.engine.ood.training.trained import check_target
 from noisescope.engine.ood.training.trial import try_out
 from noisescope.engine.progress import UNWATCHED, Cancelled, Progress
 from noisescope.resources import OOD_EXAMPLE
@@ -110,7 +113,7 @@ def test_outlier_exposure_helps_and_leaves_the_model_alone(example, sets):
     assert trial.trained.accuracy == trial.after.classes.accuracy > 0.75
     assert trial.outcome("digits").startswith("Outlier Exposure helped on digits: MSP's AUROC")
     assert (file.read_bytes(), evaluate(plain).best.auroc) == (content, before.best.auroc)
-    with pytest.raises(InputError, match="choose another name"):
+    with pytest.raises(InputError, match="belongs to the original"):
         trial.trained.save(file)
 
 
@@ -378,3 +381,52 @@ def test_a_model_file_runs_only_arithmetic(plain, tmp_path, operation):
     save_file({}, tmp_path / "net.safetensors", {saved.METADATA_KEY: json.dumps(header)})
     with pytest.raises(InputError, match="is not allowed"):
         evaluate(replace(plain, model=str(tmp_path / "net.safetensors")))
+
+
+def test_a_copy_keeps_global_pooling_in_any_layout():
+    class Pooled(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.mix = nn.Linear(3, 4)
+
+        def forward(self, x):
+            maps = self.mix(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+            return nn.functional.adaptive_avg_pool2d(maps, 1).flatten(1)
+
+    model, x = Pooled(), torch.rand(5, 3, 8, 8)
+    assert torch.allclose(trace(Network(model), Preprocessing(8, 8), UNWATCHED)(x), model(x))
+
+
+def test_a_model_is_saved_over_no_other_file(classifier, example, tmp_path):
+    for name in ("config.json", "net.py", "photo.png", "weights.pt"):
+        (tmp_path / name).write_text("{}")
+    for model, out in (
+        ("config.json", "model.safetensors"),
+        ("net.py:Net", "net.safetensors"),
+        ("net.py", "photo.png"),
+        ("net.py", "weights.pt"),
+        ("net.py", "new.npz"),
+    ):
+        recipe = Recipe("generated-outliers", replace(example, model=str(tmp_path / model)))
+        with pytest.raises(InputError, match=f"{out}.* name"):
+            check_target(recipe, tmp_path / out)
+    for _ in range(2):
+        classifier.save(tmp_path / "mine.safetensors")
+
+
+def test_a_trial_follows_its_images_and_goes_with_its_original(classifier, example, sets, tmp_path):
+    model, familiar = shutil.copy(example.model, tmp_path), tmp_path / "familiar.npz"
+    arrays = {key: each[:60] for key, each in np.load(example.familiar).items()}
+    np.savez(familiar, **arrays)
+    request = replace(example, model=model, familiar=familiar, detectors=("msp",))
+    recipe = Recipe("outlier-exposure", replace(request, fit=None), sets["letters"], epochs=1)
+    request = recipe.request
+    survey = Survey().renewed(request, UNWATCHED).extended(recipe, UNWATCHED, print)
+    assert survey.trials[0].accuracy_before == survey.trials[0].trained.accuracy_before > 0.7
+
+    np.savez(familiar, **arrays | {"y": (arrays["y"] + 1) % 6})
+    assert survey.renewed(request, UNWATCHED).trials[0].accuracy_before < 0.3
+    (why,) = survey.renewed(replace(request, unfamiliar=(sets["letters"],)), UNWATCHED).dropped
+    assert "trained on every image in “letters”" in why
+    shutil.copy(classifier.path, model)
+    assert not survey.renewed(request, UNWATCHED).trials

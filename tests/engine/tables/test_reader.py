@@ -257,3 +257,7 @@ def test_any_content_gives_a_table_or_a_message(write, content):
     else:
         message = "table.csv" if len(table) == len(table.rows) > 0 else ""
     assert "table.csv" in message
+
+
+def test_a_header_that_starts_like_zlib_is_text(write):
+    assert read_table(write("x^2,y\n1,2\n4,3\n")).columns == ["x^2", "y"]

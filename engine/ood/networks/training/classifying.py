@@ -114,7 +114,7 @@ class Generated(_FineTuning):
             )
         )
         self._shown = bench.normal(SAMPLES, _CODE)
-        self.rates = {self._critic: 2e-3, self._generator: 4e-3} | self.rates
+        self.rates = {self._critic: 1e-3, self._generator: 1e-3} | self.rates
 
     def _drawn(self, codes: Tensor) -> Tensor:
         return _resized(self._generator(codes), self._bench.how.height, self._bench.how.width)

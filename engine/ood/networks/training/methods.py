@@ -9,6 +9,7 @@ from torch import nn
 from noisescope.engine.arrays import Floats
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.classes import Classes, classes_of, read_labels
+from noisescope.engine.ood.collection import assumed
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.model import Model
@@ -46,6 +47,7 @@ class Training:
         self._bench, self._progress = _bench(recipe, about.preprocessing), progress
         self._schedule = recipe.schedule(len(material.training), about.preprocessing)
         self._notes = list(material.notes)
+        self._notes += [assumed(about.preprocessing)] * (not about.preprocessing_is_stated)
         self._accuracy_before: float | None = None
 
     def run(self, base: Model | None, watch: Watcher) -> tuple[Trained, bytes]:
