@@ -1,6 +1,7 @@
 """Start-up: a subcommand, or the window. Each imports only what it needs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from noisescope.app.cli.commands import COMMANDS, run_command, tolerate_any_text
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
+    _supply_missing_streams()
     tolerate_any_text()
     if words and words[0] in COMMANDS:
         return run_command(words[0], words[1:])
@@ -27,6 +29,13 @@ def main(words: Sequence[str] | None = None) -> int:
     return launch(arguments.files)
 
 
+def _supply_missing_streams() -> None:
+    """Without a console they are None, and any library that writes to one would crash."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+
+
 def _subcommands() -> str:
     lines = [f"  noisescope {name:<5} {summary}" for name, summary in COMMANDS.items()]
     return "\n".join(["These subcommands need no display; each takes --help:", *lines])
@@ -40,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "files", nargs="*", type=Path, metavar="FILE", help="tables, or a model, to open"
+        "files", nargs="*", type=Path, metavar="FILE", help="a workspace, tables or a model"
     )
     parser.add_argument(
         "--version", action="version", version=f"Noisescope {version('noisescope')}"

@@ -1,5 +1,6 @@
 """Open the window, and leave cleanly however it ends."""
 
+import ctypes
 import logging
 import os
 import signal
@@ -10,18 +11,49 @@ from pathlib import Path
 from types import TracebackType
 
 import platformdirs
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from noisescope.app.shell.window import Window
 from noisescope.resources import ICONS
 
 _PATIENCE_MS = 3000
+_GATHERING_MS = 50
+
+
+class Application(QApplication):
+    """macOS hands over files as events, one for each, and not as arguments."""
+
+    files_arrived = Signal(list)
+
+    def __init__(self) -> None:
+        super().__init__(["noisescope"])
+        self._files: list[Path] = []
+        # macOS also echoes the process's own arguments as events, the launcher's script included.
+        self._echoes = set(sys.orig_argv)
+        self._gathering = QTimer(self, singleShot=True, interval=_GATHERING_MS)
+        self._gathering.timeout.connect(self._pass_on)
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return super().event(event)
+        if event.file() in self._echoes:
+            self._echoes.remove(event.file())
+        elif event.file():
+            self._files.append(Path(event.file()))
+            self._gathering.start()
+        return True
+
+    def _pass_on(self) -> None:
+        files, self._files = self._files, []
+        self.files_arrived.emit(files)
 
 
 def launch(files: Sequence[Path]) -> int:
     _log_to_file()
-    application = QApplication(["noisescope"])
+    _join_the_menu_entry()
+    application = Application()
     application.setApplicationName("Noisescope")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(ICONS / "noisescope.svg")))
@@ -33,6 +65,7 @@ def launch(files: Sequence[Path]) -> int:
     sys.excepthook = report
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.exit())
+    application.files_arrived.connect(lambda files: window.open(files, dropped=False))
     window.show()
     if files:
         window.open(files, dropped=False)
@@ -44,6 +77,14 @@ def launch(files: Sequence[Path]) -> int:
         logging.shutdown()
         os._exit(status)
     return status
+
+
+def _join_the_menu_entry() -> None:
+    """So that the taskbar shows Noisescope's name and icon, and not Python's."""
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Noisescope")
+    elif "NOISESCOPE_RUNTIME" in os.environ:  # Only an installer makes the entry.
+        QApplication.setDesktopFileName("noisescope")
 
 
 def _log_to_file() -> None:
