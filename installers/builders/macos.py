@@ -46,7 +46,7 @@ def build(work: Path, out: Path) -> Path:
         root, "Noisescope", launcher, {"CFBundleIdentifier": _IDENTIFIER, **_FILE_KINDS}
     )
     payload.gather(target, contents / "Resources")
-    # The Bin would take the application but leave its downloads, which are many times larger.
+    # The Trash would take the application but leave its downloads, which are many times larger.
     keys = {"CFBundleIdentifier": f"{_IDENTIFIER}.uninstall", "LSUIElement": True}
     _bundle(root, "Uninstall Noisescope", filled("macos/uninstaller"), keys)
 

@@ -21,7 +21,7 @@ _CAUSES = (
         "network with a sign-in page, sign in first.",
     ),
     (
-        r"error sending request|failed to fetch|timed out|timeout|dns error|connection|network",
+        r"error sending request|failed to fetch|timed out|timeout|dns error|connection|network\b",
         "The download site could not be reached. Check the internet connection, then try again. "
         "Finished downloads are kept.",
     ),

@@ -27,7 +27,8 @@ class TorchGate(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         raise ModuleNotFoundError(
-            "it has not been downloaded yet. Press Download in the Out of distribution tab",
+            "it has not been downloaded yet. Press Download PyTorch in the third tab (in a "
+            "terminal: noisescope --get-torch)",
             name="torch",
         )
 

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from noisescope_setup.window import SetupWindow
 
 # The words with which setup calls itself.
-_INSIDE, _AFTER_CRASH, _SERVE_TORCH = "--setup-inside", "--setup-after-crash", "--setup-serve-torch"
+_COMPLETE, _INSIDE = "--setup-complete", "--setup-inside"
+_AFTER_CRASH, _SERVE_TORCH = "--setup-after-crash", "--setup-serve-torch"
 _CRASHED = 75
 _FIRST = (
     "Setting up Noisescope",
@@ -65,6 +66,8 @@ def _dispatch(runtime: Runtime, words: list[str]) -> int:
     first, rest = words[0] if words else "", words[1:]
     if first == _SERVE_TORCH:
         return _serve_torch(runtime, Path(rest[0]) if rest else None)
+    if first == _COMPLETE:
+        return _complete(runtime, rest)
     if first == _AFTER_CRASH:
         return _after_crash(runtime, rest)
     if first == "--get-torch":
@@ -80,10 +83,9 @@ def _dispatch(runtime: Runtime, words: list[str]) -> int:
 
 def _launch(runtime: Runtime, words: Sequence[str]) -> int:
     if not is_ready(runtime, Layer.BASE):
-        task = partial(install, runtime, Layer.BASE)
-        if (window := _window(runtime, words, *_occasion(runtime))) is None:
-            task(None, TerminalReport())
-        elif not window.work(task):
+        # In a child: on macOS, a window in this process would swallow the file being opened.
+        completing = [sys.executable, "-I", str(runtime.setup), _COMPLETE, *words]
+        if subprocess.call(completing) != 0:
             return 1
     os.environ.pop("NOISESCOPE_TORCH_OFFER", None)
     if not is_ready(runtime, Layer.TORCH):
@@ -101,6 +103,14 @@ def _launch(runtime: Runtime, words: Sequence[str]) -> int:
     return _after_crash(runtime, words) if status == _CRASHED else status
 
 
+def _complete(runtime: Runtime, words: Sequence[str]) -> int:
+    task = partial(install, runtime, Layer.BASE)
+    if window := _window(runtime, words, *_occasion(runtime)):
+        return 0 if window.work(task) else 1
+    task(None, TerminalReport())
+    return 0
+
+
 def _occasion(runtime: Runtime) -> tuple[str, str]:
     if runtime.receipt(Layer.BASE) and not runtime.valid_receipt(Layer.BASE):
         return _UPDATE
@@ -113,7 +123,8 @@ def _hand_over(command: list[str]) -> int:
         os.execv(command[0], command)
     # A console that is never shown, rather than none: the programs that torch starts would each
     # open their own.
-    return subprocess.call(command, creationflags=NO_CONSOLE if sys.stdout is None else 0)
+    from_the_menu = Path(sys.executable).stem == "pythonw"
+    return subprocess.call(command, creationflags=NO_CONSOLE if from_the_menu else 0)
 
 
 def _inside(runtime: Runtime, words: Sequence[str]) -> int:
@@ -137,7 +148,7 @@ def _after_crash(runtime: Runtime, words: Sequence[str]) -> int:
     _forget_bytecode(runtime)
     reason = last_line(runtime.log.read_text(encoding="utf-8", errors="replace"))
     if window := _window(
-        runtime, words, "Noisescope has stopped", f"{reason}. Try starting it again."
+        runtime, words, "Noisescope has stopped", f"Try starting it again. The error was: {reason}."
     ):
         window.tell()
     return 1

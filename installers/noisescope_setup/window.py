@@ -1,9 +1,11 @@
 """The first launch's window. It is Tk's, because Qt is what is being downloaded."""
 
+import ctypes
 import sys
 import time
 import tkinter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tkinter import filedialog, font, ttk
 
@@ -25,6 +27,8 @@ class SetupWindow:
     def __init__(self, runtime: Runtime, heading: str, reason: str) -> None:
         self._log, self._texts = runtime.log, (heading, reason)
         self._drawn = 0.0
+        if sys.platform == "win32":  # Or the window is blurred on a dense screen.
+            ctypes.windll.user32.SetProcessDPIAware()
         self._root = root = tkinter.Tk(className="Noisescope")
         root.withdraw()
         root.resizable(width=False, height=False)
@@ -42,7 +46,7 @@ class SetupWindow:
         page.pack()
         page.columnconfigure(1, minsize=width)
         ttk.Label(page, image=self._icon).grid(rowspan=3, sticky="n", padx=(0, 2 * letter))
-        self._heading = ttk.Label(page, style="Heading.TLabel")
+        self._heading = ttk.Label(page, font=self._large)
         self._reason = ttk.Label(page, wraplength=width)
         self._bar = ttk.Progressbar(page, maximum=1)
         self._status = ttk.Label(page, style="Muted.TLabel", wraplength=width)
@@ -50,6 +54,7 @@ class SetupWindow:
         gaps = {self._heading: 0, self._reason: 1, self._bar: 2, self._status: 1, row: 2}
         for line, (part, gap) in enumerate(gaps.items()):
             part.grid(row=line, column=1, sticky="ew", pady=(gap * letter, 0))
+        row.grid(sticky="e")
         self._row, self._gap = row, letter
 
     def work(self, task: Callable[[Path | None, Report], None]) -> bool:
@@ -95,27 +100,23 @@ class SetupWindow:
         self._answer.set("")
         self._heading.configure(text=heading, foreground=_PROBLEM if failed else _INK)
         self._reason.configure(text=reason)
-        self._status.configure(text=f"The details are in {self._log}" if failed else "")
+        self._status.configure(text=f"The details are in:\n{self._log}" if failed else "")
         if failed:
             self._bar.grid_remove()
         else:
             self._bar.grid()
         for old in self._row.winfo_children():
             old.destroy()
-        for answer, text in reversed(buttons.items()):
-            button = ttk.Button(self._row, text=text, command=self._answering(answer))
-            button.pack(side="right", padx=(self._gap, 0))
-            if failed:
-                button.focus_set()
+        for answer, text in buttons.items():
+            button = ttk.Button(self._row, text=text, command=partial(self._answer.set, answer))
+            button.pack(side="left", padx=(self._gap, 0))
+        (self._row.winfo_children()[0] if failed else root).focus_set()
         if root.state() == "withdrawn":
             root.update_idletasks()
             left = (root.winfo_screenwidth() - root.winfo_reqwidth()) // 2
             root.geometry(f"+{left}+{(root.winfo_screenheight() - root.winfo_reqheight()) // 3}")
             root.deiconify()
         root.update()
-
-    def _answering(self, answer: str) -> Callable[[], None]:
-        return lambda: self._answer.set(answer)
 
     def _press_focused(self) -> None:
         if isinstance(focused := self._root.focus_get(), ttk.Button):
@@ -135,16 +136,14 @@ class SetupWindow:
             raise _Closed
 
     def _style(self) -> None:
-        style = ttk.Style(self._root)
         self._large = font.nametofont("TkDefaultFont").copy()
         self._large.configure(size=round(1.4 * self._large.cget("size")))
-        style.configure("Heading.TLabel", font=self._large)
         if sys.platform != "linux":  # Elsewhere Tk draws the system's own controls.
             return
+        style = ttk.Style(self._root)
         style.theme_use("clam")
         flat = {"lightcolor": _PAPER, "darkcolor": _PAPER, "bordercolor": _EDGE}
         style.configure(".", background=_PAPER, foreground=_INK, **flat)
-        style.configure("Heading.TLabel", font=self._large)
         style.configure("Muted.TLabel", foreground=_MUTED)
         style.configure("TButton", background="white", padding=(12, 4), width=-8)
         style.map("TButton", background=[("active", _TROUGH)], bordercolor=[("focus", _ACCENT)])

@@ -31,11 +31,8 @@ FunctionEnd
 
 ; It waits, so that the installer can tell from this file being in use that Noisescope is open.
 Function RunSetup
+  ${IfThen} ${Silent} ${|} Return ${|} ; noisescope.cmd wants only Python.
   ${GetParameters} $1
-  StrCpy $2 $1 3
-  ${If} $2 == "/S "
-    StrCpy $1 $1 "" 3
-  ${EndIf}
   System::Call 'kernel32::SetCurrentDirectory(t "$StartedIn")'
   ExecWait '"${PythonFolder}\pythonw.exe" -I "$EXEDIR\setup.pyz" $1' $0
   SetErrorLevel $0

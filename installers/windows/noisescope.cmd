@@ -3,7 +3,7 @@ rem Noisescope's command line. Noisescope.exe has no console to print to.
 setlocal
 set "NOISESCOPE_RUNTIME=%LOCALAPPDATA%\noisescope\runtime"
 set "python=%NOISESCOPE_RUNTIME%\python\@PYTHON@\python.exe"
-if not exist "%python%" start "" /wait "%~dp0..\Noisescope.exe" /S --version
+if not exist "%python%" start "" /wait "%~dp0..\Noisescope.exe" /S
 if not exist "%python%" goto no_python
 "%python%" -I "%~dp0..\setup.pyz" %*
 exit /b %errorlevel%
