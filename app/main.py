@@ -9,6 +9,12 @@ from pathlib import Path
 
 from noisescope.app.cli.commands import COMMANDS, run_command, tolerate_any_text
 
+# An installer's launcher answers these itself.
+_SETUP_FLAGS = """
+
+  noisescope --get-torch  download PyTorch, which running a model needs
+  noisescope --repair     check every installed file, and fetch what is damaged"""
+
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
@@ -45,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "noisescope",
         description="See what noise does to your data. Without a subcommand, opens the window.",
-        epilog=_subcommands(),
+        epilog=_subcommands() + _SETUP_FLAGS * ("NOISESCOPE_RUNTIME" in os.environ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(

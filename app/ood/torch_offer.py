@@ -51,7 +51,7 @@ class TorchOffer(QFrame):
             return
         if self._download.partly_there:
             self.heading.setText("PyTorch needs an update or a repair before it can run a model")
-            extent = "Only the parts that are missing are downloaded."
+            extent = f"Only what is missing is downloaded. In all, it is {self._download.size}."
         else:
             self.heading.setText("To run a model, this tab needs PyTorch")
             extent = f"It is downloaded once, and is {self._download.size}."

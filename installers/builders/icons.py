@@ -6,7 +6,7 @@ import subprocess
 from builders.project import ROOT
 
 SVG = ROOT / "resources" / "icons" / "noisescope.svg"
-_ICO_SIDES = (16, 24, 32, 48, 64, 256)
+_ICO_SIDES = (16, 24, 32, 48, 64, 96, 256)
 _ICNS_SIDES = {b"ic11": 32, b"ic12": 64, b"ic07": 128, b"ic08": 256, b"ic09": 512, b"ic10": 1024}
 
 

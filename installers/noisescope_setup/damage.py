@@ -19,13 +19,13 @@ def records(site: Path) -> dict[str, Path]:
 def damaged(
     site: Path,
     packages: Iterable[str],
-    trusted_until: float = 0,
+    trusted: tuple[float, float] = (0, 0),
     pulse: Callable[[], None] = lambda: None,
 ) -> set[str]:
     """Those of `packages` that are missing or have a missing or changed file.
 
-    A file of the right size that was last written before `trusted_until` is not read, which makes
-    the check quick enough for every start.
+    A file of the right size that was last written between the `trusted` times is not read, which
+    makes the check quick enough for every start.
     """
     installed = records(site)
     # On Windows a listing carries each file's size and time, where asking one by one is slow.
@@ -36,7 +36,7 @@ def damaged(
         entry = listing(f"{site}/{folder}").get(file)
         if entry is None or entry.stat().st_size != int(size):
             return False
-        if entry.stat().st_mtime < trusted_until:
+        if trusted[0] <= entry.stat().st_mtime < trusted[1]:
             return True
         pulse()
         return _matches(Path(entry.path), digest)

@@ -1,6 +1,7 @@
 """Bring a layer to completion, from nothing, from an older release, or from damage."""
 
 import json
+import math
 import shutil
 import sys
 import time
@@ -25,7 +26,7 @@ def is_ready(runtime: Runtime, layer: Layer, *, thorough: bool = False) -> bool:
     return (
         receipt is not None
         and _has_interpreter(runtime)
-        and not damaged(runtime.site, receipt.packages, 0 if thorough else receipt.time)
+        and not damaged(runtime.site, receipt.packages, (0, 0 if thorough else receipt.time))
     )
 
 
@@ -68,12 +69,13 @@ class _Installation:
             if previous and (dropped := sorted(set(previous.packages) - wanted)):
                 self._uv("Removing old packages", "pip", "uninstall", *self._target, *dropped)
         self._discard_damage()
+        fresh = (time.time(), math.inf)  # uv checks what it unpacks, but not its cache.
         self._fetch(wheels)
-        if self._discard_damage():
+        if self._discard_damage(fresh):
             # Installed files are links into the cache, so they may have shared their damage.
             shutil.rmtree(runtime.cache, ignore_errors=True)
             self._fetch(wheels)
-            if broken := self._discard_damage():
+            if broken := self._discard_damage(fresh):
                 raise SetupError(
                     f"Files of {', '.join(sorted(broken))} are changed or removed as soon as they "
                     f"are written. A virus scanner may be doing that in {runtime.folder}."
@@ -109,10 +111,10 @@ class _Installation:
         flags = ["--allow-existing", "--no-project", "--python", str(python)]
         self._uv("Getting ready", "venv", *flags, str(runtime.environment))
 
-    def _discard_damage(self) -> set[str]:
+    def _discard_damage(self, trusted: tuple[float, float] = (0, 0)) -> set[str]:
         """Remove each damaged package, so that uv sees it missing."""
         site, step = self._runtime.site, "Checking the files"
-        broken = damaged(site, self._packages(), pulse=lambda: self._report(step, "", None))
+        broken = damaged(site, self._packages(), trusted, lambda: self._report(step, "", None))
         if broken:
             # This fails where the list of files is itself lost. uv then writes over what is left.
             self._try_uv(step, "pip", "uninstall", *self._target, *sorted(broken))
@@ -158,6 +160,11 @@ class _Installation:
             runtime.log,
             lambda _: self._report(f"Starting {name} for the first time", "", None),
         )
+        if not worked and "Visual C++" in output:
+            raise SetupError(
+                f"{name} needs Microsoft's Visual C++ Redistributable (x64). Install that from "
+                "Microsoft's site, then try again."
+            )
         if not worked:
             raise SetupError(
                 f"{name} is installed, but does not start: {causes.last_line(output)}."

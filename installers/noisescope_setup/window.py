@@ -140,6 +140,8 @@ class SetupWindow:
         self._large.configure(size=round(1.4 * self._large.cget("size")))
         if sys.platform != "linux":  # Elsewhere Tk draws the system's own controls.
             return
+        # Tk's own folder dialog would list the hidden folders first.
+        self._root.eval("auto_load ::tk::dialog::file::; set ::tk::dialog::file::showHiddenVar 0")
         style = ttk.Style(self._root)
         style.theme_use("clam")
         flat = {"lightcolor": _PAPER, "darkcolor": _PAPER, "bordercolor": _EDGE}

@@ -21,13 +21,30 @@ InstallDirRegKey HKCU "${UninstallKey}" InstallLocation
 !define MUI_FINISHPAGE_RUN_TEXT "Start Noisescope now"
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "Noisescope and all that it has downloaded will be removed. Your \
   own files and settings stay."
+!define MUI_PAGE_CUSTOMFUNCTION_SHOW DecorateWelcome
 !insertmacro MUI_PAGE_WELCOME
 !insertmacro MUI_PAGE_INSTFILES
+!define MUI_PAGE_CUSTOMFUNCTION_SHOW DecorateFinish
 !insertmacro MUI_PAGE_FINISH
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 !insertmacro Describe "Noisescope installer"
+
+; Our icon, in place of NSIS's own picture.
+!macro Decorate page
+  Function Decorate${page}
+    ShowWindow $mui.${page}Page.Image ${SW_HIDE}
+    ${NSD_CreateIcon} 24u 14u 72u 66u ""
+    Pop $0
+    SetCtlColors $0 "" "${MUI_BGCOLOR}"
+    System::Call 'kernel32::GetModuleHandle(p 0) p.r1'
+    System::Call 'user32::LoadImage(p r1, p 103, i ${IMAGE_ICON}, i 96, i 96, i 0) p.r1'
+    SendMessage $0 ${STM_SETIMAGE} ${IMAGE_ICON} $1
+  FunctionEnd
+!macroend
+!insertmacro Decorate Welcome
+!insertmacro Decorate Finish
 
 ; Windows refuses to open a running program for writing.
 !macro WaitUntilClosed

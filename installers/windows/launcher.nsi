@@ -56,6 +56,9 @@ Function FetchPython
   Pop $0
   Pop $1
   ${If} $1 == ""
+  ${AndIf} $0 == 0
+    StrCpy $1 "uv.exe installed it."
+  ${ElseIf} $1 == ""
     StrCpy $1 "uv.exe ended with status $0."
   ${EndIf}
   FileOpen $2 "${Runtime}\setup.log" a
@@ -114,4 +117,5 @@ Section
   ${Loop}
   HideWindow
   Call RunSetup
+  Quit ; Or a page would announce success after the window has closed.
 SectionEnd

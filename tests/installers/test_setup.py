@@ -112,7 +112,7 @@ def test_only_the_harmed_package_is_damaged(setup, tmp_path, harm):
     file, _ = add_package(tmp_path, "a_b"), add_package(tmp_path, "c")
     assert setup.damage.damaged(tmp_path, ["a-b", "c"]) == set()
     harm(file)
-    assert setup.damage.damaged(tmp_path, ["a-b", "c"], time.time() - 60) == {"a-b"}
+    assert setup.damage.damaged(tmp_path, ["a-b", "c"], (0, time.time() - 60)) == {"a-b"}
 
 
 def test_the_meter_moves_within_one_download_and_never_back(setup, tmp_path, monkeypatch):

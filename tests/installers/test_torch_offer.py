@@ -17,21 +17,23 @@ STEP = (
 OPEN_EVENTS = """
 import sys
 sys.stdout = sys.stderr = None
+from unittest.mock import Mock
+sys.modules["noisescope.app.shell.window"] = Mock()  # The real one takes seconds to import.
 from PySide6.QtGui import QFileOpenEvent
 from noisescope.app import main
 from noisescope.app.shell import launch
 
-def show(window):
+def show():
     application = launch.QApplication.instance()
     for file in (sys.orig_argv[0], "été.noisescope", "b.csv"):
         application.sendEvent(application, QFileOpenEvent(file))
 
-def open_files(window, files, dropped):
+def open_files(files, dropped):
     sys.stderr.write("Nobody reads this")
     print(ascii([file.name for file in files]), dropped, file=sys.__stdout__)
     launch.QApplication.exit()
 
-launch.Window.show, launch.Window.open = show, open_files
+launch.Window.return_value = Mock(show=show, open=open_files)
 sys.exit(main.main([]))
 """
 
