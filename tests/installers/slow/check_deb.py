@@ -191,6 +191,13 @@ def test_a_file_is_passed_on_even_without_standard_streams(debian):
     debian.reach_window_and_quit(debian.start("sh", "-c", "exec noisescope <&- >&- 2>&-"))
 
 
+def test_a_workspace_opens_as_the_menu_entry_would_open_it(debian, screen):
+    debian.probe("save")
+    process = debian.start("noisescope", f"{HOME}/my notes.noisescope")
+    screen.press("my notes.*Noisescope", "ctrl+q")
+    assert process.wait(30) == 0
+
+
 def test_a_deleted_file_is_repaired_and_nothing_else_is_downloaded(debian, screen):
     lost = debian.site / "scipy/optimize/__init__.py"
     lost.unlink()

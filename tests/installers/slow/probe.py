@@ -51,6 +51,17 @@ def opened(window):
     print(json.dumps([window.page.title, window.page.headline.text()]))
 
 
+def save(window):
+    from pathlib import Path
+
+    from noisescope.app.shell.workspace import write
+    from noisescope.engine.progress import UNWATCHED
+
+    yield
+    path = Path("my notes.noisescope").absolute()
+    write(window.desk.workspace(), path, path, UNWATCHED)
+
+
 def attach(story):
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
