@@ -6,6 +6,7 @@ import shutil
 import signal
 import ssl
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -286,11 +287,24 @@ def test_one_button_brings_torch_and_all_three_examples_run_with_no_restart(debi
     print(offer["shares"], subprocess.check_output(["du", "-sm", debian.runtime], text=True))
 
 
-def test_damaged_torch_delays_nobody_and_is_mended_on_request(debian):
+def test_damaged_torch_delays_nobody_and_is_mended_from_a_folder(debian):
     (debian.site / "torchvision/__init__.py").unlink()
     assert debian.run("noisescope", "--version")[1] == ""
-    build = os.environ.get("NOISESCOPE_TORCH", "index")
-    offer, headlines = debian.probe("download", online=True, NOISESCOPE_TORCH=build)
+    lock = debian.root / "usr/lib/noisescope/torch.txt"
+    python = debian.site.parent.name.removeprefix("python")
+    fetch = [
+        "download",
+        "--no-deps",
+        "--python-version",
+        python,
+        "--constraint",
+        lock,
+        "torchvision",
+    ]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "-q", *fetch, "--dest", debian.home / "spare"], check=True
+    )
+    offer, headlines = debian.probe("download", NOISESCOPE_WHEELS="spare")
     assert "repair" in offer["heading"]
     assert (debian.site / "torchvision/__init__.py").is_file()
     assert headlines[2].startswith("To")
