@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 
 from noisescope_setup.runtime import Layer, Runtime
@@ -15,8 +16,8 @@ class TorchGate(MetaPathFinder, Loader):
     Importing half of it would fail in a way that only a restart cures.
     """
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, remedy: str) -> None:
+        self._runtime, self._remedy = runtime, remedy
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -26,15 +27,17 @@ class TorchGate(MetaPathFinder, Loader):
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        raise ModuleNotFoundError(
-            "it has not been downloaded yet. Press Download PyTorch in the third tab (in a "
-            "terminal: noisescope --get-torch)",
-            name="torch",
-        )
+        raise ModuleNotFoundError(f"it has not been downloaded yet. {self._remedy}", name="torch")
+
+
+def wants_window(words: Sequence[str]) -> bool:
+    """False for a subcommand or a flag."""
+    return not words or Path(words[0]).exists()
 
 
 def run_application(runtime: Runtime, words: Sequence[str]) -> int:
-    sys.meta_path.insert(0, TorchGate(runtime))
+    remedy = "Press Download PyTorch" if wants_window(words) else "Run noisescope --get-torch"
+    sys.meta_path.insert(0, TorchGate(runtime, remedy))
     from noisescope.app.main import main
 
     return main(words)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from noisescope_setup import sources
 from noisescope_setup.causes import last_line
-from noisescope_setup.entry import run_application
+from noisescope_setup.entry import run_application, wants_window
 from noisescope_setup.installation import install, is_ready
 from noisescope_setup.processes import NO_CONSOLE
 from noisescope_setup.reports import (
@@ -180,8 +180,8 @@ def _serve_torch(runtime: Runtime, wheels: Path | None) -> int:
 def _window(
     runtime: Runtime, words: Sequence[str], heading: str, reason: str
 ) -> "SetupWindow | None":
-    """None for a subcommand or a flag, and where there is no display."""
-    if words and not Path(words[0]).exists():
+    """None where no window is wanted, or none can open."""
+    if not wants_window(words):
         return None
     try:
         from tkinter import TclError

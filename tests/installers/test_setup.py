@@ -212,8 +212,8 @@ def test_cancelling_stops_uv_and_leaves_torch_refused(setup, machine, monkeypatc
         machine.install("torch", report=report)
     with pytest.raises(ProcessLookupError):
         os.kill(int((machine.runtime.folder / "pid").read_text()), 0)
-    gate = setup.entry.TorchGate(machine.runtime)
-    with pytest.raises(ImportError, match="not been downloaded"):
+    gate = setup.entry.TorchGate(machine.runtime, "Press it")
+    with pytest.raises(ImportError, match=r"downloaded yet\. Press it"):
         gate.find_spec("torch", None).loader.exec_module(sys)
     monkeypatch.setenv("STALL", "nothing!")
     machine.install("torch")
