@@ -1,6 +1,7 @@
 """Start-up: a subcommand, or the window. Each imports only what it needs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -8,9 +9,16 @@ from pathlib import Path
 
 from noisescope.app.cli.commands import COMMANDS, run_command, tolerate_any_text
 
+# An installer's launcher answers these itself.
+_SETUP_FLAGS = """
+
+  noisescope --get-torch  download PyTorch, which running a model needs
+  noisescope --repair     check every installed file, and fetch what is damaged"""
+
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
+    _supply_missing_streams()
     tolerate_any_text()
     if words and words[0] in COMMANDS:
         return run_command(words[0], words[1:])
@@ -27,6 +35,13 @@ def main(words: Sequence[str] | None = None) -> int:
     return launch(arguments.files)
 
 
+def _supply_missing_streams() -> None:
+    """Without a console they are None, and any library that writes to one would crash."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+
+
 def _subcommands() -> str:
     lines = [f"  noisescope {name:<5} {summary}" for name, summary in COMMANDS.items()]
     return "\n".join(["These subcommands need no display; each takes --help:", *lines])
@@ -36,11 +51,11 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "noisescope",
         description="See what noise does to your data. Without a subcommand, opens the window.",
-        epilog=_subcommands(),
+        epilog=_subcommands() + _SETUP_FLAGS * ("NOISESCOPE_RUNTIME" in os.environ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "files", nargs="*", type=Path, metavar="FILE", help="tables, or a model, to open"
+        "files", nargs="*", type=Path, metavar="FILE", help="a workspace, tables or a model"
     )
     parser.add_argument(
         "--version", action="version", version=f"Noisescope {version('noisescope')}"
