@@ -1,11 +1,16 @@
-"""Make the manual's pictures from the real window and the built-in examples."""
+"""Make the manual's pictures from the real window and the built-in examples.
+
+It needs a display of 1280×720, with a window manager for lecture mode's full screen.
+"""
 
 import tempfile
 import time
 from pathlib import Path
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QApplication
 
+from noisescope.app.ood.path_field import PathField
 from noisescope.app.shell.window import Window
 
 IMAGES = Path(__file__).parent / "images"
@@ -13,6 +18,7 @@ IMAGES = Path(__file__).parent / "images"
 
 def settle(window: Window) -> None:
     for _ in range(5):
+        time.sleep(0.05)
         QApplication.processEvents()
         while window.jobs.busy:
             QApplication.processEvents()
@@ -21,6 +27,9 @@ def settle(window: Window) -> None:
 
 def save(window: Window, name: str) -> None:
     settle(window)
+    for field in window.findChildren(PathField):  # Without the folders of this computer.
+        with QSignalBlocker(field.edit):
+            field.edit.setText(Path(field.text).name)
     window.grab().save(str(IMAGES / f"{name}.png"))
 
 
@@ -37,6 +46,11 @@ def main() -> None:
             window.outliers.teach(lesson)
             save(window, f"outliers-{lesson}")
 
+        window.outliers.teach("balance")
+        window.lecture.set_on(True)
+        save(window, "lecture")
+        window.lecture.set_on(False)
+
         window.tabs.setCurrentWidget(window.judges)
         settle(window)
         window.judges.judges.table.selectRow(0)
@@ -44,12 +58,11 @@ def main() -> None:
 
         window.tabs.setCurrentWidget(window.ood)
         window.ood.open_example()
-        sidebar = window.ood.sidebar
-        for field in (sidebar.model, sidebar.familiar, sidebar.unfamiliar.first):
-            field.edit.setText(Path(field.text).name)
         save(window, "out-of-distribution")
         window.ood.view.views.buttons["Threshold"].click()
         save(window, "out-of-distribution-threshold")
+        window.ood.teach("exposure")
+        save(window, "training")
         window.jobs.shut_down(5000)
 
 

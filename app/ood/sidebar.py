@@ -14,8 +14,9 @@ from noisescope.app.ood.training_fields import TrainingFields
 from noisescope.app.widgets.controls import Choice, Fold, button, line_edit
 from noisescope.app.widgets.layouts import column, form, panel
 from noisescope.engine.ood import Request
-from noisescope.engine.ood.location import is_code
-from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, read_arguments
+from noisescope.engine.ood.exported import sets_in
+from noisescope.engine.ood.location import is_code, is_model
+from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, example_request, read_arguments
 from noisescope.resources import OOD_EXAMPLE
 
 _PATTERNS = " ".join(f"*{suffix}" for suffix in MODEL_SUFFIXES)
@@ -165,7 +166,21 @@ class Sidebar(QObject):
             self.candidates.select(self.architecture.text())  # Or the text would overrule the list.
             self.architecture.clear()
 
-    def take_model(self, path: Path) -> None:
+    def take(self, paths: Sequence[Path]) -> None:
+        """A model goes to its field, and images to the first that is empty."""
+        for path in sorted(paths, key=lambda path: (not is_model(path), path.suffix != ".py")):
+            outputs = sets_in(path)
+            starts_outputs = outputs and (any(outputs) or not self.model.text.endswith(".npz"))
+            if starts_outputs or (is_model(path) and self.model.text == example_request().model):
+                self.show_request(Request(str(path)))
+            elif is_model(path):
+                self._take_model(path)
+            elif self.familiar.text or outputs:
+                self.unfamiliar.add(path)
+            else:
+                self.familiar.edit.setText(str(path))
+
+    def _take_model(self, path: Path) -> None:
         """A Python file and its weights may be dropped in either order."""
         before = self.model.path
         if is_code(self.model.text) and not is_code(str(path)) and not self.weights.text:

@@ -16,6 +16,7 @@ from noisescope.app.ood.one_class_view import OneClassView
 from noisescope.app.ood.results_view import ResultsView
 from noisescope.app.ood.sidebar import Sidebar
 from noisescope.app.ood.summary import summarise
+from noisescope.app.ood.torch_offer import TorchOffer
 from noisescope.app.ood.verdict_card import VerdictCard
 from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, label
@@ -30,9 +31,6 @@ from noisescope.engine.images.sets import is_image
 from noisescope.engine.jobs import JobRunner, Lane
 from noisescope.engine.lesson import Lesson
 from noisescope.engine.ood import Evaluation, NeedsArchitecture, NeedsTrust, Request
-from noisescope.engine.ood.decoded import Pixels
-from noisescope.engine.ood.exported import sets_in
-from noisescope.engine.ood.guard import Guard, Verdict
 from noisescope.engine.ood.lessons import Focus, Scene, lessons
 from noisescope.engine.ood.location import is_model
 from noisescope.engine.ood.model import device_name
@@ -53,14 +51,13 @@ class OodTab(Page):
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
         self._jobs = jobs
-        self._running, self._judging, self._saving = (self._new_lane() for _ in range(3))
+        self._running, judging, self._saving = (self._new_lane() for _ in range(3))
         self.survey = Survey()
         self._again = self.run  # What a remedy does once it has removed an obstacle.
         self._courses = deque[Course](maxlen=1)  # Filled by the worker.
         self._trusted = frozenset[str]()
         self._asked_for_device = False
         self._lesson: tuple[str, str] | None = None
-        self._judged_by: object = None
         self._saved: object = None
         self._probing = jobs.new_lane()  # Nobody waits for it, so the status bar does not show it.
         self._warnings: tuple[str, ...] = ()
@@ -69,7 +66,7 @@ class OodTab(Page):
         self.view, self.card, self.verdict = (
             ResultsView(self._new_lane, self.exports.entries),
             LessonCard(),
-            VerdictCard(),
+            VerdictCard(judging),
         )
         self.example_button = button(
             "Open example",
@@ -83,9 +80,11 @@ class OodTab(Page):
         self._body.addWidget(self.view)
         self.one_class = OneClassView(self.exports.one_class)
         self._body.addWidget(self.one_class)
-        self.arrange(
-            self.sidebar.layout, panel(column(self.card, self.verdict, (self._body, 1), spacing=8))
-        )
+        self.torch_offer = TorchOffer(self._new_lane())
+        self.torch_offer.installed.connect(self.problem.clear)
+        self.torch_offer.installed.connect(self.activate)
+        parts = (self.torch_offer, self.card, self.verdict, (self._body, 1))
+        self.arrange(self.sidebar.layout, panel(column(*parts, spacing=8)))
         self._follow()
         self.sidebar.run_requested.connect(self.run)
         self.sidebar.training.started.connect(self.train)
@@ -100,7 +99,7 @@ class OodTab(Page):
         )
         self.card.closed.connect(lambda: self._show_lesson(None))
         self._running.cancelled.connect(self._cancelled)
-        self._judging.cancelled.connect(self.verdict.clear)
+        self.verdict.failed.connect(self.show_error)
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -136,6 +135,8 @@ class OodTab(Page):
 
     def activate(self) -> None:
         """PyTorch takes seconds to start, so it does that while the form is being filled in."""
+        if self.torch_offer.pending:
+            return
         if not (self._asked_for_device or self.survey.evaluations or self._running.busy):
             self._probing.follow(device_name, self.device_found.emit, self.show_error)
             self._asked_for_device = True
@@ -211,7 +212,7 @@ class OodTab(Page):
         next((field for field in fields if not field.text), self.sidebar.model).browse()
 
     def open(self, sources: Sequence[Source]) -> None:
-        """A model goes to its field, and images to the first that is empty. A full form runs."""
+        """A full form runs."""
         paths, sidebar = [each for each in sources if isinstance(each, Path)], self.sidebar
         if len(paths) < len(sources):
             self.problem.say("This tab takes a model and folders of images, not pasted text.")
@@ -219,17 +220,7 @@ class OodTab(Page):
         if any(is_image(path) and not path.is_dir() for path in paths):
             self._judge(paths)
             return
-        for path in sorted(paths, key=lambda path: (not is_model(path), path.suffix != ".py")):
-            outputs = sets_in(path)
-            starts_outputs = outputs and (any(outputs) or not sidebar.model.text.endswith(".npz"))
-            if starts_outputs or (is_model(path) and sidebar.model.text == example_request().model):
-                sidebar.show_request(Request(str(path)))
-            elif is_model(path):
-                sidebar.take_model(path)
-            elif sidebar.familiar.text or outputs:
-                sidebar.unfamiliar.add(path)
-            else:
-                sidebar.familiar.edit.setText(str(path))
+        sidebar.take(paths)
         if sidebar.is_complete:
             self.run()
 
@@ -251,7 +242,7 @@ class OodTab(Page):
         except InputError as error:
             self.show_error(error)
         else:
-            focus = Focus("Training", selection.result.ood_set if selection else None, recipe.key)
+            focus = Focus("Training", selection.result.ood_set if selection else None, recipe.curve)
             self._start(self.survey, Scene(recipe.request, focus, recipe))
 
     def _adjust(self) -> None:
@@ -368,13 +359,6 @@ class OodTab(Page):
             self.caution.say_each(summary.warnings)
         can_judge = selection is not None and selection.evaluation.preprocessing is not None
         self.sidebar.image_button.setEnabled(can_judge)
-        if selection is None:
-            self.verdict.clear()
-            return
-        fitted = selection.evaluation.fitted[selection.result.detector.key]
-        judged_by, self._judged_by = self._judged_by, fitted
-        if self.verdict.file is not None and judged_by is not fitted:
-            self._judge([self.verdict.file])
         self.verdict.follow(selection)
 
     # One image.
@@ -391,18 +375,5 @@ class OodTab(Page):
             )
             return
 
-        def failed(error: Exception) -> None:
-            self.verdict.clear()
-            self.show_error(error)
-
-        def judge(progress: Progress) -> tuple[Verdict, Pixels]:
-            guard = Guard.of(selection.evaluation, selection.threshold)
-            return guard.check(files, progress=progress)[0], guard.view_of(files[0])
-
         self.problem.clear()
-        self.verdict.await_verdict(files[0])
-        self._judging.replace(
-            judge,
-            lambda found: self.verdict.show_verdict(*found, self.view.selection or selection),
-            failed,
-        )
+        self.verdict.judge(files[0], selection)

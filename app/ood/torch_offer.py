@@ -4,8 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame, QProgressBar
 
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.messages import explain
@@ -62,8 +63,8 @@ class TorchOffer(QFrame):
         return self._download is not None
 
     def _browse(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Choose the folder of packages"):
-            self._start(Path(name))
+        if path := file_dialogs.ask_folder(self, "Choose the folder of packages"):
+            self._start(path)
 
     def _start(self, wheels: Path | None = None) -> None:
         if self._download is not None:

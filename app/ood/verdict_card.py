@@ -1,60 +1,90 @@
 """The verdict on one image that the user has dropped in."""
 
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLabel
 
 from noisescope.app.ood.gallery import pixmap_of
 from noisescope.app.ood.selection import Selection
 from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import row
+from noisescope.engine.jobs import Lane
 from noisescope.engine.ood.decoded import Pixels
-from noisescope.engine.ood.guard import Verdict
+from noisescope.engine.ood.guard import Guard, Verdict
 from noisescope.engine.phrases import figure, percent, quoted
+from noisescope.engine.progress import Progress
 
 
 class VerdictCard(QFrame):
     """It follows the threshold. A score belongs to one detector, so another must be asked anew."""
 
-    def __init__(self) -> None:
+    failed = Signal(Exception)
+
+    def __init__(self, lane: Lane) -> None:
         super().__init__()
         self.setProperty("role", "lesson")
-        self.file: Path | None = None
+        self._lane = lane
+        self._case: tuple[Path, Selection] | None = None
         self._verdict: Verdict | None = None
         self._picture, self.text = QLabel(), label(wrap=True)
         self.close_button = button("✕", "Dismiss this verdict", self.clear, "quiet")
         self.setLayout(row(self._picture, 4, (self.text, 1), self.close_button, margin=6))
+        lane.cancelled.connect(self.clear)
         self.hide()
 
     def clear(self) -> None:
-        self.file = self._verdict = None
+        self._case = self._verdict = None
+        self._lane.discard()
         self.hide()
 
-    def await_verdict(self, file: Path) -> None:
-        self.file, self._verdict = file, None
+    def judge(self, file: Path, selection: Selection) -> None:
+        self._case, self._verdict = (file, selection), None
         self._picture.clear()
         self.text.setText(f"Scoring {file.name}…")
         self.show()
+        self._lane.replace(partial(_judge, file, selection), self._take, self._fail)
 
-    def show_verdict(self, verdict: Verdict, pixels: Pixels, selection: Selection) -> None:
-        if self.file is not None:
-            self._verdict = verdict
-            self._picture.setPixmap(pixmap_of(pixels, 44, self.devicePixelRatioF()))
-            self.follow(selection)
+    def follow(self, selection: Selection | None) -> None:
+        if selection is None or self._case is None:
+            self.clear()
+            return
+        file, before = self._case
+        if (before.evaluation, before.result.key) != (selection.evaluation, selection.result.key):
+            self.judge(file, selection)
+        else:
+            self._case = file, selection
+            self._spell_out()
 
-    def follow(self, selection: Selection) -> None:
-        if self.file is not None and (verdict := self._verdict) is not None:
-            result, threshold = selection.result, selection.threshold.value
-            fate = (
-                "is flagged as unfamiliar" if verdict.score >= threshold else "passes as familiar"
-            )
-            above = percent((result.familiar < verdict.score).mean())
-            answer = (
-                f" The model calls it {quoted(verdict.predicted)}, with "
-                f"{percent(verdict.confidence)} confidence."
-            )
-            self.text.setText(
-                f"{self.file.name} {fate}. {result.detector.label} scores it "
-                f"{figure(verdict.score)}, above {above} of the familiar images, and the threshold "
-                f"is {figure(threshold)}.{answer if verdict.predicted else ''}"
-            )
+    def _take(self, found: tuple[Verdict, Pixels]) -> None:
+        self._verdict = found[0]
+        self._picture.setPixmap(pixmap_of(found[1], 44, self.devicePixelRatioF()))
+        self._spell_out()
+
+    def _fail(self, error: Exception) -> None:
+        self.clear()
+        self.failed.emit(error)
+
+    def _spell_out(self) -> None:
+        if self._case is None or (verdict := self._verdict) is None:
+            return
+        file, selection = self._case
+        result, threshold = selection.result, selection.threshold.value
+        fate = "is flagged as unfamiliar" if verdict.score >= threshold else "passes as familiar"
+        above = percent((result.familiar < verdict.score).mean())
+        answer = (
+            f" The model calls it {quoted(verdict.predicted)}, with "
+            f"{percent(verdict.confidence)} confidence."
+        )
+        self.text.setText(
+            f"{file.name} {fate}. {result.detector.label} scores it {figure(verdict.score)}, above "
+            f"{above} of the familiar images, and the threshold is {figure(threshold)}."
+            + answer
+            * bool(verdict.predicted)
+        )
+
+
+def _judge(file: Path, selection: Selection, progress: Progress) -> tuple[Verdict, Pixels]:
+    guard = Guard.of(selection.evaluation, selection.threshold)
+    return guard.check([file], progress=progress)[0], guard.view_of(file)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLayout
 
 from noisescope.app.ranking.file_list import FileList
+from noisescope.app.ranking.opener import Opener
 from noisescope.app.ranking.simulator import Simulator
 from noisescope.app.ranking.state import State
 from noisescope.app.widgets.controls import Choice, ElidedLabel, Fold, button, check_box, label
@@ -19,25 +20,21 @@ from noisescope.engine.ranking.study import Analysis, Study
 class Actions(Protocol):
     """What the sidebar asks of its tab."""
 
-    def browse(self) -> None: ...
-    def browse_folder(self) -> None: ...
-    def browse_more(self) -> None: ...
-    def browse_known(self) -> None: ...
     def compare(self) -> None: ...
     def show_convergence(self) -> None: ...
 
 
 class Sidebar(QObject):
-    def __init__(self, state: State, tab: Actions, exports: QLayout) -> None:
+    def __init__(self, state: State, opener: Opener, tab: Actions, exports: QLayout) -> None:
         super().__init__(state)
         self._state = state
         self.files = FileList()
-        self.open_button = button("Open votes…", "One or more tables of comparisons", tab.browse)
+        self.open_button = button("Open votes…", "One or more tables of comparisons", opener.browse)
         self.folder_button = button(
-            "Folder…", "Every table of votes in a folder", tab.browse_folder
+            "Folder…", "Every table of votes in a folder", opener.browse_folder
         )
         self.add_button = button(
-            "+ Add a file", "Count more votes with these", tab.browse_more, "quiet"
+            "+ Add a file", "Count more votes with these", opener.browse_more, "quiet"
         )
         self.merge_case = check_box(
             "Merge look-alike names",
@@ -51,7 +48,7 @@ class Sidebar(QObject):
         self.known_button = button(
             "+ Known answers",
             "True scores for some items, or winners for some pairs",
-            tab.browse_known,
+            opener.browse_known,
             "quiet",
         )
         self.forget_button = button(

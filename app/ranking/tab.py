@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from noisescope.app.ranking.details import Details, Subject
 from noisescope.app.ranking.exports import Exports
-from noisescope.app.ranking.importer import Importer
 from noisescope.app.ranking.judges_panel import JudgesPanel
+from noisescope.app.ranking.opener import Opener
 from noisescope.app.ranking.ranking_panel import RankingPanel
 from noisescope.app.ranking.sidebar import Sidebar
 from noisescope.app.ranking.state import State
-from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.layouts import column, panel
@@ -28,17 +27,13 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking import Settings, findings, read_known
+from noisescope.engine.ranking import findings
 from noisescope.engine.ranking.files.drafts import (
     ALL_SHEETS,
-    Opened,
     open_table,
-    read_again,
-    tables_in,
 )
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
-from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.lessons import convergence_of, lessons
 from noisescope.engine.ranking.snapshot import JudgesSnapshot
 from noisescope.engine.ranking.study import Analysis, Decision, Study
@@ -58,9 +53,10 @@ class JudgesTab(Page):
         self.state = State(self, fitting)
         self.history = self.state.history
         self._warned: list[str] = []
-        self._importer = Importer(self, self._reading, Memory(settings_folder / "readings.json"))
+        memory = Memory(settings_folder / "readings.json")
+        self.opener = Opener(self, self.state, self._reading, memory)
         self.exports = Exports(self, self.state)
-        self.sidebar = Sidebar(self.state, self, self.exports.layout)
+        self.sidebar = Sidebar(self.state, self.opener, self, self.exports.layout)
         self.ranking, self.judges, self.details = (
             RankingPanel(),
             JudgesPanel(),
@@ -89,8 +85,8 @@ class JudgesTab(Page):
         self.details.judge.sheet_asked.connect(self.exports.feedback)
         self.sidebar.normalised.chosen.connect(self._show_tables)
         self.judges.shown.chosen.connect(self._show_tables)
-        self.sidebar.files.review_requested.connect(self._review)
-        self.sidebar.files.removal_requested.connect(partial(self._swap_file, new=None))
+        self.sidebar.files.review_requested.connect(self.opener.review)
+        self.sidebar.files.removal_requested.connect(self.opener.swap)
         self.sidebar.simulator_fold.toggle.clicked.connect(self._follow_simulator)
         self.card.closed.connect(lambda: self._show_lesson(""))
         self.state.asked.connect(self._show_request)
@@ -123,80 +119,20 @@ class JudgesTab(Page):
 
     def examples(self) -> dict[str, Callable[[], None]]:
         scenes = lesson_examples(_LESSONS, self.teach)
-        return {"A simulated crowd": lambda: self._start(Study()), **scenes}
+        return {"A simulated crowd": self.open_example, **scenes}
 
-    # Opening.
+    def open_example(self) -> None:
+        if self.may_replace():
+            self.state.start(Study())
 
     def browse(self) -> None:
-        self.pick_files("Open votes", self.open, many=True)
-
-    def browse_folder(self) -> None:
-        if path := file_dialogs.ask_folder(self, "Open a folder of votes"):
-            self.open([path])
-
-    def browse_more(self) -> None:
-        self.pick_files("Add votes", self.add, many=True)
-
-    def browse_known(self) -> None:
-        self.pick_files("Open known answers", lambda paths: self.open_known(paths[0]))
+        self.opener.browse()
 
     def open(self, sources: Sequence[Source]) -> None:
-        def start(opened: Opened) -> None:
-            settings = self.study.settings if self.study.files else Settings()
-            self._start(
-                Study(opened.files, opened.skipped, settings=settings, listings=opened.listings)
-            )
-            if len(sources) == 1:
-                self.opened.emit(sources[0])
-
-        self._importer.open(sources, start)
-
-    def add(self, sources: Sequence[Source], options: TableOptions | None = None) -> None:
-        def extend(opened: Opened) -> None:
-            reread = {file.source for file in opened.files}
-            kept = tuple(file for file in self.study.files if file.source not in reread)
-            self.state.change(
-                files=kept + opened.files, skipped=self.study.skipped + opened.skipped
-            )
-
-        self._importer.open(sources, extend, options)
+        self.opener.open(sources)
 
     def read_again(self, paths: Sequence[Path]) -> None:
-        study = self.study
-
-        def work(progress: Progress) -> dict[str, Any]:
-            files = tuple(read_again(f, progress) if f.source in paths else f for f in study.files)
-            source = study.known.source if study.known else None
-            listings = tuple((f, tables_in(f) if f in paths else was) for f, was in study.listings)
-            return {"files": files, "listings": listings} | (
-                {"known": read_known(source)} if source and source in paths else {}
-            )
-
-        def adopt(changes: dict[str, Any]) -> None:
-            self.state.change(**changes)
-            pairs = zip(study.listings, changes["listings"], strict=True)
-            if added := [
-                f / name for (f, was), (_, now) in pairs for name in now if name not in was
-            ]:
-                self.add(added)
-
-        self._reading.replace(work, adopt, self.show_error)
-
-    def open_known(self, path: Path) -> None:
-        self._reading.replace(
-            partial(read_known, path), lambda known: self.state.change(known=known), self.show_error
-        )
-
-    def _review(self, file: VoteFile) -> None:
-        self._importer.review(file, partial(self._swap_file, file))
-
-    def _swap_file(self, old: VoteFile, new: VoteFile | None) -> None:
-        files = tuple(filter(None, (new if file is old else file for file in self.study.files)))
-        self.state.change(files=files, where=None)
-
-    def _start(self, study: Study, then: Callable[[], None] = lambda: None) -> None:
-        if self.may_replace():
-            self.state.start(study, then)
+        self.opener.read_again(paths)
 
     # Lecturing.
 
@@ -291,7 +227,7 @@ class JudgesTab(Page):
                 lambda: self.state.change(merge_case=True),
             )
         if partly_read := [file.source for file in votes.files if file.table.alike_sheets]:
-            add = partial(self.add, partly_read, TableOptions(ALL_SHEETS))
+            add = partial(self.opener.add, partly_read, TableOptions(ALL_SHEETS))
             remedy = Remedy("Read them all", "Count the votes in the other sheets too", add)
         warnings = [*votes.warnings, *findings.warnings(analysis.audit)]
         if warnings and warnings != self._warned:

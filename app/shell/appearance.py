@@ -9,7 +9,7 @@ from noisescope.app.widgets.remembered import Remembered
 THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
 _STEP, _SMALLEST = 1.1, 0.8
 # The room that the tabs need at the usual size, in widths of an x and in lines of text.
-_NEEDED, _NEEDED_IN_A_LECTURE = (128, 34), (100, 33)
+_NEEDED, _NEEDED_IN_A_LECTURE = (128, 34), (100, 37)
 
 
 class Appearance(QObject):

@@ -57,7 +57,7 @@ def launch(files: Sequence[Path]) -> int:
     application.setApplicationName("Noisescope")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(ICONS / "noisescope.svg")))
-    window = Window(platformdirs.user_config_path("noisescope", appauthor=False))
+    window = Window(platformdirs.user_config_path("noisescope", appauthor=False), is_whole=False)
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         window.page.show_error(error)

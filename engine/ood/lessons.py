@@ -75,7 +75,7 @@ def _training() -> dict[str, dict[str, Scene]]:
 
     def scene(method: str, ood_set: str | None = None, **choices: Any) -> Scene:
         recipe = Recipe(method, request, **choices)
-        return Scene(request, Focus("Training", ood_set, recipe.key), recipe)
+        return Scene(request, Focus("Training", ood_set, recipe.curve), recipe)
 
     def on_each_set(method: str, **choices: Any) -> dict[str, Scene]:
         names = {"Shoes and bags": None, "Digits": "digits", "Patterns": "patterns"}

@@ -6,6 +6,7 @@ from pathlib import Path
 from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.evaluation import evaluate
+from noisescope.engine.ood.exported import is_exported
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.results import Evaluation
 from noisescope.engine.ood.training.course import Watcher
@@ -50,7 +51,8 @@ class Survey:
 
     def renewed(self, request: Request, progress: Progress) -> "Survey":
         """For other inputs, perhaps with no model. Trials that still bear on them are rerun."""
-        evaluation = evaluate(request, progress) if request.model and request.unfamiliar else None
+        is_complete = request.model and (request.unfamiliar or is_exported(request))
+        evaluation = evaluate(request, progress) if is_complete else None
         trials, dropped = [], []
         for trained in (
             trial.trained for trial in self.trials if _bears_on(trial, request, evaluation)

@@ -96,7 +96,7 @@ def test_a_dropped_image_gets_a_verdict_and_the_detector_is_saved(
     pick(user, example, "KNN")
     assert "KNN scores it" in tab.verdict.text.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "knn"), ""))
-    example.export_button.menu().actions()[2].trigger()
+    example.export_button.menu().actions()[3].trigger()
     user.settle()
     guard = load_detector(tmp_path / "knn.npz")
     assert guard.threshold == example.selection.threshold.value
@@ -163,8 +163,8 @@ def test_the_user_chooses_among_architectures(user, tab, sets, tmp_path):
 def test_exported_outputs_open_from_one_drop(user, tab, data):
     user.drop(data / "ood" / "reference" / "fmnist_cnn.npz")
     assert list(tab.evaluation.unfamiliar) == ["mnist", "notmnist", "kmnist"]
-    for name in tab.view.views.buttons.values():
-        user.click(name)
+    for name in ("Threshold", "Mistakes", "Pairs", "Inputs"):
+        user.click(tab.view.views.buttons[name])
     assert "no images to show" in tab.view.inputs.text.text()
 
 
@@ -204,7 +204,7 @@ def test_cancel_stops_a_run_while_the_other_tabs_work_on(qtbot, window, user, ta
             progress.report("Running the model", 0.25)
             QTest.qSleep(2)
 
-    monkeypatch.setattr("noisescope.app.ood.tab.evaluate", endless)
+    monkeypatch.setattr("noisescope.engine.ood.survey.evaluate", endless)
     QTest.mouseClick(tab.example_button, LEFT)
     qtbot.waitUntil(window.status.cancel_button.isVisible)
     assert (window.status.text.text(), window.status.bar.value()) == ("Running the model…", 250)

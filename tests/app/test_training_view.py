@@ -43,7 +43,7 @@ def test_from_images_alone_to_a_saved_model(user, tab, sets, tmp_path, monkeypat
     assert {"msp", "outlier-exposure", "gaussian"} <= {each.label for each in view.roc.series}
     assert [each.label for each in view.training.chart.chart.series] == ["Classes", "Outliers"]
     assert len({len(result.familiar) for result in view.selection.ranked}) == 1
-    assert "before" in tab.headline.text()
+    assert "Accuracy: " in tab.headline.text()
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "oe"), ""))
     user.click(view.training.save_button)
@@ -62,7 +62,7 @@ def test_the_loss_shows_live_and_cancel_keeps_what_was_there(qtbot, window, user
     user.choose(fields.epochs, "100")
     fields.start_button.click()
     chart = tab.view.training.chart
-    qtbot.waitUntil(lambda: ", about" in window.status.text.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: window.status.text.text().startswith("Training, about"), timeout=60_000)
     assert chart.isVisible()
     assert 0 < chart.chart.series[0].x[-1] < chart.chart.x.limits[1]
     user.click(window.status.cancel_button)

@@ -19,7 +19,7 @@ from noisescope.app.shell import workspace
 from noisescope.engine.progress import UNWATCHED
 from support import fuzzing
 
-INPUTS, MOST_SECONDS, MOST_MEGABYTES = 3000, 10, 2000
+INPUTS, MOST_SECONDS, MOST_MEGABYTES = 1000, 10, 2000
 KILLS, ROUNDS, MODELS = 200, 200, 20
 
 

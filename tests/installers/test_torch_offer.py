@@ -8,8 +8,9 @@ import sys
 import pytest
 from PySide6.QtCore import Qt
 
+from noisescope.app.ood import tab
 from noisescope.app.ood.torch_offer import TorchOffer
-from noisescope.engine.jobs import Lane
+from noisescope.engine.jobs import JobRunner, Lane
 
 STEP = (
     'print(json.dumps({"step": "Downloading", "detail": "1 of 4 MB", "share": 0.25}), flush=True)'
@@ -104,3 +105,17 @@ def test_files_that_the_system_sends_open_together_even_without_a_console(tmp_pa
         [sys.executable, "-c", OPEN_EVENTS], env=os.environ | homes, text=True, timeout=60
     )
     assert said == f"{['été.noisescope', 'b.csv']!a} False\n"
+
+
+def test_the_tab_leaves_torch_alone_until_it_has_come(qtbot, monkeypatch):
+    offered = {"command": [sys.executable, "-c", ""], "size": "small", "partly_there": False}
+    monkeypatch.setenv("NOISESCOPE_TORCH_OFFER", json.dumps(offered))
+    monkeypatch.setattr(tab, "device_name", lambda _: "Abacus")
+    page = tab.OodTab(jobs := JobRunner())
+    qtbot.addWidget(page)
+    page.activate()
+    assert not jobs.busy
+    assert page.torch_offer.isVisibleTo(page)
+    with qtbot.waitSignal(page.device_found, check_params_cb="Abacus".__eq__):
+        page.torch_offer.download_button.click()
+    assert jobs.shut_down(1000)

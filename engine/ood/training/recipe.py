@@ -135,8 +135,13 @@ class Recipe:
 
     @property
     def key(self) -> str:
-        """Of its curve, which takes the place of an earlier one with the same key."""
+        """A run takes the place of an earlier one with the same key."""
         return self.likelihood if self.method == "likelihood" else self.method
+
+    @property
+    def curve(self) -> str:
+        """The key of the result to look at first."""
+        return "msp" if self.method == "classifier" else self.key
 
     @property
     def label(self) -> str:

@@ -34,7 +34,7 @@ class Trial:
             return ""
         if before is None:
             return f"It gets {after:.1%} of the test images right."
-        return f"Accuracy: {before:.1%} before, {after:.1%} after."
+        return f"Accuracy: {before:.1%} → {after:.1%}."
 
     def detection(self, ood_set: str) -> str:
         assert self.after is not None

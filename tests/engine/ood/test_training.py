@@ -106,7 +106,9 @@ def test_outlier_exposure_helps_and_leaves_the_model_alone(example, sets):
     file = Path(example.model)
     content, plain = file.read_bytes(), replace(example, detectors=("msp",), cache=False)
     before = evaluate(plain)
-    trial = try_out(train(Recipe("outlier-exposure", example, sets["letters"], epochs=3)))
+    trial = try_out(
+        train(Recipe("outlier-exposure", example, sets["letters"], epochs=3, rate=2e-3))
+    )
     assert fell(trial.trained.course.losses["Outliers"])
     assert trial.before[0].auroc == pytest.approx(before.best.auroc, abs=1e-6)
     assert trial.trained.accuracy_before == before.classes.accuracy
@@ -127,7 +129,7 @@ def test_auxiliary_images_from_another_set_are_refused(example, sets, tmp_path, 
 
 def test_generated_outliers_are_drawn_and_doubted(example):
     courses = []
-    recipe = Recipe("generated-outliers", replace(example, batch_size=16), epochs=1)
+    recipe = Recipe("generated-outliers", replace(example, batch_size=8), epochs=2)
     course = train(recipe, watch=courses.append).course
     assert fell(course.losses["Outliers"])
     # The generator starts at mid-grey, and moves towards the garments' black corners.

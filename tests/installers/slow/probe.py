@@ -70,6 +70,7 @@ def attach(story):
 
     def show(window, shown=Window.show):
         shown(window)
+        window.complete()
         steps, timer = story(window), QTimer(window, interval=300)
 
         def advance():

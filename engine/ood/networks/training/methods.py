@@ -33,7 +33,7 @@ _OWN_ANSWERS = (
     "The training images have no classes that match the model's, so it was held to its own "
     "earlier answers on them."
 )
-_SCORED_AT_ONCE = 256
+_SCORED_AT_ONCE, _STEPS_FOR_THE_FULL_RATE = 256, 300
 
 
 class Training:
@@ -92,9 +92,14 @@ class Training:
             self._notes.append(_OWN_ANSWERS)
         else:
             targets = np.array(classes.outputs)[labels]
-        if material.auxiliary is None:
-            return Generated(bench, copy, targets, recipe.weight)
-        return Exposure(bench, copy, targets, recipe.weight, material.auxiliary.pixels)
+        learner = (
+            Generated(bench, copy, targets, recipe.weight)
+            if material.auxiliary is None
+            else Exposure(bench, copy, targets, recipe.weight, material.auxiliary.pixels)
+        )
+        # A short run has no time to win back the accuracy that large steps cost at first.
+        learner.rates[copy] *= min(1, self._schedule.steps / _STEPS_FOR_THE_FULL_RATE)
+        return learner
 
     def _accuracy(self, model: nn.Module) -> float | None:
         test = self._material.test
