@@ -96,7 +96,7 @@ def _columns(analysis: Analysis, simulated: Truth | None) -> list[Column]:
         Column(
             "Quality",
             interval,
-            "0" * 16,
+            "0" * 13,
             QUALITY_TIP + ("; ▴ is the truth" if simulated else ""),
             stretch=3,
             order=quality.value,

@@ -1,12 +1,14 @@
 """A column of dates or timestamps, as days since 1970-01-01."""
 
+from __future__ import annotations
+
 import re
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.phrases import quoted
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.numbers import Numbers, holds_numbers
 from noisescope.engine.tables.table import Question, Table
 

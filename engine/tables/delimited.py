@@ -1,5 +1,7 @@
 """CSV, TSV and space-separated text, to a grid."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -8,11 +10,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import limits
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.table import Grid, column_key
 
 # On a draw the earlier wins: commas also occur inside numbers, and the others rarely do.

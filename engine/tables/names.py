@@ -1,5 +1,7 @@
 """Columns of text as names. `007` and `7` differ, and `NA` is a name like any other."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import defaultdict
@@ -7,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.arrays import Ints
+from noisescope.engine.tables.late import pl
 
 MISSING = -1
 
@@ -37,7 +39,7 @@ class Coded:
         lookup = [position.get(name, MISSING) for name in respelled]
         return np.array([*lookup, MISSING], dtype=np.int64)[self.codes]
 
-    def take(self, rows: Ints | slice) -> "Coded":
+    def take(self, rows: Ints | slice) -> Coded:
         return Coded(self.names, self.codes[rows])
 
     def used(self) -> list[str]:

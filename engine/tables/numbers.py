@@ -1,14 +1,16 @@
 """A column of text as numbers, in either decimal convention, never by a silent guess."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.table import Question, Table
 
 

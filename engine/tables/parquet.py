@@ -1,10 +1,11 @@
 """Parquet files, to a grid."""
 
+from __future__ import annotations
+
 import io
 
-import polars as pl
-
 from noisescope.engine.tables import limits
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.source import parsing
 from noisescope.engine.tables.table import Grid
 

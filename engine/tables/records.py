@@ -1,5 +1,7 @@
 """JSON and JSON Lines, to a grid."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -8,12 +10,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import label_studio, limits
 from noisescope.engine.tables.delimited import frame_of_rows
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.table import Grid
 
 _COMMENTS = rb"(\s*(//|#).*\n)*+"  # Not JSON, but people do put a line such as this on top.

@@ -1,16 +1,15 @@
 """Excel and OpenDocument workbooks, to a grid."""
 
+from __future__ import annotations
+
 import io
 import re
 import zipfile
 
-import fastexcel
-import olefile
-import polars as pl
-
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.tables import limits
+from noisescope.engine.tables.late import fastexcel, olefile, pl
 from noisescope.engine.tables.source import parsing
 from noisescope.engine.tables.table import Grid, column_key
 

@@ -1,15 +1,16 @@
 """What every container is read into."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
-import polars as pl
-
 from noisescope.engine.arrays import Ints
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.tables.late import pl
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Cut a grid down to its table: name the columns, drop what is not data, and say what went."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 
 import numpy as np
-import polars as pl
 
 from noisescope.engine.arrays import Ints, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted, row_list
 from noisescope.engine.tables.header import TOP_ROWS, Heading, Row, find_heading, is_numeric
+from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.table import Grid, Table, TableOptions
 
 _TOTAL = re.compile(

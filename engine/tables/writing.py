@@ -1,5 +1,7 @@
 """Tables to files that a spreadsheet opens as they were meant."""
 
+from __future__ import annotations
+
 import csv
 import io
 import math
@@ -8,11 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
-
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.storage import save
+from noisescope.engine.tables.late import xlsxwriter
 
 _EXCEL_ROWS = 2**20
 

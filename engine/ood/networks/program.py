@@ -69,25 +69,25 @@ class Program(nn.Module):
 
     def _run(self, images: Tensor) -> Tensor:
         results: list[Sequence[Tensor]] = [[images]]
-        weights = self._parameters | self._buffers
-
-        def value(given: Any) -> Any:
-            match given:
-                case list():
-                    return [value(each) for each in given]
-                case {"step": [step, place]}:
-                    return results[step][place]
-                case {"weight": name}:
-                    return weights[name]
-                case {"count": [factor, rest]}:
-                    return factor * len(images) + rest
-                case {"torch": "device"}:
-                    return images.device
-                case {"torch": name} if isinstance(vars(torch).get(name), _TORCH_VALUES):
-                    return vars(torch)[name]
-            return given
-
         for run, (_, arguments, keywords) in zip(self._operations, self.steps, strict=True):
-            result = run(*value(arguments), **{k: value(each) for k, each in keywords.items()})
+            named = {key: self._value(each, results) for key, each in keywords.items()}
+            result = run(*self._value(arguments, results), **named)
             results.append([result] if isinstance(result, Tensor) else result)
         return results[-1][0]
+
+    def _value(self, given: Any, results: list[Sequence[Tensor]]) -> Any:
+        """Not a closure: one that calls itself would hold every result until it is collected."""
+        match given:
+            case list():
+                return [self._value(each, results) for each in given]
+            case {"step": [step, place]}:
+                return results[step][place]
+            case {"weight": name}:
+                return self._parameters[name] if name in self._parameters else self._buffers[name]
+            case {"count": [factor, rest]}:
+                return factor * len(results[0][0]) + rest
+            case {"torch": "device"}:
+                return results[0][0].device
+            case {"torch": name} if isinstance(vars(torch).get(name), _TORCH_VALUES):
+                return vars(torch)[name]
+        return given

@@ -44,7 +44,7 @@ METHODS = {
             "outlier-exposure",
             "Outlier Exposure",
             "Teach a copy of the model to be unsure about a folder of outliers.",
-            300,
+            400,
             "Auxiliary outliers",
             ("auxiliary", "weight"),
             fine_tunes=True,

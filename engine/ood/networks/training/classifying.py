@@ -51,7 +51,7 @@ class _FineTuning(Learner):
         }
         # The larger a network, the smaller the step that undoes what it has learned.
         size = sum(each.numel() for each in model.parameters())
-        self.rates = {model: min(max(300 / size, 1e-5), 6e-3)}
+        self.rates = {model: min(max(300 / size, 1e-5), 4e-3)}
 
     def _logits(self, unit: Tensor) -> Tensor:
         return both_sides(self.model(self._bench.normalised(unit)))
