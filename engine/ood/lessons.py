@@ -83,7 +83,9 @@ def _training() -> dict[str, dict[str, Scene]]:
 
     return {
         "classifier": {"": scene("classifier")},
-        "exposure": on_each_set("outlier-exposure", auxiliary=OOD_EXAMPLE / "letters.npz"),
+        "exposure": on_each_set(
+            "outlier-exposure", auxiliary=OOD_EXAMPLE / "letters.npz", epochs=2
+        ),
         "generated": on_each_set("generated-outliers"),
         "self-supervised": on_each_set("self-supervised"),
         "likelihood": {

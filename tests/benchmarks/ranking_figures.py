@@ -1,5 +1,7 @@
 """The speed of a ranking, beside choix, evalica and crowd-kit."""
 
+import signal
+import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -18,6 +20,8 @@ def file_to_verdicts(path):
     return f"file to verdicts {elapsed:.1f} s, {peak:.0f} MB"
 
 
+_MOST_SECONDS = 20
+_COLUMNS = "t.select(worker='judge', left='winner', right='loser', label='winner').to_dict(as_series=False)"
 # Each is plain BTL, from a table in memory. crowd-kit's NoisyBradleyTerry also rates the judges.
 PEERS = {
     "choix": (
@@ -28,12 +32,25 @@ PEERS = {
         "import evalica; xs, ys = t['winner'].to_list(), t['loser'].to_list()",
         "evalica.bradley_terry(xs, ys, [evalica.Winner.X] * len(xs))",
     ),
-    "crowd-kit": (
-        "from crowdkit.aggregation import NoisyBradleyTerry; import pandas; "
-        "d = pandas.DataFrame(t.select(worker='judge', left='winner', right='loser', label='winner').to_dict(as_series=False))",
-        "NoisyBradleyTerry().fit(d)",
-    ),
+    **{
+        f"crowd-kit's {model}": (
+            f"from crowdkit.aggregation import {model}; import pandas; d = pandas.DataFrame({_COLUMNS})",
+            f"{model}(n_iter=100).fit(d)",
+        )
+        for model in ("BradleyTerry", "NoisyBradleyTerry")
+    },
 }
+
+
+def peer(path, setup, work):
+    table = f"import polars, signal; t = polars.read_csv({str(path)!r})"
+    try:
+        figures = in_new_process(f"{table}; {setup}; signal.alarm({_MOST_SECONDS})", work)
+    except subprocess.CalledProcessError as error:
+        if error.returncode != -signal.SIGALRM:
+            raise
+        return f"over {_MOST_SECONDS} s"
+    return "{:.2f} s, {:.0f} MB".format(*figures)
 
 
 def main():
@@ -47,12 +64,7 @@ def main():
                 f"{count:,} votes, 1,000 items, 500 judges: GBTL at given priors {fit:.2f} s; {file_to_verdicts(path)}"
             )
             for name, (setup, work) in PEERS.items():
-                table = f"import polars; t = polars.read_csv({str(path)!r})"
-                print(
-                    "  {}: {:.2f} s, {:.0f} MB".format(
-                        name, *in_new_process(f"{table}; {setup}", work)
-                    )
-                )
+                print(f"  {name}: {peer(path, setup, work)}")
         for count in (10**6, 10**7):
             vote_frame(count, items=100_000, judges=10_000).write_csv(path)
             print(f"{count:,} votes, 100,000 items, 10,000 judges: {file_to_verdicts(path)}")

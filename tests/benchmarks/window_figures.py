@@ -1,4 +1,4 @@
-"""The longest time between two repaints of the real window while it works. Needs a display."""
+"""The longest time between two repaints of a plot while each kind of job runs. Needs a display."""
 
 import os
 import tempfile
@@ -6,61 +6,64 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.measuring import DATA, seconds, vote_frame
-from PySide6.QtWidgets import QApplication
+from benchmarks.measuring import DATA, seconds, settle, vote_frame
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from noisescope.app.shell.window import Window
 from noisescope.engine.ood import Request
 
 
-def gaps(window, start):
-    """Repaint without pause until all work has ended."""
-    start()
+def gaps(name, window, start):
+    """Repaint the first tab's plot every 10 ms, until all work has ended."""
     times = [time.perf_counter()]
+    start()
     while window.jobs.busy:
-        window.repaint()
+        window.outliers.curves.canvas.repaint()
         QApplication.processEvents()
         time.sleep(0.01)
         times.append(time.perf_counter())
     ms = 1000 * np.diff(times)
-    return f"{times[-1] - times[0]:.1f} s; between repaints {np.median(ms):.0f} ms typical, {ms.max():.0f} ms longest"
+    print(
+        f"{name}: {times[-1] - times[0]:.1f} s; between repaints {np.median(ms):.0f} ms typical, "
+        f"{ms.max():.0f} ms longest, {(ms > 100).sum()} of {len(ms)} over 100 ms"
+    )
+
+
+def long_lists(window):
+    window.tabs.setCurrentWidget(window.judges)
+    panel = window.judges.judges
+    actions = {
+        "scroll": lambda: panel.table.verticalScrollBar().setValue(time.perf_counter_ns() % 9000),
+        "sort": lambda: panel.table.horizontalHeader().sectionClicked.emit(1),
+        "search": lambda: panel.search.setText("" if panel.search.text() else "1"),
+    }
+    for name, act in actions.items():
+        ms = 1000 * seconds(lambda act=act: (act(), panel.repaint()))
+        print(f"10,000 judges, {name} and repaint: {ms:.0f} ms")
+    window.tabs.setCurrentWidget(window.outliers)
 
 
 def main():
-    application = QApplication.instance() or QApplication([])
+    application = QApplication([])
     application.setStyle("Fusion")
-    with tempfile.TemporaryDirectory() as folder:
-        window = Window(Path(folder))
-        window.show()
-        gaps(window, lambda: window.tabs.setCurrentIndex(1))
-        for form in ("csv", "json"):
-            path = Path(folder, f"votes.{form}")
-            getattr(vote_frame(10**6, judges=10_000), f"write_{form}")(path)
-            print(
-                f"1M votes by 10,000 judges, {form}:",
-                gaps(window, lambda path=path: window.open([path])),
-            )
-        panel = window.judges.judges
-        actions = {
-            "scroll": lambda: panel.table.verticalScrollBar().setValue(
-                int(time.perf_counter_ns() % 9000)
-            ),
-            "sort": lambda: panel.table.horizontalHeader().sectionClicked.emit(1),
-            "search": lambda: panel.search.setText("" if panel.search.text() else "1"),
-        }
-        for name, act in actions.items():
-            print(
-                f"10,000 judges, {name} and repaint: {1000 * seconds(lambda act=act: (act(), panel.repaint())):.0f} ms"
-            )
-
-        print("Importing torch:", gaps(window, lambda: window.tabs.setCurrentIndex(2)))
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["NOISESCOPE_CACHE"], folder = name, Path(name)
+        QFileDialog.getSaveFileName = lambda *asked: (str(folder / Path(asked[2]).name), "")
+        (window := Window(folder)).show()
+        settle(window)
+        judges, ood = window.judges, window.ood
+        gaps("Factorising the faces", window, window.outliers.images.open_example)
+        vote_frame(10**6, judges=10_000).write_csv(path := folder / "votes.csv")
+        gaps("Auditing 1M votes by 10,000 judges", window, lambda: judges.open([path]))
+        gaps("Saving them in a workspace", window, window.keeper.save)
+        gaps("Writing their report", window, judges.exports.report)
+        long_lists(window)
+        gaps("Importing torch", window, ood.activate)
+        gaps("The example model, which imports more of torch", window, ood.open_example)
+        gaps("Outlier Exposure", window, lambda: ood.teach("exposure"))
         if DATA.is_dir():
-            window.ood.sidebar.show_request(
-                Request(
-                    "timm/resnet18.a1_in1k", DATA / "ood" / "photos", (DATA / "ood" / "textures",)
-                )
-            )
-            os.environ["NOISESCOPE_CACHE"] = folder
+            sets = DATA / "ood" / "photos", (DATA / "ood" / "textures",)
+            ood.sidebar.show_request(Request("timm/resnet18.a1_in1k", *sets))
             for run in ("first run, which imports timm", "from the cache"):
-                print(f"resnet18 on 600 images, {run}:", gaps(window, window.ood.run))
+                gaps(f"resnet18 on 600 images, {run}", window, ood.run)
         window.jobs.shut_down(5000)
