@@ -78,7 +78,7 @@ class ResultsView(QFrame):
         self.ood_set = Choice("Unfamiliar set", "The unfamiliar images to look at")
         self.export_button = menu_button("Export", "Save a report, tables or the detector", exports)
         self.export_button.setProperty("role", "menu")
-        self.ood_set.setMinimumContentsLength(12)
+        self.ood_set.setMinimumContentsLength(8)
         choices = (self.ood_set, 1), (self.detector, 1)
         self._top = panel(row(self.views, 6, *choices, None, self.export_button))
         self._middle = row((self.roc, 2), *((side, 3) for side in self._sides.values()), spacing=10)

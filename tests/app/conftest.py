@@ -14,6 +14,8 @@ def window(qtbot, qapp, tmp_path, caplog, monkeypatch):
     """The real window. A leaked thread or an unexpected error fails the test, as Qt warnings do."""
     qapp.setStyle("Fusion")
     monkeypatch.setattr(QMessageBox, "question", lambda *said: pytest.fail(f"It asked: {said[2]}"))
+    # A copy against a crash is made when a test asks, and not when the clock happens to.
+    monkeypatch.setattr("noisescope.app.shell.recovery._EVERY_MS", 10**9)
     threads = set(threading.enumerate())
     window = Window(tmp_path / "settings")
     window.resize(1280, 720)

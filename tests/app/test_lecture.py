@@ -123,9 +123,9 @@ def test_the_manual_opens_on_the_tabs_page_and_can_be_searched(window, user, pre
     assert manual.text.toPlainText().startswith("Judges")
     manual.text.anchorClicked.emit(QUrl("methods.md#out-of-distribution"))
     assert (manual.page, manual.text.verticalScrollBar().value() > 0) == ("methods", True)
-    QTest.keyClicks(manual.search, "lecture mode")
+    QTest.keyClicks(manual.search, "Ctrl+K")
     user.key(manual.search, Key.Key_Return)
-    assert manual.text.textCursor().selectedText() == "lecture mode"
+    assert manual.text.textCursor().selectedText() == "Ctrl+K"
     assert manual.page == "lecturing"
 
 

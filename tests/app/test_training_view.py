@@ -49,6 +49,9 @@ def test_from_images_alone_to_a_saved_model(user, tab, sets, tmp_path, monkeypat
     user.click(view.training.save_button)
     copy = view.selection.result
     user.click(view.training.use_button)
+    user.drop(sets["training-garments"])
+    user.click(view.views.buttons["Threshold"])
+    assert user.window.minimumSizeHint().width() <= 1024
     assert tab.sidebar.model.path == tmp_path / "oe.safetensors"
     assert next(r.auroc for r in view.selection.ranked if r.key == "msp") == copy.auroc
 

@@ -16,8 +16,11 @@ class Driver:
         self.qtbot, self.window = qtbot, window
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
-        QApplication.processEvents()
+        def is_idle():
+            QApplication.processEvents()
+            return not self.window.jobs.busy
+
+        self.qtbot.waitUntil(is_idle, timeout=120_000)
 
     def deliver(self):
         """Hand over the running jobs' results, but not those of the jobs that they start."""
