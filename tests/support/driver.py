@@ -21,6 +21,8 @@ class Driver:
             return not self.window.jobs.busy
 
         self.qtbot.waitUntil(is_idle, timeout=120_000)
+        QApplication.processEvents()  # The last result's widgets are shown by a posted event.
+        self.qtbot.waitUntil(is_idle, timeout=120_000)
 
     def deliver(self):
         """Hand over the running jobs' results, but not those of the jobs that they start."""
