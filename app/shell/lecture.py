@@ -33,6 +33,7 @@ class Lecture(QObject):
         self.is_on, self.caption = False, ""
         self._at: tuple[Tab, object] | None = None
         self._before = window.windowState(), window.geometry()
+        tabs.currentChanged.connect(lambda: self._describe())
         for page in desk.pages:
             page.taught.connect(partial(self._arrive, page))
 
