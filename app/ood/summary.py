@@ -43,7 +43,7 @@ def summarise(
         + f", {evaluation.familiar.name} against {result.ood_set}"
     )
     own = survey.trial_of(evaluation)
-    skipped = (f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped)
+    skipped = map(str, evaluation.skipped)
     notes = (
         *evaluation.notes,
         *(_training_notes(own) if own else ()),
@@ -59,5 +59,5 @@ def summarise(
 
 
 def _training_notes(trial: Trial) -> tuple[str, ...]:
-    skipped = (f"Skipped {each.file}. {each.reason}" for each in trial.trained.skipped)
+    skipped = map(str, trial.trained.skipped)
     return *trial.trained.notes, *skipped

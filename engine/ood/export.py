@@ -30,7 +30,7 @@ def export_tables(
         [r.ood_set, r.detector.label, *(n for key in FIGURES for n in astuple(r.figures[key]))]
         for r in evaluation.results
     )
-    skipped = (f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped)
+    skipped = map(str, evaluation.skipped)
     notes = (f"Model: {evaluation.model_name}", *evaluation.warnings, *evaluation.notes, *skipped)
     sheets = {
         "Scores": Sheet(

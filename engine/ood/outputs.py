@@ -54,6 +54,9 @@ class Skipped:
     file: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"Skipped {self.file}. {self.reason}"
+
 
 def two_sided(logits: Rows) -> Rows:
     """A single logit l is the two classes (−l/2, l/2)."""

@@ -53,7 +53,7 @@ _METHOD = (
 
 def ood_report(evaluation: Evaluation, tone_of: Callable[[str], int]) -> Document:
     """`tone_of` gives a detector's colour from its key. No image is read."""
-    skipped = [f"Skipped {each.file}. {each.reason}" for each in evaluation.skipped]
+    skipped = [*map(str, evaluation.skipped)]
     detectors = {result.detector.label: result.detector.summary for result in evaluation.results}
     blocks = [
         *_finding(evaluation),

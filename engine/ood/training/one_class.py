@@ -100,7 +100,7 @@ def benchmark(
         f"Trained on {len(training):,} images, a class at a time, and scored {len(test):,} others, "
         f"as {how}, with {recipe.spelled_choices}.",
         *material.notes,
-        *(f"Skipped {each.file}. {each.reason}" for each in material.skipped),
+        *map(str, material.skipped),
     ]
     if left := [quoted(name) for name in training.images.classes if name not in classes]:
         notes.append(f"Too few images to be the familiar class: {listed(left)}.")
