@@ -53,7 +53,7 @@ def main() -> None:
 
         window.tabs.setCurrentWidget(window.judges)
         settle(window)
-        window.judges.judges.table.selectRow(0)
+        window.judges.view.judges.table.selectRow(0)
         save(window, "judges")
 
         window.tabs.setCurrentWidget(window.ood)

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from noisescope.resources import LESSONS
 
 Scene_co = TypeVar("Scene_co", covariant=True)
+Place = tuple[str, str]  # A lesson's key, and one of its steps.
 
 
 @dataclass(frozen=True, eq=False)

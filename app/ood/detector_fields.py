@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.controls import Choice, check_box, plain_tip
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import check_box, plain_tip
 from noisescope.app.widgets.layouts import column, form, row
 from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS, SETTINGS
 from noisescope.engine.ood.detectors.detector import Value

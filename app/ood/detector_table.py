@@ -10,8 +10,9 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from noisescope.app.ood.roc_plot import PIN_TONES
 from noisescope.app.ood.selection import Selection, tone_of
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.legend import paint_swatch
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.chart import Mark, Tone
 from noisescope.engine.ood import Result
 from noisescope.engine.ood.detectors import KNOWN

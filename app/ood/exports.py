@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from noisescope.app.ood.selection import Selection, tone_of
+from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.page import Page
 from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
@@ -28,20 +29,19 @@ class Exports:
             "This detector and threshold…": self._detector,
         }
 
-    def _ask(self, name: str, write: Callable[[Path, Progress], None], *kinds: str) -> None:
-        self._page.pick_target(
-            f"Save the {name}", name, partial(self._page.save_file, write), *kinds
-        )
-
     def _report(self) -> None:
-        self._ask("report", partial(_write_report, self._survey()), ".pdf", ".html")
+        self._page.export("report", partial(_write_report, self._survey()), ".pdf", ".html")
 
     def _metrics(self) -> None:
-        self._ask("metrics", partial(export_tables, self._survey().overview, "Metrics"), *_TABLE)
+        self._page.export(
+            "metrics", partial(export_tables, self._survey().overview, "Metrics"), *_TABLE
+        )
 
     def _scores(self) -> None:
         if (selection := self._selection()) is not None:
-            self._ask("scores", partial(export_tables, selection.evaluation, "Scores"), *_TABLE)
+            self._page.export(
+                "scores", partial(export_tables, selection.evaluation, "Scores"), *_TABLE
+            )
 
     def _detector(self) -> None:
         if (selection := self._selection()) is None:
@@ -52,21 +52,18 @@ class Exports:
             )
         else:
             guard = partial(Guard.of, selection.evaluation, selection.threshold)
-            self._ask("detector", lambda path, _: guard().save(path), ".npz")
+            self._page.export("detector", lambda path, _: guard().save(path), ".npz")
 
     def one_class(self) -> None:
         if (found := self._survey().one_class) is not None:
-            self._ask("benchmark", found.export, *_TABLE)
+            self._page.export("benchmark", found.export, *_TABLE)
 
     def model(self, trial: Trial, then: Callable[[Trial, Path], None]) -> None:
-        def save(path: Path) -> None:
-            def saved(message: str) -> None:
-                self._page.lesson.say(message)
-                then(trial, path)
-
-            self._page.save_file(lambda target, _: trial.trained.save(target), path, saved)
-
-        self._page.pick_target("Save the model", trial.trained.recipe.key, save, ".safetensors")
+        trained, page = trial.trained, self._page
+        if path := file_dialogs.ask_target(
+            page, "Save the model", trained.recipe.key, ".safetensors"
+        ):
+            page.save_file(lambda target, _: trained.save(target), path, partial(then, trial))
 
 
 def _write_report(survey: Survey, path: Path, progress: Progress) -> None:

@@ -9,8 +9,9 @@ from noisescope.app.ood.roc_plot import AXIS_TITLES, outline
 from noisescope.app.ood.selection import tone_of
 from noisescope.app.widgets.chart_view import ChartView
 from noisescope.app.widgets.controls import button
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import column, row
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.chart import Axis, Chart, Series, floats
 from noisescope.engine.ood.training.one_class import OneClass
 

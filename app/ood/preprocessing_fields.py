@@ -4,7 +4,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from noisescope.app.widgets.controls import Choice, line_edit
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import line_edit
 from noisescope.app.widgets.layouts import form
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import PRESETS, read_size

@@ -13,7 +13,8 @@ from noisescope.app.ood.roc_plot import PIN_TONES, RocPlot
 from noisescope.app.ood.selection import Selection
 from noisescope.app.ood.threshold_view import ThresholdView
 from noisescope.app.ood.training_view import TrainingView
-from noisescope.app.widgets.controls import Choice, Segments, button, describe, label, menu_button
+from noisescope.app.widgets.choosers import Choice, Segments
+from noisescope.app.widgets.controls import button, describe, label, menu_button
 from noisescope.app.widgets.layouts import column, panel, row, scrolling, with_the_text
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood.evaluation import obstacle_sentences
@@ -58,8 +59,7 @@ class ResultsView(QFrame):
         self.unpin_button = button("Unpin", "Remove the pinned curves", self._unpin, "quiet")
         self.tpr = QDoubleSpinBox(decimals=1, minimum=1, maximum=100, value=95, suffix="%")
         self.tpr.setKeyboardTracking(False)
-        for part in (self.tpr, self.tpr.lineEdit()):
-            describe(part, "FPR at", "Add a column for the FPR at another share caught")
+        describe(self.tpr, "FPR at", "Add a column for the FPR at another share caught")
         self._extras = panel(
             row(self.pin_button, self.unpin_button, None, label("FPR at"), self.tpr)
         )

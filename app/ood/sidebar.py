@@ -11,12 +11,14 @@ from noisescope.app.ood.detector_fields import DetectorFields
 from noisescope.app.ood.path_field import PathField, PathList
 from noisescope.app.ood.preprocessing_fields import PreprocessingFields
 from noisescope.app.ood.training_fields import TrainingFields
-from noisescope.app.widgets.controls import Choice, Fold, button, line_edit
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import Fold, button, line_edit
 from noisescope.app.widgets.layouts import column, form, panel
-from noisescope.engine.ood import Request
+from noisescope.engine.ood import Evaluation, Request
 from noisescope.engine.ood.exported import sets_in
 from noisescope.engine.ood.location import is_code, is_model
 from noisescope.engine.ood.request import DEVICES, MODEL_SUFFIXES, example_request, read_arguments
+from noisescope.engine.ood.training.recipe import Recipe
 from noisescope.resources import OOD_EXAMPLE
 
 _PATTERNS = " ".join(f"*{suffix}" for suffix in MODEL_SUFFIXES)
@@ -141,7 +143,7 @@ class Sidebar(QObject):
             **self.preprocessing.values(),
         )
 
-    def show_request(self, request: Request) -> None:
+    def show_request(self, request: Request, recipe: Recipe | None = None) -> None:
         """Every field, so that nothing stays that was set for another model."""
         self.model.edit.setText(request.model)
         self._forget_model()
@@ -154,6 +156,14 @@ class Sidebar(QObject):
         self.preprocessing.show_request(request)
         self.detectors.show_choices(request.detectors, request.settings)
         self._detectors_are_preset = request.detectors is not None
+        if recipe is not None:
+            self.training.show_recipe(recipe)
+
+    def show_findings(self, evaluation: Evaluation) -> None:
+        """What running the model has shown of it, unless the form names another by now."""
+        if self.model.text == evaluation.request.model:
+            self.offer(evaluation.description.architectures, evaluation.description.variants)
+            self.detectors.grey_out(evaluation.obstacles)
 
     def offer(self, architectures: Sequence[str], variants: Sequence[str] = ()) -> None:
         """The choices that opening the model has turned up."""

@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from noisescope.app.ood.selection import Selection
-from noisescope.app.widgets.controls import ElidedLabel, Slider, button, label
+from noisescope.app.widgets.choosers import Slider
+from noisescope.app.widgets.controls import ElidedLabel, button, label
 from noisescope.app.widgets.drawing import Key
 from noisescope.app.widgets.layouts import column, row, with_the_text
 from noisescope.app.widgets.legend import Swatch

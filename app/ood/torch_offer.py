@@ -4,16 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame
 
 from noisescope.app.widgets import file_dialogs
-from noisescope.app.widgets.controls import button, label
+from noisescope.app.widgets.controls import ProgressBar, button, label
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.messages import explain
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood.torch_download import TorchDownload
-
-_STEPS = 1000
 
 
 class TorchOffer(QFrame):
@@ -23,7 +21,7 @@ class TorchOffer(QFrame):
 
     def __init__(self, lane: Lane) -> None:
         super().__init__()
-        self.setProperty("role", "lesson")
+        self.setProperty("role", "notice")
         self._lane, self._download = lane, TorchDownload.on_offer()
         self.heading, self.reason = label(role="heading", wrap=True), label(wrap=True)
         self.problem, self.status = label(role="error", wrap=True), label(wrap=True)
@@ -34,8 +32,7 @@ class TorchOffer(QFrame):
             "Use a folder…", "Without a network: install from a folder of packages", self._browse
         )
         self.cancel_button = button("Cancel", "Stop, and keep the finished parts", lane.cancel)
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Download")
+        self.bar = ProgressBar("Download")
         self._choices = panel(row(self.download_button, self.folder_button, None))
         meter = column(self.status, self.bar, spacing=4)
         self._activity = panel(row((meter, 1), self.cancel_button, spacing=12))
@@ -78,8 +75,7 @@ class TorchOffer(QFrame):
 
     def _show_progress(self, text: str, fraction: float | None) -> None:
         self.status.setText(f"{text}…" if fraction is None else text)
-        self.bar.setMaximum(0 if fraction is None else _STEPS)
-        self.bar.setValue(round(_STEPS * (fraction or 0)))
+        self.bar.show_fraction(fraction)
 
     def _finish(self, _: None) -> None:
         self._download = None

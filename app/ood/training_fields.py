@@ -4,7 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from noisescope.app.ood.path_field import PathField
-from noisescope.app.widgets.controls import Choice, Fold, Slider, button, check_box, describe, label
+from noisescope.app.widgets.choosers import Choice, Slider
+from noisescope.app.widgets.controls import Fold, button, check_box, describe, label
 from noisescope.app.widgets.layouts import column, form, panel
 from noisescope.engine.ood import Request
 from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, Recipe
@@ -51,8 +52,7 @@ class TrainingFields(QWidget):
             "Rate", "The learning rate", [(None, "Automatic"), *((r, f"{r:g}") for r in _RATES)]
         )
         self.seed = QSpinBox(maximum=9999)
-        for part in (self.seed, self.seed.lineEdit()):
-            describe(part, "Seed", "The same seed gives the same model")
+        describe(self.seed, "Seed", "The same seed gives the same model")
         self.start_button = button("Train", "Train it, and add its curve", self.started.emit)
         self._choices: dict[str, QWidget] = {
             "auxiliary": self.auxiliary,

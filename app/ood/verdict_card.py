@@ -24,7 +24,7 @@ class VerdictCard(QFrame):
 
     def __init__(self, lane: Lane) -> None:
         super().__init__()
-        self.setProperty("role", "lesson")
+        self.setProperty("role", "notice")
         self._lane = lane
         self._case: tuple[Path, Selection] | None = None
         self._verdict: Verdict | None = None

@@ -11,9 +11,10 @@ from noisescope.app.ranking.item_detail import ItemDetail
 from noisescope.app.ranking.judge_detail import JudgeDetail
 from noisescope.app.widgets.chart_view import ChartView
 from noisescope.app.widgets.controls import ElidedLabel, button, label
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.messages import explain
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.chart import Chart
 from noisescope.engine.jobs import Lane
 from noisescope.engine.progress import Progress

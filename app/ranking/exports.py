@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QSizePolicy
 from noisescope.app.ranking.state import State
 from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.controls import button, check_box, menu_button
-from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.page import Page
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
 from noisescope.engine.progress import Progress
@@ -80,8 +80,8 @@ class Exports(QObject):
     def _ask(
         self, name: str, write: Writer, kinds: tuple[str, ...], *, has_decisions: bool = False
     ) -> None:
-        then = partial(self._save, write, has_decisions)
-        self._page.pick_target(f"Save the {name}", name, then, *kinds)
+        if path := file_dialogs.ask_target(self._page, f"Save the {name}", name, *kinds):
+            self._save(write, has_decisions, path)
 
     def _all_feedback(self) -> None:
         if chosen := file_dialogs.ask_folder(self._page, "Where to put the sheets"):
@@ -97,8 +97,7 @@ class Exports(QObject):
             analysis = shown if shown and shown.study is study else analyse(study, progress)
             write(analysis, coded, target, progress)
 
-        def saved(message: str) -> None:
-            self._page.lesson.say(message)
+        def saved(_: Path) -> None:
             if has_decisions and not coded:
                 self.kept = study.decisions
 

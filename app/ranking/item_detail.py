@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.arrays import Floats
 from noisescope.engine.gauge import Mark, Scale
 from noisescope.engine.ranking import Audit

@@ -4,10 +4,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from noisescope.app.ranking.judges_panel import QUALITY_TIP
-from noisescope.app.widgets.controls import Choice, ElidedLabel, button, check_box, label, line_edit
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import ElidedLabel, button, check_box, label, line_edit
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import at_most, clear, column, row, scrolling
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import counted
 from noisescope.engine.ranking.advice import ACTIONS, advise

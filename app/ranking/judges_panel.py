@@ -3,9 +3,9 @@
 import numpy as np
 
 from noisescope.app.ranking.name_list import NameList
-from noisescope.app.widgets.controls import Choice
-from noisescope.app.widgets.data_table import Column
+from noisescope.app.widgets.choosers import Choice
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.gauge import Mark
 from noisescope.engine.ranking import Verdict, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise

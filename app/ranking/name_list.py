@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QFrame, QWidget
 
 from noisescope.app.widgets.controls import ElidedLabel, label, line_edit
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import at_most, column, row
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.arrays import Ints
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from noisescope.app.ranking.name_list import NameList
 from noisescope.app.widgets.controls import plain_tip
-from noisescope.app.widgets.data_table import Column
 from noisescope.app.widgets.spelling import widest, with_interval
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import signed
 from noisescope.engine.ranking import findings

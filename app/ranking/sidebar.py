@@ -2,32 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLayout
 
+from noisescope.app.ranking.audit_view import AuditView
 from noisescope.app.ranking.file_list import FileList
 from noisescope.app.ranking.opener import Opener
 from noisescope.app.ranking.simulator import Simulator
 from noisescope.app.ranking.state import State
-from noisescope.app.widgets.controls import Choice, ElidedLabel, Fold, button, check_box, label
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import ElidedLabel, Fold, button, check_box, label
 from noisescope.app.widgets.layouts import column, form, panel, row
+from noisescope.engine.ranking.lessons import convergence_of
 from noisescope.engine.ranking.models import MODELS
 from noisescope.engine.ranking.study import Analysis, Study
 
 
-class Actions(Protocol):
-    """What the sidebar asks of its tab."""
-
-    def compare(self) -> None: ...
-    def show_convergence(self) -> None: ...
-
-
 class Sidebar(QObject):
-    def __init__(self, state: State, opener: Opener, tab: Actions, exports: QLayout) -> None:
+    def __init__(self, state: State, opener: Opener, view: AuditView, exports: QLayout) -> None:
         super().__init__(state)
-        self._state = state
+        self._state, self._view = state, view
         self.files = FileList()
         self.open_button = button("Open votes…", "One or more tables of comparisons", opener.browse)
         self.folder_button = button(
@@ -87,10 +83,14 @@ class Sidebar(QObject):
             [(False, "Log-odds"), (True, "Min 0, sum 1")],
         )
         self.compare_button = button(
-            "Compare models", "How well each model predicts votes it has not seen", tab.compare
+            "Compare models",
+            "How well each model predicts votes it has not seen",
+            lambda: view.present(("models", True)),
         )
         self.convergence_button = button(
-            "Convergence", "Plot the optimiser's progress", tab.show_convergence
+            "Convergence",
+            "Plot the optimiser's progress",
+            lambda: view.present(("figure", convergence_of)),
         )
         expert = form(
             ("Scores", self.normalised),
@@ -116,6 +116,12 @@ class Sidebar(QObject):
         self.simulator.changed.connect(lambda recipe, gesture: state.change(gesture, recipe=recipe))
         self.filter_column.chosen.connect(lambda: self._filter_by(None))
         self.filter_value.chosen.connect(lambda: self._filter_by(self.filter_value.value))
+        self.files.review_requested.connect(opener.review)
+        self.files.removal_requested.connect(opener.swap)
+        self.normalised.chosen.connect(self._pass_on_scores)
+        self.simulator_fold.toggle.clicked.connect(self._follow_simulator)
+        self.show_study(state.study)
+        self.show_analysis(None)
 
     def show_study(self, study: Study) -> None:
         """What follows at once from the user's choice."""
@@ -149,6 +155,22 @@ class Sidebar(QObject):
         self.filter_value.setVisible(name is not None)
         self.filter_value.offer([(None, "Any value"), *((each, each) for each in values)])
         self.filter_value.select(value)
+
+    def show_scores(self, *, normalised: bool, with_truth: bool) -> None:
+        self.normalised.select(normalised)
+        self.simulator_fold.set_open(with_truth)
+        self._pass_on_scores()
+
+    def _pass_on_scores(self) -> None:
+        """The true values show while the simulator does."""
+        self._view.show_scores(
+            normalised=self.normalised.value, with_truth=self.simulator_fold.is_open
+        )
+
+    def _follow_simulator(self) -> None:
+        self._pass_on_scores()
+        if self.simulator_fold.is_open:
+            self._view.present(("models", False))
 
     def _setter(self, field: str) -> Callable[[], None]:
         return lambda: self._set(**{field: self.settings[field].value})

@@ -5,7 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.controls import Choice, Slider, button, label
+from noisescope.app.widgets.choosers import Choice, Slider
+from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.layouts import column, panel
 from noisescope.engine.ranking.crowd import PaperRecipe, Recipe
 

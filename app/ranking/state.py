@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from noisescope.app.widgets.history import History
 from noisescope.engine.jobs import Lane
-from noisescope.engine.ranking.study import Analysis, Study, analyse
+from noisescope.engine.ranking.study import Analysis, Decision, Study, analyse
 
 
 class State(QObject):
@@ -55,6 +55,16 @@ class State(QObject):
         """The studies of one gesture, such as a slider's moves, show as they come and undo as
         one."""
         self._request(study, partial(self.history.record, study, gesture), live=gesture is not None)
+
+    def trust(self, judge: str, trusted: bool) -> None:
+        self.adopt(self.study.trusting(judge, trusted))
+
+    def leave_out(self, judge: str, left_out: bool) -> None:
+        self.adopt(self.study.leaving_out(judge, left_out))
+
+    def decide(self, judge: str, decision: Decision) -> None:
+        is_typing = decision.action == self.study.decision(judge).action
+        self.adopt(self.study.deciding(judge, decision), ("note", judge) if is_typing else None)
 
     def step(self, direction: int) -> None:
         if self.study is not self.history.current:

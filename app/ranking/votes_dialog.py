@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from noisescope.app.widgets.controls import Choice, ElidedLabel, button, check_box, label
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import ElidedLabel, button, check_box, label
 from noisescope.app.widgets.layouts import clear, column, form, panel, row, scrolling
 from noisescope.app.widgets.table_dialog import TableDialog
 from noisescope.engine.errors import InputError

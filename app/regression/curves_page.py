@@ -1,6 +1,6 @@
 """The page of curves: drag points, and watch each loss refit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,11 +16,11 @@ from noisescope.app.regression.panel_view import PanelView
 from noisescope.app.regression.sidebar import Sidebar
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.layouts import column, panel, row
-from noisescope.app.widgets.lesson_card import LessonCard
 from noisescope.app.widgets.messages import explain
 from noisescope.app.widgets.page import Page
 from noisescope.app.widgets.tab import Claim
 from noisescope.engine.jobs import JobRunner
+from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression import Points, Settings
@@ -40,14 +40,13 @@ class CurvesPage(Page):
     history: History[Scene]
 
     def __init__(self, jobs: JobRunner, header: QWidget) -> None:
-        super().__init__()
-        self.lanes = [jobs.new_lane() for _ in range(4)]
-        self._fitting, self._reading, explaining, self._saving = self.lanes
+        super().__init__(jobs)
+        self._fitting, self._reading = self.new_lane(), self.new_lane()
         self.history = History(example())
         self.outcome: Outcome | None = None
         self._shown: Data | None = None
-        self.canvas, self.legend, self.card = HandsOnCanvas(), Legend(), LessonCard()
-        self.sidebar, self.panel = Sidebar(self.canvas, self.scene), PanelView(explaining)
+        self.canvas, self.legend = HandsOnCanvas(), Legend()
+        self.sidebar, self.panel = Sidebar(self.canvas, self.scene), PanelView(self.new_lane())
         self._sentence = ""
         self._reading_pace = QTimer(self, singleShot=True, interval=_BETWEEN_TEXTS_MS)
         self._reading_pace.timeout.connect(self._spell_out)
@@ -55,7 +54,7 @@ class CurvesPage(Page):
         plots = row((self.canvas, 3), (self.panel, 2), spacing=0)
         card = panel(column((plots, 1), self.legend, spacing=2, margin=6), "card")
         self.sidebar.layout.insertWidget(0, header)
-        self.arrange(self.sidebar.layout, panel(column(self.card, (card, 1), spacing=8)))
+        self.arrange(self.sidebar.layout, card)
         self._connect()
         self._show()
 
@@ -71,8 +70,6 @@ class CurvesPage(Page):
         self.panel.against.chosen.connect(
             lambda: sidebar.set_view(against=self.panel.against.value)
         )
-        self.card.steps.chosen.connect(self._take_step)
-        self.card.closed.connect(lambda: self._edit(None, lesson=None))
         sidebar.changed.connect(lambda s, v, gesture: self._edit(gesture, settings=s, view=v))
         sidebar.generator.changed.connect(self._generate)
         sidebar.open_asked.connect(self.browse)
@@ -83,9 +80,7 @@ class CurvesPage(Page):
             )
         )
         sidebar.reset_asked.connect(self._reset)
-        sidebar.export_asked.connect(
-            lambda: self.pick_target("Export the fits", "fits", self._export, ".xlsx", ".csv")
-        )
+        sidebar.export_asked.connect(self._export)
         opener.opened.connect(self._take_data)
         opener.gave_up.connect(lambda: sidebar.show_scene(self.scene))
         self._fitting.cancelled.connect(lambda: self._show_no_fit("The fit was cancelled."))
@@ -115,11 +110,14 @@ class CurvesPage(Page):
     def open_example(self) -> None:
         self._start(example())
 
-    def teach(self, key: str, step: str | None = None) -> None:
-        steps = lessons()[key].steps
-        step = next(iter(steps)) if step is None else step
-        self._start(replace(steps[step], lesson=(key, step)))
-        self.taught.emit((key, step))
+    def lessons(self) -> Mapping[str, Lesson[Scene]]:
+        return lessons()
+
+    def set_scene(self, scene: Scene, place: Place) -> None:
+        self._start(replace(scene, lesson=place))
+
+    def close_lesson(self) -> None:
+        self._edit(None, lesson=None)
 
     def restore(self, snapshot: OutliersSnapshot) -> None:
         self._start(snapshot.curves)
@@ -139,10 +137,6 @@ class CurvesPage(Page):
         used = (slider for slider, is_used in sliders.items() if is_used)
         return sidebar.tray, sidebar.cluster_tray, sidebar.reset_button, *used
 
-    def _take_step(self, step: str) -> None:
-        if self.scene.lesson is not None:
-            self.teach(self.scene.lesson[0], step)
-
     def _take_data(self, data: Data) -> None:
         """σ and λ were in the old data's units, and a lesson's choices were for its own points."""
         before = self.scene
@@ -157,7 +151,7 @@ class CurvesPage(Page):
     def _start(self, scene: Scene) -> None:
         self._reading.discard()
         self.problem.clear()
-        self.lesson.clear()
+        self.notice.clear()
         if scene.data.source in (None, self.scene.data.source):
             self.history.record(scene)
         else:
@@ -182,15 +176,8 @@ class CurvesPage(Page):
         self.history.record(replace(self.scene, **changes), gesture)
         self._show()
 
-    def _export(self, path: Path) -> None:
-        scene = self.scene
-
-        def work(progress: Progress) -> None:
-            export_fits(
-                scene.points, examine(scene, progress).shown, scene.settings, path, progress
-            )
-
-        self._saving.follow(work, lambda _: self.lesson.say(f"Saved {path}."), self.show_error)
+    def _export(self) -> None:
+        self.export("fits", partial(_write_fits, self.scene), ".xlsx", ".csv")
 
     # Showing it.
 
@@ -209,8 +196,7 @@ class CurvesPage(Page):
         self.sidebar.show_scene(scene)
         self.legend.show_scene(scene)
         self.panel.show_view(scene.view)
-        key, step = scene.lesson or (None, "")
-        self.card.show_lesson(lessons().get(key or ""), step)
+        self.show_lesson(scene.lesson)
         self._fit(scene, self._fitting.replace if is_new and not slides else self._fitting.follow)
         self.history_changed.emit()
 
@@ -257,3 +243,7 @@ class CurvesPage(Page):
         """A headline that took a second line would move the axes under the mouse."""
         self.headline.setMinimumHeight(self.headline.height() if dragging else 0)
         self.headline.setMaximumHeight(self.headline.height() if dragging else _ANY_HEIGHT)
+
+
+def _write_fits(scene: Scene, path: Path, progress: Progress) -> None:
+    export_fits(scene.points, examine(scene, progress).shown, scene.settings, path, progress)

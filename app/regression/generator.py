@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from noisescope.app.widgets.controls import Choice, Slider, button, describe
+from noisescope.app.widgets.choosers import Choice, Slider
+from noisescope.app.widgets.controls import button, describe
 from noisescope.app.widgets.layouts import column, form
 from noisescope.engine.regression.noise import NOISE_LAWS
 from noisescope.engine.regression.recipe import TRUE_CURVES, Recipe
@@ -43,8 +44,7 @@ class Generator(QWidget):
         }
         self.seed = QSpinBox(maximum=999_999)
         self.seed.setKeyboardTracking(False)
-        for part in (self.seed, self.seed.lineEdit()):
-            describe(part, "Seed", "The same seed always gives the same points")
+        describe(self.seed, "Seed", "The same seed always gives the same points")
         top = form(
             ("Curve", self.choices["curve"]), ("Noise", self.choices["noise"]), ("Seed", self.seed)
         )

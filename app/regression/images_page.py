@@ -1,6 +1,6 @@
 """The page of images: spoil them, and see what each loss's factorisation makes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QWidget
 
 from noisescope.app.regression.image_grid import ImageGrid, Strip
 from noisescope.app.widgets import file_dialogs
-from noisescope.app.widgets.controls import ElidedLabel, Segments, Slider, button, label
+from noisescope.app.widgets.choosers import Segments, Slider
+from noisescope.app.widgets.controls import ElidedLabel, button, label
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.layouts import column, panel, row
-from noisescope.app.widgets.lesson_card import LessonCard
 from noisescope.app.widgets.messages import explain
 from noisescope.app.widgets.page import Page
 from noisescope.app.widgets.tab import Claim
 from noisescope.engine.arrays import Singles
 from noisescope.engine.jobs import JobRunner
+from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.nmf import (
@@ -47,13 +48,12 @@ class ImagesPage(Page):
     history: History[ImageScene] | None
 
     def __init__(self, jobs: JobRunner, header: QWidget) -> None:
-        super().__init__()
-        self.lanes = [jobs.new_lane() for _ in range(3)]
-        self._fitting, self._reading, self._saving = self.lanes
+        super().__init__(jobs)
+        self._fitting, self._reading = self.new_lane(), self.new_lane()
         self.comparison: Comparison | None = None
         self._results: dict[ImageScene, Comparison] = {}
         self.view, self._sample = "Reconstructions", 0
-        self.grid, self.card, self.name = ImageGrid(), LessonCard(), ElidedLabel()
+        self.grid, self.name = ImageGrid(), ElidedLabel()
         self.views, self._key = (
             Segments("What to show for each loss", _VIEWS),
             ElidedLabel(role="muted"),
@@ -91,12 +91,10 @@ class ImagesPage(Page):
         )
         top = row(self.views, 6, (self._key, 1), self.others_button)
         card = panel(column(top, (self.grid, 1), spacing=8, margin=8), "card")
-        self.arrange(sidebar, panel(column(self.card, (card, 1), spacing=8)))
+        self.arrange(sidebar, card)
         for slider in (self.block, self.speckle, self.rank):
             slider.moved.connect(partial(self._slide, slider))
         self.views.chosen.connect(self._choose_view)
-        self.card.steps.chosen.connect(self._take_step)
-        self.card.closed.connect(lambda: self._record(replace(self.scene, lesson=None)))
         self._fitting.cancelled.connect(
             lambda: self.headline.setText("Cancelled. Any change restarts it.")
         )
@@ -118,11 +116,14 @@ class ImagesPage(Page):
     def open_example(self) -> None:
         self._record(ImageScene(drawn_faces()))
 
-    def teach(self, key: str, step: str | None = None) -> None:
-        steps = lessons()[key].steps
-        step = next(iter(steps)) if step is None else step
-        self._record(replace(steps[step], lesson=(key, step)))
-        self.taught.emit((key, step))
+    def lessons(self) -> Mapping[str, Lesson[ImageScene]]:
+        return lessons()
+
+    def set_scene(self, scene: ImageScene, place: Place) -> None:
+        self._record(replace(scene, lesson=place))
+
+    def close_lesson(self) -> None:
+        self._record(replace(self.scene, lesson=None))
 
     def restore(self, snapshot: OutliersSnapshot) -> None:
         """With no scene, the example waits again until the page is seen."""
@@ -162,10 +163,6 @@ class ImagesPage(Page):
         block = min(self.scene.damage.block, min(pictures.pixels.shape[1:]) // 2)
         self._record(ImageScene(pictures, replace(self.scene.damage, block=block), self.scene.rank))
 
-    def _take_step(self, step: str) -> None:
-        if self.scene.lesson is not None:
-            self.teach(self.scene.lesson[0], step)
-
     def _slide(self, slider: Slider) -> None:
         damage = replace(self.scene.damage, block=self.block.value, speckle=self.speckle.value)
         self._record(replace(self.scene, damage=damage, rank=self.rank.value), slider)
@@ -188,8 +185,7 @@ class ImagesPage(Page):
         self.block.select(scene.damage.block)
         self.speckle.select(scene.damage.speckle)
         self.rank.select(scene.rank)
-        key, step = scene.lesson or (None, "")
-        self.card.show_lesson(lessons().get(key or ""), step)
+        self.show_lesson(scene.lesson)
         plain = replace(scene, lesson=None)
         self._fitting.discard()
         self._present(self._results.get(plain))

@@ -7,7 +7,8 @@ from PySide6.QtCore import QElapsedTimer, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from noisescope.app.widgets.chart_view import ChartView
-from noisescope.app.widgets.controls import Choice, ElidedLabel, button, label
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import ElidedLabel, button, label
 from noisescope.app.widgets.layouts import column, row
 from noisescope.app.widgets.messages import explain
 from noisescope.engine.chart import Series, floats

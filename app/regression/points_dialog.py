@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.controls import Choice
+from noisescope.app.widgets.choosers import Choice
 from noisescope.app.widgets.layouts import form, row
 from noisescope.app.widgets.table_dialog import TableDialog
 from noisescope.engine.jobs import Lane

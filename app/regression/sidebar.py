@@ -11,15 +11,8 @@ from PySide6.QtWidgets import QGridLayout
 from noisescope.app.regression.canvas import Canvas
 from noisescope.app.regression.generator import Generator
 from noisescope.app.regression.tray import Tray
-from noisescope.app.widgets.controls import (
-    Choice,
-    ElidedLabel,
-    Fold,
-    Slider,
-    button,
-    check_box,
-    label,
-)
+from noisescope.app.widgets.choosers import Choice, Slider
+from noisescope.app.widgets.controls import ElidedLabel, Fold, button, check_box, label
 from noisescope.app.widgets.layouts import column, form, panel, row
 from noisescope.engine.phrases import figure
 from noisescope.engine.regression import Fit, Settings

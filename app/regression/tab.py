@@ -8,27 +8,23 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from noisescope.app.regression.curves_page import CurvesPage
 from noisescope.app.regression.images_page import ImagesPage
-from noisescope.app.widgets.controls import Segments
+from noisescope.app.widgets.choosers import Segments
 from noisescope.app.widgets.layouts import column, panel
-from noisescope.app.widgets.lesson_card import lesson_examples, lessons_button
 from noisescope.app.widgets.tab import Claim, Tab
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
-from noisescope.engine.regression.lessons import lessons
-from noisescope.engine.regression.nmf.lessons import lessons as image_lessons
 from noisescope.engine.regression.snapshot import OutliersSnapshot
 from noisescope.engine.tables import Source
 
 _PAGES = ("Curves", "Images")
-_LESSONS = "outliers.toml"
 
 
 class OutliersTab(Tab):
-    title, manual_page = "Outliers", "outliers"
+    title, manual_page, lessons_file = "Outliers", "outliers", "outliers.toml"
 
     def __init__(self, jobs: JobRunner) -> None:
-        super().__init__()
+        super().__init__(jobs)
         self.switches: list[Segments] = []
         self.curves, self.images = (
             CurvesPage(jobs, self._header()),
@@ -48,7 +44,7 @@ class OutliersTab(Tab):
         switch = Segments("Curves through points, or factorised images", _PAGES)
         switch.chosen.connect(self._switch)
         self.switches.append(switch)
-        return panel(column(switch, lessons_button(_LESSONS, self.teach), 2))
+        return panel(column(switch, self.lessons_button(), 2))
 
     def _switch(self, name: str) -> None:
         self._bring(self.curves if name == _PAGES[0] else self.images).activate()
@@ -66,10 +62,10 @@ class OutliersTab(Tab):
         self.history_changed.emit()
 
     def lessons(self) -> Mapping[str, Lesson[Any]]:
-        return {**lessons(), **image_lessons()}
+        return {**self.curves.lessons(), **self.images.lessons()}
 
     def teach(self, key: str, step: str | None = None) -> None:
-        self._bring(self.curves if key in lessons() else self.images).teach(key, step)
+        self._bring(self.curves if key in self.curves.lessons() else self.images).teach(key, step)
 
     def stage(self, lecturing: bool) -> None:
         for page in (self.curves, self.images):
@@ -99,7 +95,6 @@ class OutliersTab(Tab):
         return {
             "A line with two outliers": lambda: self._bring(self.curves).open_example(),
             "Faces behind blocks": lambda: self._bring(self.images).open_example(),
-            **lesson_examples(_LESSONS, self.teach),
         }
 
     def claim(self, source: Source, progress: Progress) -> Claim:

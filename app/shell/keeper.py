@@ -32,7 +32,8 @@ class Keeper(QObject):
         self.path: Path | None = None
         self._blank = self._saved = files.blank()
         self._saving: list[Then] | None = None  # What waits for the save that is under way.
-        lane.cancelled.connect(self._stop_saving)
+        self._opening: Then | None = None  # Starts the opening that is under way again.
+        lane.cancelled.connect(self._stop)
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -84,9 +85,14 @@ class Keeper(QObject):
         self._fetch(partial(files.read, path), lambda found: take(*found))
 
     def _fetch(self, work: Callable[[Progress], T], take: Callable[[T], None]) -> None:
-        self.before_leaving(lambda: self._lane.replace(work, take, self.failed.emit))
+        def begin() -> None:
+            self._opening = begin
+            self._lane.replace(work, take, self._fail)
+
+        self.before_leaving(begin)
 
     def _adopt(self, workspace: Workspace, path: Path | None, saved: Workspace) -> None:
+        self._opening = None
         self._lane.discard()
         self._desk.restore(workspace)
         self.path, self._saved = path, saved
@@ -108,7 +114,9 @@ class Keeper(QObject):
         if self._saving is not None:
             self._saving.append(partial(self._write, path, then))
             return
-        workspace, self._saving = self._desk.workspace(), [then]
+        # What is on show is saved first, and a workspace that was on its way opens afterwards.
+        self._saving, self._opening = [*filter(None, [self._opening]), then], None
+        workspace = self._desk.workspace()
 
         def written(_: None) -> None:
             waiting, self._saving = self._saving or [], None
@@ -118,11 +126,11 @@ class Keeper(QObject):
             for each in waiting:
                 each()
 
-        def failed(error: Exception) -> None:
-            self._stop_saving()
-            self.failed.emit(error)
+        self._lane.replace(partial(files.write, workspace, path, path), written, self._fail)
 
-        self._lane.replace(partial(files.write, workspace, path, path), written, failed)
+    def _fail(self, error: Exception) -> None:
+        self._stop()
+        self.failed.emit(error)
 
-    def _stop_saving(self) -> None:
-        self._saving = None
+    def _stop(self) -> None:
+        self._saving = self._opening = None

@@ -14,6 +14,7 @@ from noisescope.app.shell.appearance import THEMES
 from noisescope.app.shell.manual import Manual
 from noisescope.app.shell.scenes_dialog import ScenesDialog
 from noisescope.app.shell.workspace import SavedScene
+from noisescope.app.widgets.controls import add_command, menu_text
 from noisescope.app.widgets.figures import FigureMenu, copy_figure, save_figure
 from noisescope.app.widgets.tab import Tab
 
@@ -42,8 +43,7 @@ class Menus(QObject):
         self._enable()
 
     def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -> QAction:
-        action = menu.addAction(text)
-        action.triggered.connect(lambda: act())
+        action = add_command(menu, text, act)
         if keys:
             bindings = (
                 [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
@@ -73,7 +73,7 @@ class Menus(QObject):
         self.recent.clear()
         paths = self._window.remembered.recent
         for path in paths:
-            name = _plain(f"{path.name} ({path.parent.name})")
+            name = menu_text(f"{path.name} ({path.parent.name})")
             self._add(self.recent, name, partial(self._open_recent, path))
         if not paths:
             self.recent.addAction("Nothing yet").setEnabled(False)
@@ -108,7 +108,8 @@ class Menus(QObject):
     def _fill_examples(self, menu: QMenu) -> None:
         for page in self._window.pages:
             submenu = menu.addMenu(page.title)
-            for title, start in page.examples().items():
+            lessons = {f"Lesson: {title}": start for title, start in page.lesson_openers().items()}
+            for title, start in (page.examples() | lessons).items():
                 self._add(submenu, title, partial(self._start_example, page, start))
 
     def _start_example(self, page: Tab, start: Callable[[], None]) -> None:
@@ -159,7 +160,7 @@ class Menus(QObject):
         lecture, has_scenes = self._window.lecture, bool(self._window.desk.scenes)
         self.scenes.clear()
         for slide in lecture.slides() if has_scenes else ():
-            self._add(self.scenes, _plain(slide.title), partial(lecture.show, slide))
+            self._add(self.scenes, menu_text(slide.title), partial(lecture.show, slide))
         self.scenes.setEnabled(has_scenes)
         self._arrange.setEnabled(has_scenes)
 
@@ -189,7 +190,3 @@ class Menus(QObject):
         self._redo.setEnabled(history is not None and history.can_redo)
         for action in self._steps:  # Otherwise these keys scroll the tables.
             action.setEnabled(self._window.lecture.is_on)
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.split())[:80].replace("&", "&&")

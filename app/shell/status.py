@@ -3,14 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QStatusBar
 
-from noisescope.app.widgets.controls import ElidedLabel, button, describe, label
+from noisescope.app.widgets.controls import ElidedLabel, ProgressBar, button, describe, label
 from noisescope.app.widgets.layouts import panel, row, with_the_text
 from noisescope.engine.jobs import Lane
 
 _QUIET_MS = 300  # Work that ends sooner would only make the bar flicker.
-_STEPS, _MENTION_MS = 1000, 4000
+_MENTION_MS = 4000
 
 
 class StatusBar(QStatusBar):
@@ -18,9 +18,8 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._reports: dict[Lane, tuple[str, float | None]] = {}
         self.text = ElidedLabel(role="muted")
-        self.bar = QProgressBar(textVisible=False)
+        self.bar = ProgressBar("Progress")
         self.bar.setFixedWidth(140)
-        self.bar.setAccessibleName("Progress")
         self.cancel_button = button("Cancel", "Stop this work (Esc)", self.cancel, "quiet")
         self.device = label("Device: CPU", "muted")
         describe(
@@ -91,5 +90,4 @@ class StatusBar(QStatusBar):
             return
         text, fraction = next(reversed(self._reports.values()))
         self.text.setText(f"{text}…")
-        self.bar.setMaximum(0 if fraction is None else _STEPS)
-        self.bar.setValue(round(_STEPS * (fraction or 0)))
+        self.bar.show_fraction(fraction)

@@ -14,6 +14,7 @@ from noisescope.app.shell.appearance import Appearance
 from noisescope.app.shell.faults import FaultBar
 from noisescope.app.shell.status import StatusBar
 from noisescope.app.widgets.drops import dropped_paths
+from noisescope.app.widgets.formula import typeset
 from noisescope.app.widgets.layouts import column, panel
 from noisescope.app.widgets.remembered import Remembered
 from noisescope.app.widgets.tab import Claim, Tab
@@ -104,6 +105,8 @@ class Window(QMainWindow):
         self._connect()
         self._name()
         self.page.activate()
+        prepare = partial(_prepare_lessons, self.pages)
+        self._starting.follow(prepare, lambda _: None, self.faults.show_error)
 
     def _connect(self) -> None:
         self.tabs.currentChanged.connect(lambda: self.page.activate())
@@ -193,6 +196,15 @@ def _import_engines(progress: Progress) -> None:
     """Most of the time goes on SciPy."""
     for subject in ("ranking", "ood"):
         importlib.import_module(f"noisescope.engine.{subject}.snapshot")
+
+
+def _prepare_lessons(pages: Sequence[Tab], progress: Progress) -> None:
+    """Their scenes and formulas are kept once made, and making them would stall the window."""
+    for page in pages:
+        for lesson in page.lessons().values():
+            for latex in lesson.formulas:
+                progress.check()
+                typeset(latex)
 
 
 def _choose_tab(

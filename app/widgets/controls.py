@@ -1,28 +1,24 @@
 """Ordinary controls, each with a tooltip and an accessible name. None interprets markup."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QCheckBox,
-    QComboBox,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QMenu,
+    QProgressBar,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
-    QSlider,
-    QStyledItemDelegate,
     QWidget,
 )
 
-from noisescope.app.widgets.layouts import clear, column, row
+from noisescope.app.widgets.layouts import column
 
 _LAYOUT_MS = 30  # For a scroll area to learn its new size.
 
@@ -35,6 +31,8 @@ def plain_tip(text: str) -> str:
 def describe(widget: QWidget, name: str, tip: str) -> None:
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
+    if isinstance(widget, QAbstractSpinBox):
+        describe(widget.lineEdit(), name, tip)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -56,12 +54,23 @@ def button(text: str, tip: str, on_click: Callable[[], object], role: str = "") 
     return made
 
 
+def add_command(menu: QMenu, text: str, act: Callable[[], object]) -> QAction:
+    action = menu.addAction(text)
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def menu_text(text: str) -> str:
+    """A name of the user's, on one line, and with no & taken for a shortcut."""
+    return " ".join(text.split())[:80].replace("&", "&&")
+
+
 def menu_button(text: str, tip: str, entries: Mapping[str, Callable[[], object]]) -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     describe(made, text, tip)
     menu = QMenu(made)
     for title, act in entries.items():
-        menu.addAction(title).triggered.connect(lambda _=False, act=act: act())
+        add_command(menu, title, act)
     made.setMenu(menu)
     return made
 
@@ -104,119 +113,15 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
-class Choice(QComboBox):
-    """A drop-down over any values. `chosen` is sent only when the user picks another one."""
+class ProgressBar(QProgressBar):
+    def __init__(self, name: str) -> None:
+        super().__init__(textVisible=False)
+        self.setAccessibleName(name)
 
-    chosen = Signal()
-
-    def __init__(self, name: str, tip: str, options: Iterable[tuple[Any, str]] = ()) -> None:
-        super().__init__(minimumContentsLength=6, maxVisibleItems=16)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setItemDelegate(QStyledItemDelegate(self))
-        describe(self, name, tip)
-        self._values: list[Any] = []
-        self.offer(options)
-        self.currentIndexChanged.connect(self.chosen)
-
-    @property
-    def value(self) -> Any:
-        return self._values[self.currentIndex()] if self._values else None
-
-    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
-        pairs = list(options)
-        if [value for value, _ in pairs] != self._values:
-            self._values = [value for value, _ in pairs]
-            with QSignalBlocker(self):
-                self.clear()
-                self.addItems([" ".join(text.split())[:200] for _, text in pairs])
-
-    def select(self, value: Any) -> None:
-        with QSignalBlocker(self):
-            self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 480))
-        super().showPopup()
-
-
-class Slider(QWidget):
-    """A titled slider over listed values, showing the current one."""
-
-    moved = Signal()
-
-    def __init__(
-        self, title: str, tip: str, values: Iterable[Any], spell: Callable[[Any], str] = str
-    ) -> None:
-        super().__init__()
-        self._spell = spell
-        self._reading = label(role="muted")
-        self.track = QSlider(Qt.Orientation.Horizontal)
-        self.track.setPageStep(1)
-        describe(self.track, title, tip)
-        top = QHBoxLayout()
-        top.addWidget(label(title), 1)
-        top.addWidget(self._reading)
-        self.setLayout(column(top, self.track, spacing=0))
-        self.track.valueChanged.connect(self._announce)
-        self.offer(values)
-        self.select(self._values[0])
-
-    def offer(self, values: Iterable[Any]) -> None:
-        self._values = list(values)
-        with QSignalBlocker(self.track):
-            self.track.setRange(0, len(self._values) - 1)
-
-    @property
-    def value(self) -> Any:
-        return self._values[self.track.value()]
-
-    def select(self, value: Any) -> None:
-        """Show a value, at the nearest stop if it is not listed."""
-        if value in self._values:
-            place = self._values.index(value)
-        else:
-            place = sum(each is None or each < value for each in self._values[:-1])
-        if not self.track.isSliderDown():
-            with QSignalBlocker(self.track):
-                self.track.setValue(place)
-            self._reading.setText(self._spell(value))
-
-    def _announce(self) -> None:
-        self._reading.setText(self._spell(self.value))
-        self.moved.emit()
-
-
-class Segments(QWidget):
-    """A row of buttons of which one is down. `chosen` gives its text when the user picks it."""
-
-    chosen = Signal(str)
-
-    def __init__(self, tip: str, texts: Iterable[str] = ()) -> None:
-        super().__init__()
-        self._tip, self._row = tip, row(spacing=4)
-        self.buttons: dict[str, QPushButton] = {}
-        self.setLayout(self._row)
-        self.offer(texts)
-
-    def offer(self, texts: Iterable[str]) -> None:
-        if (texts := list(texts)) != list(self.buttons):
-            clear(self._row)
-            self.buttons = {
-                text: button(text, self._tip, partial(self._pick, text)) for text in texts
-            }
-            for each in self.buttons.values():
-                each.setCheckable(True)
-                each.setProperty("role", "segment")
-                self._row.addWidget(each)
-
-    def select(self, text: str) -> None:
-        for name, each in self.buttons.items():
-            each.setChecked(name == text)
-
-    def _pick(self, text: str) -> None:
-        self.select(text)
-        self.chosen.emit(text)
+    def show_fraction(self, fraction: float | None) -> None:
+        """With None, it shows only that work is going on."""
+        self.setMaximum(0 if fraction is None else 1000)
+        self.setValue(round(1000 * (fraction or 0)))
 
 
 class Fold(QWidget):

@@ -1,18 +1,11 @@
 """A table that asks for each cell only when it is painted, so that its length costs nothing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QEvent,
     QItemSelectionModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
     QRect,
     QRectF,
     Qt,
@@ -20,137 +13,20 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QContextMenuEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
-    QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
 )
 
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.bars import paint_mark, paint_ticks
-from noisescope.app.widgets.controls import plain_tip
+from noisescope.app.widgets.bars import paint_ticks
 from noisescope.app.widgets.drawing import Drawing, captioned
 from noisescope.app.widgets.figures import show_figure_menu
 from noisescope.app.widgets.layouts import with_the_text
+from noisescope.app.widgets.table_column import Column
+from noisescope.app.widgets.table_model import Cells, Header, Model
 from noisescope.engine.arrays import Ints
-from noisescope.engine.gauge import Mark, Scale
 
-Index = QModelIndex | QPersistentModelIndex
-_Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _PADDING = 15
 _MOST_DRAWN = 150
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """Its functions take a row's key. `widest` is a text that the column must have room for.
-
-    Spare width goes to columns by their `stretch`. Where width runs short, those with the highest
-    `optional` are hidden first. A column with a `scale` draws `mark` in place of its text.
-    """
-
-    title: str
-    text: Callable[[int], str]
-    widest: str = ""
-    tip: str = ""
-    numeric: bool = False
-    stretch: int = 0
-    optional: int = 0
-    tone: Callable[[int], str | int | None] = lambda key: None
-    order: NDArray[Any] | None = None  # What to sort by, for each key.
-    scale: Scale | None = None
-    mark: Callable[[int], Mark] | None = None
-    paint: Callable[[QPainter, QRectF, int], None] | None = None  # Instead of its text.
-    names: str = ""  # What kind of thing its texts name, where a copy may have to hide them.
-
-    def line(self, key: int) -> str:
-        return " ".join(self.text(key)[:300].split())
-
-    @property
-    def alignment(self) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
-
-    def paint_cell(self, painter: QPainter, cell: QRect, key: int) -> None:
-        painter.save()
-        if self.scale and self.mark:
-            paint_mark(painter, QRectF(cell), self.scale, self.mark(key))
-        elif self.paint:
-            self.paint(painter, QRectF(cell), key)
-        else:
-            tone = self.tone(key)
-            self.write(painter, cell, self.line(key), "text" if tone is None else tone)
-        painter.restore()
-
-    def write(self, painter: QPainter, cell: QRect, text: str, tone: str | int) -> None:
-        room = cell.adjusted(6, 0, -6, 0)
-        shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        painter.setPen(theme.current().colour(tone))
-        painter.drawText(room, self.alignment, shown)
-
-
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.columns: Sequence[Column] = ()
-        self.keys: Ints = np.zeros(0, np.int64)
-        self.arrows: dict[int, str] = {}
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.keys)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        column, key = self.columns[index.column()], int(self.keys[index.row()])
-        if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
-            return column.line(key)
-        return plain_tip(column.text(key)[:1000]) if role == _Role.ToolTipRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
-            return None
-        column = self.columns[section]
-        if role == _Role.DisplayRole:
-            return "" if column.scale else column.title + self.arrows.get(section, "")
-        answers = {
-            int(_Role.AccessibleTextRole): column.title,
-            int(_Role.ToolTipRole): plain_tip(column.tip or column.title),
-            int(_Role.TextAlignmentRole): column.alignment,
-        }
-        return answers.get(role)
-
-
-class _Cells(QStyledItemDelegate):
-    def __init__(self, model: _Model) -> None:
-        super().__init__(model)
-        self._model = model
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """Qt's own painting calls the model seven times a cell, each time waiting for the GIL."""
-        column, key = self._model.columns[index.column()], int(self._model.keys[index.row()])
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, theme.current().colour("selection"))
-        column.paint_cell(painter, option.rect, key)
-
-
-class _Header(QHeaderView):
-    def __init__(self, model: _Model) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self._model = model
-        self.setSectionsClickable(True)
-        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setTextElideMode(Qt.TextElideMode.ElideRight)
-
-    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        painter.save()
-        super().paintSection(painter, rect, section)
-        painter.restore()
-        if scale := self._model.columns[section].scale:
-            paint_ticks(painter, QRectF(rect), scale)
 
 
 class DataTable(QTableView):
@@ -163,15 +39,15 @@ class DataTable(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
-        self._model = _Model(self)
+        self._model = Model(self)
         self._given: Ints = np.zeros(0, np.int64)
         self._sorting: tuple[str, bool] | None = None
         self._filling = False
         self.for_copy: Callable[[Column], Column] = lambda column: column
         self.foot = ""  # Goes under a copy of the table, to say how to read it.
-        self.setHorizontalHeader(_Header(self._model))
+        self.setHorizontalHeader(Header(self._model))
         self.setModel(self._model)
-        self.setItemDelegate(_Cells(self._model))
+        self.setItemDelegate(Cells(self._model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

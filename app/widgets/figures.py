@@ -10,6 +10,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
+from noisescope.app.widgets import file_dialogs
+from noisescope.app.widgets.controls import add_command, menu_text
 from noisescope.app.widgets.drawing import Drawing
 from noisescope.app.widgets.page import Page
 from noisescope.engine.phrases import quoted
@@ -38,8 +40,8 @@ def copy_figure(widget: QWidget) -> None:
 
 def save_figure(widget: QWidget) -> None:
     name = re.sub(r"\W+", " ", cast(Figure, widget).figure_name).strip()[:60]
-    write = partial(_write, widget)
-    _page_of(widget).pick_target("Save the figure", name, write, ".png", ".svg", ".pdf")
+    if path := file_dialogs.ask_target(widget, "Save the figure", name, ".png", ".svg", ".pdf"):
+        _write(widget, path)
 
 
 def _write(widget: QWidget, path: Path) -> None:
@@ -77,7 +79,7 @@ def show_figure_menu(widget: QWidget, place: QPoint) -> None:
         menu = QMenu(widget)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, act in (("&Copy figure", copy_figure), ("&Save figure…", save_figure)):
-            menu.addAction(text).triggered.connect(lambda _=False, act=act: act(widget))
+            add_command(menu, text, partial(act, widget))
         menu.popup(place)
 
 
@@ -108,7 +110,6 @@ class FigureMenu(QMenu):
     def _list(self) -> None:
         self.clear()
         for each in figures_in(self._front()):
-            name = " ".join(cast(Figure, each).figure_name.split())[:80].replace("&", "&&")
-            self.addAction(name).triggered.connect(lambda _=False, each=each: self._act(each))
+            add_command(self, menu_text(cast(Figure, each).figure_name), partial(self._act, each))
         if self.isEmpty():
             self.addAction("No figure is on show").setEnabled(False)

@@ -1,6 +1,7 @@
 """A typeset formula. Only our own LaTeX is ever given to it."""
 
-from functools import lru_cache
+import threading
+from functools import cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize
 from PySide6.QtGui import QFontInfo, QGuiApplication, QPainter, QPaintEvent
@@ -10,15 +11,19 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.layouts import with_the_text
 
+_SET_AT = 100  # Pixels. The drawing is then scaled to the text.
+_TYPESETTER = threading.Lock()  # ziamath's fonts and settings are global.
 
-@lru_cache(maxsize=64)
-def _svg(latex: str, size: float) -> str:
-    # These take a fifth of a second, which start-up need not pay.
-    from ziamath.config import config
-    from ziamath.zmath import Latex
 
-    config.svg2 = False  # Qt cannot draw SVG 2's reused symbols.
-    return str(Latex(latex, size=size).svg())
+@cache
+def typeset(latex: str) -> str:
+    """As SVG. It takes a tenth of a second, so a worker may do it ahead of need."""
+    with _TYPESETTER:
+        from ziamath.config import config
+        from ziamath.zmath import Latex
+
+        config.svg2 = False  # Qt cannot draw SVG 2's reused symbols.
+        return str(Latex(latex, size=_SET_AT).svg())
 
 
 class Formula(QWidget):
@@ -26,12 +31,9 @@ class Formula(QWidget):
         super().__init__()
         self.setAccessibleName(latex)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        with_the_text(self, lambda *_: self._typeset(latex))
-
-    def _typeset(self, latex: str) -> None:
-        self._svg = _svg(latex, 1.3 * QFontInfo(QGuiApplication.font()).pixelSize())
-        self._size = self._renderer().defaultSize()
-        self.updateGeometry()
+        self._svg = typeset(latex)
+        self._full_size = self._renderer().defaultSize()
+        with_the_text(self, lambda *_: self.updateGeometry())
 
     def _renderer(self) -> QSvgRenderer:
         colour = theme.current().text
@@ -39,7 +41,7 @@ class Formula(QWidget):
         return QSvgRenderer(QByteArray(svg.encode()))
 
     def sizeHint(self) -> QSize:
-        return self._size
+        return self._full_size * (1.3 * QFontInfo(QGuiApplication.font()).pixelSize() / _SET_AT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

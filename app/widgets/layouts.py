@@ -44,7 +44,7 @@ def form(*fields: tuple[str, QWidget]) -> QFormLayout:
 
 
 def panel(layout: QLayout, role: str = "") -> QFrame:
-    """A layout as one widget. Roles: "card", "drop-zone", "lesson"."""
+    """A layout as one widget. Roles: "card", "drop-zone", "notice"."""
     frame = QFrame()
     frame.setProperty("role", role)
     frame.setLayout(layout)

@@ -1,16 +1,15 @@
 """A lesson's text, formulas and steps, above the scene that it speaks of."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
-from noisescope.app.widgets.controls import Segments, button, label, menu_button
+from noisescope.app.widgets.choosers import Segments
+from noisescope.app.widgets.controls import button, label
 from noisescope.app.widgets.formula import Formula
 from noisescope.app.widgets.layouts import clear, column, row
-from noisescope.engine.lesson import Lesson, titles
+from noisescope.engine.lesson import Lesson
 
 
 class LessonCard(QFrame):
@@ -18,7 +17,7 @@ class LessonCard(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("role", "lesson")
+        self.setProperty("role", "notice")
         self.lesson: Lesson[Any] | None = None
         self.title, self.text = label(role="heading"), label(wrap=True)
         self._caption = label(role="muted", wrap=True)
@@ -45,13 +44,3 @@ class LessonCard(QFrame):
         self.lesson = lesson
         self.steps.select(step)
         self.setVisible(lesson is not None)
-
-
-def lessons_button(file: str, teach: Callable[[str], None]) -> QPushButton:
-    entries = {title: partial(teach, key) for key, title in titles(file).items()}
-    return menu_button("Lessons", "Prepared scenes, each with a short text", entries)
-
-
-def lesson_examples(file: str, teach: Callable[[str], None]) -> dict[str, Callable[[], None]]:
-    """The same lessons, for the Examples menu."""
-    return {f"Lesson: {title}": partial(teach, key) for key, title in titles(file).items()}

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from noisescope.app.widgets.controls import menu_button
 from noisescope.app.widgets.history import History
-from noisescope.engine.jobs import Lane
-from noisescope.engine.lesson import Lesson
+from noisescope.engine.jobs import JobRunner, Lane
+from noisescope.engine.lesson import Lesson, titles
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
@@ -27,15 +29,22 @@ class Claim(IntEnum):
 class Tab(QWidget):
     title: str
     manual_page: str
+    lessons_file: str  # In resources/lessons.
     history: History[Any] | None = None
     history_changed = Signal()
     device_found = Signal(str)
-    taught = Signal(object)  # A lesson's key and step, as soon as it is asked for.
+    taught = Signal(object)  # A place in a lesson, as soon as it is asked for.
     opened = Signal(object)  # A source that has been read.
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
+        self._jobs = jobs
         self.lanes: list[Lane] = []
+
+    def new_lane(self) -> Lane:
+        """One whose work the status bar shows, and can cancel."""
+        self.lanes.append(self._jobs.new_lane())
+        return self.lanes[-1]
 
     def show_error(self, error: BaseException) -> None:
         raise NotImplementedError
@@ -95,10 +104,19 @@ class Tab(QWidget):
         raise NotImplementedError
 
     def lessons(self) -> Mapping[str, Lesson[Any]]:
+        """May run on a worker, and so must not touch a widget."""
         raise NotImplementedError
 
     def teach(self, key: str, step: str | None = None) -> None:
         raise NotImplementedError
+
+    def lesson_openers(self) -> dict[str, Callable[[], None]]:
+        """By title, for a menu."""
+        return {title: partial(self.teach, key) for key, title in titles(self.lessons_file).items()}
+
+    def lessons_button(self) -> QWidget:
+        tip = "Prepared scenes, each with a short text"
+        return menu_button("Lessons", tip, self.lesson_openers())
 
     def stage(self, lecturing: bool) -> None:
         """Hide all controls but those that the present scene uses, or show them again."""

@@ -6,10 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from noisescope.app.widgets.controls import Choice, button, label
-from noisescope.app.widgets.data_table import Column, DataTable
+from noisescope.app.widgets.choosers import Choice
+from noisescope.app.widgets.controls import button, label
+from noisescope.app.widgets.data_table import DataTable
 from noisescope.app.widgets.layouts import column, panel, row
 from noisescope.app.widgets.messages import explain
+from noisescope.app.widgets.table_column import Column
 from noisescope.engine.jobs import Lane
 from noisescope.engine.tables import Source, Table, read_table
 
@@ -53,7 +55,7 @@ class TableDialog(QDialog):
         sheet = panel(row(label("Sheet"), self.sheet))
         self.header_row.setMinimumContentsLength(11)
         where = row(sheet, label("Header"), self.header_row, (panel(row()), 2))
-        verdict = panel(column(self.read_back, self.tally, spacing=2, margin=10), "lesson")
+        verdict = panel(column(self.read_back, self.tally, spacing=2, margin=10), "notice")
         self.setLayout(
             column(
                 self.question,

@@ -76,7 +76,7 @@ def test_a_plot_is_saved_and_copied_as_it_looks(window, user, save):
 
 def test_a_table_of_bars_is_saved_whole_and_obeys_the_codes(window, user, save):
     tab = user.go_to(window.judges)
-    names, table = tab.analysis.audit.votes.judges, tab.judges.table
+    names, table = tab.analysis.audit.votes.judges, tab.view.judges.table
     assert table.verticalScrollBar().maximum() > 0
     text = save(table.viewport(), "judges.svg").read_text(encoding="utf-8")
     assert all(f">{name}<" in text for name in names)

@@ -41,8 +41,8 @@ def picks(monkeypatch):
 
 
 def pick_judge(user, tab, name):
-    user.pick_row(tab.judges.table, tab.analysis.audit.votes.judges.index(name))
-    return tab.details.judge
+    user.pick_row(tab.view.judges.table, tab.analysis.audit.votes.judges.index(name))
+    return tab.view.details.judge
 
 
 def words(widget):
@@ -51,20 +51,20 @@ def words(widget):
 
 def test_the_example_is_labelled_as_simulated_and_lists_flagged_judges_first(tab):
     assert tab.caption.text().startswith("Simulated crowd")
-    assert texts(tab.judges.table, "Verdict")[:3] == [
+    assert texts(tab.view.judges.table, "Verdict")[:3] == [
         "Reversed",
         "One-sided",
         "Disagrees with the others",
     ]
-    assert texts(tab.ranking.table, "#") == [str(rank) for rank in range(1, 17)]
+    assert texts(tab.view.ranking.table, "#") == [str(rank) for rank in range(1, 17)]
 
 
 def test_reading_level_dropped_on_another_tab(window, user, data, picks):
     folder, tab = data / "ranking" / "reading_level", window.judges
     user.drop(folder / "votes.csv")
     assert window.page is tab
-    assert len(tab.judges.table.keys) == 624
-    assert tab.judges.table.rowHeight(0) > tab.fontMetrics().height()
+    assert len(tab.view.judges.table.keys) == 624
+    assert tab.view.judges.table.rowHeight(0) > tab.fontMetrics().height()
     assert tab.notes.notes[0].startswith("votes.csv: 12,726 of 12,728 rows used; 2 compare")
     picks(folder / "truth.csv")
     user.click(tab.sidebar.known_button)
@@ -79,9 +79,11 @@ def test_a_click_on_a_judge_or_an_item_gives_the_evidence(user, tab, opened):
         part in words(detail) for part in ("Suggested: retrain", "Chose the left item", "Infit")
     )
     assert set(texts(detail.surprises, "scene")) <= {"day", "night"}
-    user.pick_row(tab.ranking.table, int(tab.ranking.table.keys[0]))
-    assert tab.judges.table.selected is None
-    chances = [int(text.rstrip("%")) for text in texts(tab.details.item.table, "Chance to win")]
+    user.pick_row(tab.view.ranking.table, int(tab.view.ranking.table.keys[0]))
+    assert tab.view.judges.table.selected is None
+    chances = [
+        int(text.rstrip("%")) for text in texts(tab.view.details.item.table, "Chance to win")
+    ]
     assert len(chances) == 7
     assert chances[-1] > chances[0] >= 50
 
@@ -90,7 +92,7 @@ def test_leaving_out_refits_at_once_and_can_be_undone(user, tab, opened):
     detail = pick_judge(user, tab, REVERSED)
     user.tick(detail.left_out)
     assert "540 votes" in tab.caption.text()
-    assert texts(tab.judges.table, "Verdict")[0] == "Left out: Reversed"
+    assert texts(tab.view.judges.table, "Verdict")[0] == "Left out: Reversed"
     assert detail.decision.currentText() == "Leave out"
     user.menu("Undo")
     assert "600 votes" in tab.caption.text()
@@ -108,9 +110,9 @@ def test_redo_works_while_an_undo_is_still_being_fitted(window, user, tab, opene
 
 
 def test_trusting_a_reversed_judge_turns_the_ranking_and_says_so(user, tab, opened):
-    before = texts(tab.ranking.table, "Item")
+    before = texts(tab.view.ranking.table, "Item")
     user.tick(pick_judge(user, tab, REVERSED).trusted)
-    assert texts(tab.ranking.table, "Item") == before[::-1]
+    assert texts(tab.view.ranking.table, "Item") == before[::-1]
     assert "oppose the majority" in tab.caution.text
 
 
@@ -128,7 +130,7 @@ def test_decisions_are_exported_and_never_dropped_unasked(
     detail = pick_judge(user, tab, REVERSED)
     user.choose(detail.decision, "Retrain")
     QTest.keyClicks(detail.note, "misread the brief")
-    assert texts(tab.judges.table, "Next step")[0] == "✓ Retrain"
+    assert texts(tab.view.judges.table, "Next step")[0] == "✓ Retrain"
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Cancel)
     assert not window.close()
     user.menu("A simulated crowd")
@@ -147,12 +149,12 @@ def test_decisions_are_exported_and_never_dropped_unasked(
 
 
 def test_sorting_searching_and_showing_only_the_flagged(user, tab):
-    table, header = tab.judges.table, tab.judges.table.horizontalHeader()
+    table, header = tab.view.judges.table, tab.view.judges.table.horizontalHeader()
     user.click(header.viewport(), QPoint(10, 8))
     assert texts(table, "Judge") == sorted(texts(table, "Judge"))
-    user.choose(tab.judges.shown, "Flagged")
+    user.choose(tab.view.judges.shown, "Flagged")
     assert len(table.keys) == 4
-    QTest.keyClicks(tab.judges.search, "FINC")
+    QTest.keyClicks(tab.view.judges.search, "FINC")
     assert texts(table, "Judge") == ["Finch"]
 
 
@@ -165,15 +167,15 @@ def test_filtering_by_another_column(user, tab, opened):
 def test_the_experts_settings(user, tab, opened):
     user.click(tab.sidebar.more.toggle)
     user.choose(tab.sidebar.normalised, "Min 0, sum 1")
-    assert sum(map(float, texts(tab.ranking.table, "Score"))) == pytest.approx(1, abs=0.03)
+    assert sum(map(float, texts(tab.view.ranking.table, "Score"))) == pytest.approx(1, abs=0.03)
     user.choose(tab.sidebar.settings["updates"], "Alternating")
     user.click(tab.sidebar.convergence_button)
-    assert tab.details.chart.title.text().startswith("GBTL converged in")
+    assert tab.view.details.chart.title.text().startswith("GBTL converged in")
     user.choose(tab.sidebar.settings["model"], "BTL")
-    assert tab.details.chart.title.text().startswith("BTL converged in")
-    assert set(texts(tab.ranking.table, "Move")) == {""}
+    assert tab.view.details.chart.title.text().startswith("BTL converged in")
+    assert set(texts(tab.view.ranking.table, "Move")) == {""}
     user.click(tab.sidebar.compare_button)
-    assert len(texts(tab.details.models, "Held-out log-loss")) == 6
+    assert len(texts(tab.view.details.models, "Held-out log-loss")) == 6
 
 
 def test_the_simulator_refits_with_the_truth_beside_the_estimate(user, tab):
@@ -182,11 +184,11 @@ def test_the_simulator_refits_with_the_truth_beside_the_estimate(user, tab):
     for _ in range(3):
         QTest.keyClick(simulator.sliders["reversed"].track, Qt.Key.Key_Right)
     user.settle()
-    assert texts(tab.judges.table, "Verdict").count("Reversed") == 4
-    assert sorted(map(int, texts(tab.ranking.table, "True"))) == list(range(1, 17))
+    assert texts(tab.view.judges.table, "Verdict").count("Reversed") == 4
+    assert sorted(map(int, texts(tab.view.ranking.table, "True"))) == list(range(1, 17))
     user.choose(simulator.preset, "The GBTL paper's test")
     assert "on 20 items" in tab.caption.text()
-    assert len(texts(tab.details.models, "Kendall τ")) == 6
+    assert len(texts(tab.view.details.models, "Kendall τ")) == 6
 
 
 @pytest.mark.parametrize("lesson", lessons().values(), ids=lessons())
@@ -194,7 +196,7 @@ def test_each_lesson_shows_its_text_and_its_figure(window, user, lesson):
     user.menu(f"Lesson: {lesson.title}")
     assert window.page is window.judges
     assert window.judges.card.text.text() == lesson.text
-    assert window.judges.details.chart.isVisible()
+    assert window.judges.view.details.chart.isVisible()
 
 
 def test_a_bare_answer_is_asked_about_once_for_each_header(user, tab, write):
@@ -230,7 +232,7 @@ def test_a_reading_can_be_corrected_afterwards(user, tab, write):
     assert "cannot play two roles" in user.dialog.read_back.text()
     user.choose(user.dialog.roles["second"], "Column 2")
     user.click(user.dialog.accept_button)
-    assert texts(tab.ranking.table, "Item") == ["7", "6", "5"]
+    assert texts(tab.view.ranking.table, "Item") == ["7", "6", "5"]
 
 
 def test_a_folders_unclear_file_can_be_skipped(user, tab, write, tmp_path):
@@ -268,12 +270,12 @@ def test_the_offers_to_merge_names_and_to_read_every_sheet(user, tab, write):
     user.click(tab.caution.remedy_button)
     assert "“Tea” / “tea”" in tab.caution.text
     user.click(tab.caution.remedy_button)
-    assert texts(tab.ranking.table, "Item") == ["Tea", "Cola"]
+    assert texts(tab.view.ranking.table, "Item") == ["Tea", "Cola"]
     assert "2 votes" in tab.caption.text()
 
 
 def test_bad_files_leave_the_previous_result_under_its_own_name(user, tab, opened, write, tmp_path):
-    ranking = texts(tab.ranking.table, "Item")
+    ranking = texts(tab.view.ranking.table, "Item")
     bad = {
         tmp_path / "gone.csv": "not found",
         write(bytes(range(256)), "b.csv"): "binary",
@@ -283,7 +285,7 @@ def test_bad_files_leave_the_previous_result_under_its_own_name(user, tab, opene
         user.drop(path)
         assert cause in tab.problem.text
         assert tab.caption.text().startswith("votes.csv")
-        assert texts(tab.ranking.table, "Item") == ranking
+        assert texts(tab.view.ranking.table, "Item") == ranking
     user.click(tab.problem.remedy_button)
     user.click(user.dialog.cancel_button)
 
@@ -292,7 +294,9 @@ def test_names_are_never_markup(user, tab):
     QApplication.clipboard().setText("judge\twinner\tloser\n<b>ann</b>\t<img src=x>\tB\n")
     user.menu("Paste")
     detail = pick_judge(user, tab, "<b>ann</b>")
-    assert "&lt;b&gt;ann" in tab.judges.table.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;ann" in tab.view.judges.table.model().index(0, 0).data(
+        Qt.ItemDataRole.ToolTipRole
+    )
     showing = [label for label in tab.findChildren(QLabel) if "<" in label.text()]
     assert {detail.title, tab.headline} <= set(showing)
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}

@@ -70,17 +70,17 @@ def test_the_text_size_is_adjustable(window, press):
 def test_a_clicker_steps_through_the_lessons_and_spares_the_users_work(window, user, press, write):
     judges = user.go_to(window.judges)
     user.drop(write("judge,winner,loser\nann,A,B\nbob,B,C\nann,A,C\n", "votes.csv"))
-    user.pick_row(judges.judges.table, 0)
-    user.choose(judges.details.judge.decision, "Retrain")
+    user.pick_row(judges.view.judges.table, 0)
+    user.choose(judges.view.details.judge.decision, "Retrain")
     study = judges.study
-    judges.judges.table.setFocus()
+    judges.view.judges.table.setFocus()
     press(Key.Key_PageDown)
     assert judges.study is study  # Outside a lecture, it is the table's key.
     press(Key.Key_F5)
     for lesson in judges.lessons().values():
         press(Key.Key_PageDown)
         assert judges.card.lesson is lesson
-        assert judges.details.chart.isVisible()
+        assert judges.view.details.chart.isVisible()
     assert window.desk.workspace().tabs[1].study is study
     press(Key.Key_PageDown)
     assert window.page is window.ood

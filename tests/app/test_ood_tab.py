@@ -21,7 +21,7 @@ def tab(window, user):
 
 @pytest.fixture
 def example(user, tab):
-    user.click(tab.example_button)
+    user.click(tab.board.example_button)
     return tab.view
 
 
@@ -187,7 +187,7 @@ def test_every_lesson_and_step_fits_a_projector(window, user, tab):
 def test_bad_input_is_explained_and_the_old_result_keeps_its_name(user, tab, tmp_path):
     user.click(tab.sidebar.run_button)
     assert tab.problem.text.startswith("Choose a model")
-    user.click(tab.example_button)
+    user.click(tab.board.example_button)
     user.drop(tmp_path, on=tab.sidebar.unfamiliar.first)
     user.click(tab.sidebar.run_button)
     assert "holds no images" in tab.problem.text
@@ -205,7 +205,7 @@ def test_cancel_stops_a_run_while_the_other_tabs_work_on(qtbot, window, user, ta
             QTest.qSleep(2)
 
     monkeypatch.setattr("noisescope.engine.ood.survey.evaluate", endless)
-    QTest.mouseClick(tab.example_button, LEFT)
+    QTest.mouseClick(tab.board.example_button, LEFT)
     qtbot.waitUntil(window.status.cancel_button.isVisible)
     assert (window.status.text.text(), window.status.bar.value()) == ("Running the model…", 250)
     window.tabs.setCurrentIndex(0)

@@ -13,7 +13,7 @@ def test_the_menus_reach_each_figure_and_the_ood_report(window, user, tmp_path, 
     assert [action.text() for action in menu.actions()] == ["Ranking", "Judge quality"]
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
         user.key(menu, key)
-    assert QApplication.clipboard().image() == image_of(tab.judges.table.drawing())
+    assert QApplication.clipboard().image() == image_of(tab.view.judges.table.drawing())
     QApplication.clipboard().clear()
 
     random = np.random.default_rng(0)

@@ -124,13 +124,13 @@ def test_the_window_saves_a_report_and_sheets(window, user, votes, tmp_path, mon
     user.drop(votes)
     save_as("audit")
     user.click(tab.exports.report_button)
-    assert tab.lesson.text == f"Saved {tmp_path / 'audit.pdf'}."
+    assert tab.notice.text == f"Saved {tmp_path / 'audit.pdf'}."
     assert (tmp_path / "audit.pdf").read_bytes().startswith(b"%PDF")
 
     user.tick(tab.exports.coded)
-    user.pick_row(tab.judges.table, tab.analysis.audit.votes.judges.index("=SUM(A1)"))
+    user.pick_row(tab.view.judges.table, tab.analysis.audit.votes.judges.index("=SUM(A1)"))
     save_as("sheet.html")
-    user.click(tab.details.judge.sheet_button)
+    user.click(tab.view.details.judge.sheet_button)
     text = Page(tmp_path / "sheet.html").text
     assert "Feedback for Judge K0" in text
     assert "=SUM" not in text
@@ -144,7 +144,9 @@ def test_the_window_saves_a_report_and_sheets(window, user, votes, tmp_path, mon
     assert len(list((tmp_path / "Feedback 2").iterdir())) == len(JUDGES)
 
     save_as("first.html")
-    QTest.keyClick(tab.details.judge.left_out, Qt.Key.Key_Space)  # Its refit has yet to arrive.
+    QTest.keyClick(
+        tab.view.details.judge.left_out, Qt.Key.Key_Space
+    )  # Its refit has yet to arrive.
     QTest.keyClick(tab.exports.report_button, Qt.Key.Key_Space)
     save_as("second")
     user.click(tab.exports.report_button)

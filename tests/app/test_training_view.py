@@ -58,7 +58,7 @@ def test_from_images_alone_to_a_saved_model(user, tab, sets, tmp_path, monkeypat
 
 def test_the_loss_shows_live_and_cancel_keeps_what_was_there(qtbot, window, user, tab):
     train(user, tab, "One-class benchmark")
-    rows = texts(tab.one_class.table, "Familiar")
+    rows = texts(tab.board.one_class.table, "Familiar")
     assert (rows[0], rows[-1], len(rows)) == ("T-shirt", "Mean", 7)
     headline, fields = tab.headline.text(), tab.sidebar.training
     user.choose(fields.method, "Small classifier")
@@ -69,7 +69,7 @@ def test_the_loss_shows_live_and_cancel_keeps_what_was_there(qtbot, window, user
     assert chart.isVisible()
     assert 0 < chart.chart.series[0].x[-1] < chart.chart.x.limits[1]
     user.click(window.status.cancel_button)
-    assert (tab.lesson.text, tab.headline.text()) == ("Cancelled.", headline)
+    assert (tab.notice.text, tab.headline.text()) == ("Cancelled.", headline)
 
 
 def test_a_lessons_training_images_do_not_stay_for_the_users_own(user, tab, sets):

@@ -29,7 +29,7 @@ def test_every_control_has_a_name_and_a_tooltip(window, user):
 def test_everything_fits_a_projector(window, user, write):
     long = "x" * 300
     user.drop(write(f"judge,winner,loser\n{long},{long}a,{long}b\n", f"{long[:200]}.csv"))
-    user.pick_row(window.judges.judges.table, 0)
+    user.pick_row(window.judges.view.judges.table, 0)
     needed = window.minimumSizeHint()
     assert needed.width() <= 1024
     assert needed.height() <= 700

@@ -80,9 +80,9 @@ def audit(window, user, votes):
     """A judge is left out, with a note."""
     tab = user.go_to(window.judges)
     user.drop(votes)
-    user.pick_row(tab.judges.table, 2)
-    user.tick(tab.details.judge.left_out)
-    QTest.keyClicks(tab.details.judge.note, "=<b>late")
+    user.pick_row(tab.view.judges.table, 2)
+    user.tick(tab.view.details.judge.left_out)
+    QTest.keyClicks(tab.view.details.judge.note, "=<b>late")
     user.settle()
     return tab
 
@@ -96,9 +96,9 @@ def saved(user, audit, votes, picks):
 
 def shown(window):
     judges, curves = window.judges, window.outliers.curves
-    tables = [texts(judges.judges.table, t) for t in ("Judge", "Verdict", "Next step")]
+    tables = [texts(judges.view.judges.table, t) for t in ("Judge", "Verdict", "Next step")]
     words = [page.headline.text() + page.caption.text() for page in (curves, judges, window.ood)]
-    return tables, words, judges.details.judge.note.text(), curves.scene.points.y.tolist()
+    return tables, words, judges.view.details.judge.note.text(), curves.scene.points.y.tolist()
 
 
 def edited(path, change):
@@ -199,7 +199,7 @@ def test_a_full_disk_leaves_the_old_file_and_the_window(window, user, saved, ans
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     content = saved.read_bytes()
-    user.tick(window.judges.details.judge.trusted)
+    user.tick(window.judges.view.details.judge.trusted)
     monkeypatch.setattr(os, "fsync", full)
     answer(ANSWERS.Save)
     window.close()
@@ -368,14 +368,14 @@ def test_a_version_1_file_opens_whole(window, user):
     assert window.outliers.images.comparison.errors.keys() >= {"l2", "welsch"}
     assert judges.caption.text().startswith("votes.csv and Pasted table: 28 votes on 3 items")
     assert (judges.study.left_out, judges.study.known.name) == ({"cy"}, "truth.csv")
-    assert judges.details.judge.note.text() == "Ünsure"
+    assert judges.view.details.judge.note.text() == "Ünsure"
     assert {"MSP", "MSP after Outlier Exposure"} < {*texts(ood.view.table, "Detector")}
     assert "is no longer in" in window.sources.text
     assert [scene.title for scene in window.desk.scenes] == ["Paper", "One class", "Curve"]
     for action in window.menus.scenes.actions()[1:]:
         action.trigger()
         user.settle()
-    assert texts(ood.one_class.table, "Familiar") == ["0", "1", "Mean"]
+    assert texts(ood.board.one_class.table, "Familiar") == ["0", "1", "Mean"]
     assert curves.scene.data.recipe.curve == "wave"
 
 
@@ -417,3 +417,13 @@ def test_a_change_that_fails_after_the_save_does_not_spoil_the_file(window, user
     user.menu("New workspace")
     assert not window.judges.study.files
     assert not any(page.history and page.history.can_undo for page in window.pages)
+
+
+def test_saving_while_another_workspace_opens_does_both(window, user, saved, audit, answer):
+    QTest.keyClicks(audit.view.details.judge.note, " again")
+    answer(ANSWERS.Discard)
+    window.keeper.open(VERSION_1)
+    user.menu("Save the workspace")
+    assert window.keeper.path == VERSION_1
+    (decision,) = workspace.read(saved, UNWATCHED)[0].tabs[1].study.decisions.values()
+    assert decision.note == "=<b>late again"

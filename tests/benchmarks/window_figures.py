@@ -31,7 +31,7 @@ def gaps(name, window, start):
 
 def long_lists(window):
     window.tabs.setCurrentWidget(window.judges)
-    panel = window.judges.judges
+    panel = window.judges.view.judges
     actions = {
         "scroll": lambda: panel.table.verticalScrollBar().setValue(time.perf_counter_ns() % 9000),
         "sort": lambda: panel.table.horizontalHeader().sectionClicked.emit(1),
@@ -65,5 +65,5 @@ def main():
             sets = DATA / "ood" / "photos", (DATA / "ood" / "textures",)
             ood.sidebar.show_request(Request("timm/resnet18.a1_in1k", *sets))
             for run in ("first run, which imports timm", "from the cache"):
-                gaps(f"resnet18 on 600 images, {run}", window, ood.run)
+                gaps(f"resnet18 on 600 images, {run}", window, ood.runner.run)
         window.jobs.shut_down(5000)
