@@ -12,7 +12,7 @@ from noisescope.engine.errors import InputError
 
 # Each is a module here with `add_flags` and `run`, imported only when it is asked for.
 COMMANDS = {
-    "fit": "fit a line or polynomial under four losses",
+    "fit": "fit a line or polynomial under several losses",
     "rank": "rank items from pairwise votes, and audit the judges",
     "ood": "measure how well a model notices unfamiliar images",
     "train": "train a classifier, or a model that notices unfamiliar images",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from noisescope.app.cli.output import Output, printable, table
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
+from noisescope.app.cli.targets import check_overwriting, check_tables
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression import Settings, fit_losses, read_points
@@ -22,7 +23,10 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--ridge", type=float, default=0.0, metavar="L", help="λ (default 0)")
     parser.add_argument(
-        "--losses", default=",".join(USUAL), metavar="A,B", help=f"any of {', '.join(LOSSES)}"
+        "--losses",
+        default=",".join(USUAL),
+        metavar="A,B",
+        help=f"any of {', '.join(LOSSES)} (default: {', '.join(USUAL)})",
     )
     parser.add_argument(
         "--export", type=Path, metavar="FILE", help="save fits and weights as .xlsx or .csv"
@@ -31,6 +35,8 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, progress: Progress) -> Output:
+    check_tables(arguments.export)
+    check_overwriting([arguments.export], [arguments.file])
     options = table_options(arguments)
     points = read_points(source(arguments.file), arguments.x, arguments.y, options, progress)
     losses = tuple(name.strip().lower() for name in arguments.losses.split(","))

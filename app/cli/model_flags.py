@@ -10,6 +10,7 @@ from typing import Any
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import read_size
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request
+from noisescope.engine.ood.location import is_code
 from noisescope.engine.ood.request import DEVICES, read_arguments
 
 
@@ -36,12 +37,21 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def request(arguments: Namespace, **others: Any) -> Request:
+    model, keywords = arguments.model or "", read_arguments(arguments.arguments or "")
+    # If these were ignored, the figures would be for another model than the user thinks.
+    if arguments.weights and not is_code(model):
+        raise InputError(
+            "--weights is for a model that is a .py file. Give bare weights as the model itself, "
+            "and their architecture with --arch."
+        )
+    if keywords and not (is_code(model) or is_code(arguments.arch or "")):
+        raise InputError("--arguments is for a network that is defined in a .py file.")
     return Request(
-        arguments.model or "",
+        model,
         unfamiliar=tuple(arguments.ood or ()),
         architecture=arguments.arch,
         weights=arguments.weights,
-        arguments=read_arguments(arguments.arguments or ""),
+        arguments=keywords,
         variant=arguments.variant,
         trust=arguments.trust,
         labels=arguments.labels,

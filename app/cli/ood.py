@@ -6,19 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.app.cli import model_flags
-from noisescope.app.cli.output import Output, printable, table
-from noisescope.app.cli.reports import DOCUMENTS, check_report, write_report
+from noisescope.app.cli.output import Output, printable, skipped_table, table
+from noisescope.app.cli.reports import check_report, is_document, write_report
+from noisescope.app.cli.targets import check_overwriting, check_tables
 from noisescope.app.ood.selection import tone_of
 from noisescope.engine.errors import InputError
-from noisescope.engine.ood import (
-    Evaluation,
-    Request,
-    Result,
-    evaluate,
-)
-from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood import Evaluation, Request, Result, evaluate
+from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS
 from noisescope.engine.ood.export import FIGURES, export_tables
 from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.location import file_of
 from noisescope.engine.ood.report import ood_report
 from noisescope.engine.ood.threshold import Threshold
 from noisescope.engine.progress import Progress
@@ -32,10 +29,11 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--fit", type=Path, metavar="DIR", help="familiar images to fit on (default: half of --id)")
 
     add = parser.add_argument_group("detectors").add_argument
+    slow = ", ".join(key for key in DETECTORS if key not in ONE_PASS)
     add(
         "--detectors",
         metavar="A,B",
-        help=f"all, or any of {', '.join(DETECTORS)} (default: all but odin)",
+        help=f"all, or any of {', '.join(DETECTORS)} (default: all but {slow})",
     )
     add(
         "--set",
@@ -57,9 +55,16 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     if arguments.tpr is not None and not 1 <= arguments.tpr <= 100:
         raise InputError("--tpr is a percentage, from 1 to 100.")
     check_report(arguments.report)
+    check_tables(arguments.export)
+    request = _request(arguments)
+    sets = request.familiar, *request.unfamiliar, request.fit
+    check_overwriting(
+        [arguments.report, arguments.export, arguments.save_detector],
+        [file_of(request.model), request.weights, request.labels, *sets],
+    )
     with model_flags.running_a_model():
-        evaluation = evaluate(_request(arguments), progress)
-    if arguments.report and arguments.report.suffix.lower() in DOCUMENTS:
+        evaluation = evaluate(request, progress)
+    if is_document(arguments.report):
         write_report(ood_report(evaluation, tone_of), arguments.report, progress)
     elif arguments.report:
         export_tables(evaluation, "Metrics", arguments.report, progress)
@@ -119,7 +124,4 @@ def _paragraphs(evaluation: Evaluation, tpr: float | None) -> list[str]:
         paragraphs += [printable(f"{name}: {ranked[0].sentence}"), table(header, rows, [0])]
     optimism = " The best of several is a little optimistic." * (len(evaluation.fitted) > 1)
     paragraphs.append(f"In brackets are 95% intervals.{optimism} Ran on: {evaluation.device}")
-    if evaluation.skipped:
-        skipped = ([each.file, each.reason] for each in evaluation.skipped)
-        paragraphs.append(table(["Skipped", "Why"], skipped, [0, 1]))
-    return paragraphs
+    return paragraphs + skipped_table(evaluation.skipped)

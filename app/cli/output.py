@@ -6,9 +6,12 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from noisescope.engine.progress import Progress
+
+if TYPE_CHECKING:
+    from noisescope.engine.ood.outputs import Skipped
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: Se
         for line in lines
     )
     return "\n".join(aligned)
+
+
+def skipped_table(skipped: Sequence["Skipped"]) -> list[str]:
+    """One paragraph, or none if every image could be read."""
+    rows = [[each.file, each.reason] for each in skipped]
+    return [table(["Skipped", "Why"], rows, [0, 1])] if rows else []
 
 
 class StatusLine:

@@ -1,19 +1,19 @@
 """`noisescope rank`: a ranking from pairwise votes, and a verdict on each judge."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from noisescope.app.cli.output import Output, printable, table
-from noisescope.app.cli.reports import DOCUMENTS, check_report, require_qt, write_report
+from noisescope.app.cli.output import Output
+from noisescope.app.cli.rank_output import audit_output
+from noisescope.app.cli.reports import check_report, is_document, require_qt, write_report
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
+from noisescope.app.cli.targets import check_overwriting, check_tables
 from noisescope.app.cli.vote_flags import add_vote_flags, reading
 from noisescope.engine.errors import InputError
+from noisescope.engine.origin import is_there
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import (
-    Audit,
     Settings,
     Votes,
     audit_votes,
@@ -21,9 +21,9 @@ from noisescope.engine.ranking import (
     read_known,
     read_votes,
 )
-from noisescope.engine.ranking.advice import advise
 from noisescope.engine.ranking.columns import where
-from noisescope.engine.ranking.comparison import compare_models, kendall_tau
+from noisescope.engine.ranking.comparison import compare_models
+from noisescope.engine.ranking.files.drafts import tables_in
 from noisescope.engine.ranking.models import MODELS
 from noisescope.engine.ranking.reports.audit_report import audit_report
 from noisescope.engine.ranking.reports.feedback import Feedback
@@ -73,10 +73,8 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, progress: Progress) -> Output:
     check_report(arguments.report)
-    inputs = {Path(name).resolve() for name in filter(None, [*arguments.files, arguments.truth])}
-    for target in filter(None, [arguments.report, arguments.kept_votes, arguments.key]):
-        if target.resolve() in inputs:
-            raise InputError(f"{target.name} is one of the inputs. Save under another name.")
+    check_tables(arguments.kept_votes, arguments.key)
+    check_overwriting([arguments.report, arguments.kept_votes, arguments.key], _inputs(arguments))
     votes = read_votes(
         map(source, arguments.files),
         reading(arguments),
@@ -100,32 +98,23 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     )
     if arguments.report or arguments.feedback or arguments.kept_votes or arguments.key:
         _save(Analysis.of_audit(audit, merge_case=arguments.merge_case), arguments, progress)
-
-    data = _data(audit)
-    summary = [
-        findings.headline(audit),
-        findings.chance_note(audit),
-        findings.separation_note(audit),
-    ]
-    summary += filter(None, [findings.truth_note(audit)])
-    paragraphs = ["\n".join(map(printable, summary)), _item_table(data), _judge_table(audit, data)]
+    compared = None
     if arguments.compare:
-        scores = compare_models(audit.counted_votes, settings, known, progress=progress)
-        data["models"] = [
-            {"model": s.model.key, "log_loss": s.log_loss, "tau": s.tau} for s in scores
-        ]
-        rows = (
-            [s.model.key, f"{s.log_loss:.4f}", "" if s.tau is None else f"{s.tau:.3f}"]
-            for s in scores
-        )
-        paragraphs.append(table(["Model", "Held-out log-loss", "τ" if known else ""], rows, [0]))
+        compared = compare_models(audit.counted_votes, settings, known, progress=progress)
     notes = [*votes.notes, *(known.notes if known else ()), *findings.cautions(audit)]
-    return Output(data, paragraphs, notes)
+    return audit_output(audit, compared, notes)
+
+
+def _inputs(arguments: Namespace) -> Iterator[Path]:
+    for path in map(Path, filter(None, [*arguments.files, arguments.truth])):
+        yield path
+        if is_there(path) and path.is_dir():
+            yield from (path / name for name in tables_in(path))
 
 
 def _save(analysis: Analysis, arguments: Namespace, progress: Progress) -> None:
     report, coded = arguments.report, arguments.codes
-    if report and report.suffix.lower() in DOCUMENTS:
+    if is_document(report):
         write_report(audit_report(analysis, coded=coded, progress=progress), report, progress)
     elif report:
         export_workbook(analysis, report, coded=coded, progress=progress)
@@ -151,93 +140,3 @@ def _filtered(votes: Votes, conditions: list[str]) -> Votes:
     for column, values in wanted.items():
         votes = where(votes, column, values)
     return votes
-
-
-def _whole(count: float) -> float:
-    return int(count) if float(count).is_integer() else float(count)
-
-
-def _data(audit: Audit) -> dict[str, Any]:
-    votes, standings, grades = audit.votes, audit.standings, audit.grades
-    item_columns = {
-        "item": np.array(votes.items, dtype=object),
-        "group": standings.groups + 1,
-        "rank": standings.ranks,
-        "score": standings.scores,
-        "low": standings.low,
-        "high": standings.high,
-        "normalised": standings.normalised(standings.scores),
-        "best_rank": standings.best_ranks,
-        "worst_rank": standings.worst_ranks,
-        "btl_rank": audit.plain_ranks,
-    }
-    rows = zip(*(column[standings.order].tolist() for column in item_columns.values()), strict=True)
-    judges = []
-    for judge in grades.order.tolist():
-        entry = {
-            "judge": votes.judges[judge],
-            "votes": _whole(grades.votes[judge]),
-            "quality": float(grades.quality.value[judge]),
-            "low": float(grades.quality.low[judge]),
-            "high": float(grades.quality.high[judge]),
-            "verdict": grades.verdict(judge).key,
-            "borderline": bool(grades.borderline[judge]),
-            "left_out": bool(audit.left_out[judge]),
-            "next_step": advise(grades, judge).step,
-        }
-        if audit.known is not None:
-            entry["known_answers"] = _whole(grades.accuracy.checked[judge])
-            entry["known_right"] = _whole(grades.accuracy.right[judge])
-        judges.append(entry)
-    return {
-        "votes": int(audit.used.sum()),
-        "comparisons": _whole(audit.votes_used),
-        "model": audit.settings.model,
-        "converged": audit.fit.converged,
-        "summary": findings.headline(audit),
-        "reliability": standings.separation,
-        "chance_flags": grades.chance_flags,
-        "tau": kendall_tau(standings.scores, votes, audit.known),
-        "items": [dict(zip(item_columns, row, strict=True)) for row in rows],
-        "judges": judges,
-    }
-
-
-def _interval(entry: dict[str, Any]) -> str:
-    return f"{entry['low']:.2f} to {entry['high']:.2f}"
-
-
-def _item_table(data: dict[str, Any]) -> str:
-    several = data["items"][-1]["group"] > 1
-    rows = (
-        [
-            f"{item['group']}: {item['rank']}" if several else str(item["rank"]),
-            item["item"],
-            f"{item['score']:.2f}",
-            _interval(item),
-            f"{item['best_rank']}–{item['worst_rank']}",
-        ]
-        for item in data["items"]
-    )
-    return table(
-        ["Group: rank" if several else "Rank", "Item", "Score", "95% interval", "Could rank"],
-        rows,
-        [1],
-    )
-
-
-def _judge_table(audit: Audit, data: dict[str, Any]) -> str:
-    rows = (
-        [
-            entry["judge"],
-            f"{entry['votes']:,}",
-            f"{entry['quality']:.2f}",
-            _interval(entry),
-            audit.grades.verdict(judge).label + " (borderline)" * entry["borderline"],
-            entry["next_step"],
-        ]
-        for judge, entry in zip(audit.grades.order, data["judges"], strict=True)
-    )
-    return table(
-        ["Judge", "Votes", "Quality", "95% interval", "Verdict", "Next step"], rows, [0, 4, 5]
-    )

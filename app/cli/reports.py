@@ -8,12 +8,15 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
 
-DOCUMENTS = (".html", ".pdf")
+
+def is_document(path: Path | None) -> bool:
+    """A report to be read, rather than its tables."""
+    return path is not None and path.suffix.lower() in (".html", ".pdf")
 
 
 def check_report(path: Path | None) -> None:
     """Before the work, which may be long."""
-    if path is not None and path.suffix.lower() in DOCUMENTS:
+    if is_document(path):
         require_qt()
     elif path is not None and path.suffix.lower() != ".xlsx":
         raise InputError(f"The report {path.name} must end in .html, .pdf or .xlsx.")

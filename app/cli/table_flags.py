@@ -11,7 +11,9 @@ from noisescope.engine.tables.encoding import to_utf8
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the file (worked out unless given)")
     group.add_argument(
-        "--sheet", help="a workbook's sheet, by name or number; * for all with votes"
+        "--sheet",
+        metavar="NAME",
+        help="a workbook's sheet, by name or number; for rank, * is all with votes",
     )
     group.add_argument("--header-row", type=int, metavar="N", help="the row of names; 0 for none")
     group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark")

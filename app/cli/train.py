@@ -5,16 +5,24 @@ from dataclasses import asdict
 from pathlib import Path
 
 from noisescope.app.cli import model_flags
-from noisescope.app.cli.output import Output, printable, table
+from noisescope.app.cli.output import Output, printable, skipped_table, table
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.training.one_class import OneClass, benchmark
-from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, TASKS, Recipe
+from noisescope.engine.ood.training.recipe import LIKELIHOODS, METHODS, TASKS, Method, Recipe
 from noisescope.engine.ood.training.train import train
 from noisescope.engine.ood.training.trained import check_target
 from noisescope.engine.ood.training.trial import Trial, try_out
 from noisescope.engine.progress import Progress
 
 _HELD_OUT = 0.2
+# A Recipe's fields, and the flags that set them.
+_CHOICE_FLAGS = {
+    "auxiliary": "aux",
+    "weight": "weight",
+    "tasks": "tasks",
+    "likelihood": "likelihood",
+}
+_FINE_TUNING_FLAGS = ("model", "arch", "weights", "arguments", "variant", "labels", "mean", "std")
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -25,7 +33,13 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--aux", type=Path, metavar="DIR", help="auxiliary outliers, for outlier-exposure")
     add("--out", type=Path, metavar="PATH", help="the model's file; for one-class, a .csv or .xlsx")
     add("--test", type=Path, metavar="DIR", help="familiar test images (default: a fifth of --id)")
-    add("--ood", type=Path, metavar="DIR", action="append", help="unfamiliar test images")
+    add(
+        "--ood",
+        type=Path,
+        metavar="DIR",
+        action="append",
+        help="unfamiliar test images; may repeat",
+    )
 
     add = parser.add_argument_group("training").add_argument
     add("--weight", "--lambda", type=float, metavar="L", help="the outliers' weight (default 0.5)")
@@ -57,23 +71,27 @@ def run(arguments: Namespace, progress: Progress) -> Output:
 
 def _recipe(arguments: Namespace) -> Recipe:
     method, tasks = METHODS[arguments.method], arguments.tasks
-    choices = {
-        "auxiliary": arguments.aux,
-        "weight": arguments.weight,
-        "tasks": None if tasks is None else tuple(dict.fromkeys(tasks.replace(",", " ").split())),
-        "likelihood": arguments.likelihood,
-    }
+    _refuse_unused_flags(method, arguments)
+    choices = {choice: getattr(arguments, flag) for choice, flag in _CHOICE_FLAGS.items()}
+    if tasks is not None:
+        choices["tasks"] = tuple(dict.fromkeys(tasks.replace(",", " ").split()))
     given = {name: value for name, value in choices.items() if value is not None}
-    unused = [name[:3] if name == "auxiliary" else name for name in given.keys() - method.choices]
-    unused += [
-        name for name in ("model", "labels") if getattr(arguments, name) and not method.fine_tunes
-    ]
-    for name in sorted(unused + ["ood"] * bool(arguments.ood and method.key == "one-class")):
-        raise InputError(f"{method.key} has no use for --{name}.")
     familiar, fit = (arguments.test, arguments.id) if arguments.test else (arguments.id, None)
     request = model_flags.request(arguments, familiar=familiar, fit=fit)
     pace = {name: getattr(arguments, name) for name in ("epochs", "rate", "seed")}
     return Recipe(method.key, request, **given, **pace, test_share=_HELD_OUT)
+
+
+def _refuse_unused_flags(method: Method, arguments: Namespace) -> None:
+    """To ignore one would let the user believe that it had taken effect."""
+    unused = [flag for choice, flag in _CHOICE_FLAGS.items() if choice not in method.choices]
+    if not method.fine_tunes:
+        unused += _FINE_TUNING_FLAGS
+    if method.key == "one-class":
+        unused.append("ood")
+    for flag in unused:
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"{method.key} has no use for --{flag}.")
 
 
 def _trial_output(trial: Trial, out: Path) -> Output:
@@ -101,10 +119,7 @@ def _trial_output(trial: Trial, out: Path) -> Output:
     }
     lines = [*map(trial.detection, after.unfamiliar if after else ()), trial.accuracy]
     lines.append(f"Saved {out}. Ran on: {trained.device}")
-    paragraphs = ["\n".join(map(printable, filter(None, lines)))]
-    if trained.skipped:
-        skipped = ([each.file, each.reason] for each in trained.skipped)
-        paragraphs.append(table(["Skipped", "Why"], skipped, [0, 1]))
+    paragraphs = ["\n".join(map(printable, filter(None, lines))), *skipped_table(trained.skipped)]
     return Output(
         data, paragraphs, [*dict.fromkeys([*(after.warnings if after else ()), *trained.notes])]
     )

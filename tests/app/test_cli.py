@@ -150,3 +150,28 @@ def test_tables_go_to_standard_output_and_notes_to_standard_error(run, monkeypat
 def test_bad_input_gives_one_line_and_status_2(run, words):
     status, out, err = run(*words.split(), "--json")
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("fit in/a.csv --export in/a.csv", "is one of the inputs"),
+        ("rank in --kept-votes in/a.csv", "is one of the inputs"),
+        ("ood in/b.npz --save-detector in/b.npz", "is one of the inputs"),
+        ("ood net.pt --id in/b.npz --save-detector in/b.npz", "is one of the inputs"),
+        ("ood net.pt --report a.xlsx --export a.xlsx", "named for two outputs"),
+        ("ood net.pt --export a.txt", "must end in .xlsx or .csv"),
+        ("ood net.pt --weights better.pt", "--weights is for"),
+        ('ood net.pt --arguments {"width":2}', "--arguments is for"),
+        ("train classifier --id in --out net --arch resnet18", "no use for --arch"),
+        ("train likelihood --id in --out net --mean 0.5", "no use for --mean"),
+    ],
+)
+def test_what_would_be_lost_or_ignored_is_refused_first(
+    run, write, tmp_path, monkeypatch, words, message
+):
+    files = [write(VOTES, name) for name in ("in/a.csv", "in/b.npz")]
+    monkeypatch.chdir(tmp_path)
+    status, _, err = run(*words.split())
+    assert (status, message in err) == (2, True)
+    assert [file.read_text(encoding="utf-8") for file in files] == [VOTES, VOTES]

@@ -1,0 +1,133 @@
+"""What `noisescope rank` prints: an audit as JSON, and as tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from noisescope.app.cli.output import Output, printable, table
+from noisescope.engine.ranking import Audit, findings
+from noisescope.engine.ranking.advice import advise
+from noisescope.engine.ranking.comparison import ModelScore, kendall_tau
+
+
+def audit_output(
+    audit: Audit, compared: Sequence[ModelScore] | None, notes: Sequence[str]
+) -> Output:
+    data = _data(audit)
+    summary = (
+        findings.headline(audit),
+        findings.chance_note(audit),
+        findings.separation_note(audit),
+        findings.truth_note(audit),
+    )
+    paragraphs = [
+        "\n".join(map(printable, filter(None, summary))),
+        _item_table(data),
+        _judge_table(audit, data),
+    ]
+    if compared is not None:
+        data["models"] = [
+            {"model": each.model.key, "log_loss": each.log_loss, "tau": each.tau}
+            for each in compared
+        ]
+        paragraphs.append(_model_table(audit, compared))
+    return Output(data, paragraphs, notes)
+
+
+def _whole(count: float) -> float:
+    return int(count) if float(count).is_integer() else float(count)
+
+
+def _data(audit: Audit) -> dict[str, Any]:
+    votes, standings, grades = audit.votes, audit.standings, audit.grades
+    item_columns = {
+        "item": np.array(votes.items, dtype=object),
+        "group": standings.groups + 1,
+        "rank": standings.ranks,
+        "score": standings.scores,
+        "low": standings.low,
+        "high": standings.high,
+        "normalised": standings.normalised(standings.scores),
+        "best_rank": standings.best_ranks,
+        "worst_rank": standings.worst_ranks,
+        "btl_rank": audit.plain_ranks,
+    }
+    rows = zip(*(column[standings.order].tolist() for column in item_columns.values()), strict=True)
+    judges = []
+    for judge in grades.order.tolist():
+        entry = {
+            "judge": votes.judges[judge],
+            "votes": _whole(grades.votes[judge]),
+            "quality": float(grades.quality.value[judge]),
+            "low": float(grades.quality.low[judge]),
+            "high": float(grades.quality.high[judge]),
+            "verdict": grades.verdict(judge).key,
+            "borderline": bool(grades.borderline[judge]),
+            "left_out": bool(audit.left_out[judge]),
+            "next_step": advise(grades, judge).step,
+        }
+        if audit.known is not None:
+            entry["known_answers"] = _whole(grades.accuracy.checked[judge])
+            entry["known_right"] = _whole(grades.accuracy.right[judge])
+        judges.append(entry)
+    return {
+        "votes": int(audit.used.sum()),
+        "comparisons": _whole(audit.votes_used),
+        "model": audit.settings.model,
+        "converged": audit.fit.converged,
+        "summary": findings.headline(audit),
+        "reliability": standings.separation,
+        "chance_flags": grades.chance_flags,
+        "tau": kendall_tau(standings.scores, votes, audit.known),
+        "items": [dict(zip(item_columns, row, strict=True)) for row in rows],
+        "judges": judges,
+    }
+
+
+def _interval(entry: dict[str, Any]) -> str:
+    return f"{entry['low']:.2f} to {entry['high']:.2f}"
+
+
+def _item_table(data: dict[str, Any]) -> str:
+    several = data["items"][-1]["group"] > 1
+    rows = (
+        [
+            f"{item['group']}: {item['rank']}" if several else str(item["rank"]),
+            item["item"],
+            f"{item['score']:.2f}",
+            _interval(item),
+            f"{item['best_rank']}–{item['worst_rank']}",
+        ]
+        for item in data["items"]
+    )
+    return table(
+        ["Group: rank" if several else "Rank", "Item", "Score", "95% interval", "Could rank"],
+        rows,
+        [1],
+    )
+
+
+def _judge_table(audit: Audit, data: dict[str, Any]) -> str:
+    rows = (
+        [
+            entry["judge"],
+            f"{entry['votes']:,}",
+            f"{entry['quality']:.2f}",
+            _interval(entry),
+            audit.grades.verdict(judge).label + " (borderline)" * entry["borderline"],
+            entry["next_step"],
+        ]
+        for judge, entry in zip(audit.grades.order, data["judges"], strict=True)
+    )
+    return table(
+        ["Judge", "Votes", "Quality", "95% interval", "Verdict", "Next step"], rows, [0, 4, 5]
+    )
+
+
+def _model_table(audit: Audit, compared: Sequence[ModelScore]) -> str:
+    rows = (
+        [each.model.key, f"{each.log_loss:.4f}", "" if each.tau is None else f"{each.tau:.3f}"]
+        for each in compared
+    )
+    return table(["Model", "Held-out log-loss", "τ" if audit.known else ""], rows, [0])
