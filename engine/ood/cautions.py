@@ -6,17 +6,24 @@ from itertools import combinations
 
 import numpy as np
 
-from noisescope.engine.arrays import Mask
+from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.classes import SPLITS, Classes
 from noisescope.engine.ood.metrics import Roc
 from noisescope.engine.ood.results import Result
-from noisescope.engine.ood.run import Seen
+from noisescope.engine.ood.run import Seen, copies_in
 from noisescope.engine.phrases import counted, listed, quoted
 
 BACKWARDS = "AUROC is below 0.5"
 FEW_IMAGES = 100
 LOW_ACCURACY = 0.5
 _LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF"}
+
+
+def about_assuming(how: Preprocessing) -> str:
+    return (
+        f"The model does not say how to prepare images, so {how} was assumed. If it was trained "
+        "otherwise, these figures are wrong."
+    )
 
 
 def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> Iterator[str]:
@@ -43,14 +50,6 @@ def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> 
                 f"{quoted(familiar.name)} and {quoted(each.name)} differ in {difference}. A "
                 "detector may be noticing that alone, and not what the images show."
             )
-
-
-def copies_in(seen: Seen, others: Sequence[Seen]) -> Mask:
-    """Which of the images the model also saw, pixel for pixel, in one of the other sets."""
-    digests = [other.facts["digest"] for other in others if other.facts is not None]
-    if seen.facts is None or not digests:
-        return np.zeros(len(seen), bool)
-    return np.isin(seen.facts["digest"], np.concatenate(digests))
 
 
 def _differences(one: Seen, other: Seen) -> str:

@@ -30,6 +30,11 @@ class Batch:
     failures: dict[int, str] = field(default_factory=dict)
 
 
+def digest_of(array: NDArray[np.generic]) -> int:
+    """Trained models keep these, so the way of making one must not change."""
+    return int.from_bytes(hashlib.sha1(array.tobytes()).digest()[:8])
+
+
 def digests_of(images: ImageSet, how: Preprocessing, progress: Progress) -> NDArray[np.uint64]:
     """Of each image as a model would see it; 0 for one that cannot be read."""
     digests = np.zeros(len(images), np.uint64)
@@ -52,10 +57,9 @@ def batches(
                 batch.failures[index] = str(error)
                 continue
             pixels = how.pixels(picture)
-            digest = int.from_bytes(hashlib.sha1(pixels.tobytes()).digest()[:8])
             batch.indices.append(index)
             batch.pixels.append(pixels)
-            batch.facts.append((digest, *origin_of(picture)))
+            batch.facts.append((digest_of(pixels), *origin_of(picture)))
         return batch
 
     with ThreadPoolExecutor(_DECODERS) as decoders:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import cautions
 from noisescope.engine.ood.classes import Classes, classes_of
-from noisescope.engine.ood.collection import run_model
 from noisescope.engine.ood.detectors import KNOWN, detectors_called
 from noisescope.engine.ood.detectors.detector import Detector
 from noisescope.engine.ood.detectors.scorers import SCORERS
@@ -15,6 +14,7 @@ from noisescope.engine.ood.exported import is_exported, read_exported
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.results import Evaluation, Result, Scored
 from noisescope.engine.ood.run import Run, Seen
+from noisescope.engine.ood.running import run_model
 from noisescope.engine.ood.splitting import FEWEST_FIT_IMAGES, for_fitting, without_training_images
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import UNWATCHED, Progress

@@ -6,17 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.engine.ood.report import provenance
-from noisescope.engine.ood.results import Evaluation
+from noisescope.engine.ood.results import FIGURES, Evaluation
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.tables.writing import Sheet, write_sheets
-
-FIGURES = {
-    "auroc": "AUROC",
-    "fpr95": "FPR95",
-    "fpr95_id_positive": "FPR95 (ID positive)",
-    "aupr": "AUPR",
-    "aupr_id_positive": "AUPR (ID positive)",
-}
 
 
 def export_tables(

@@ -3,8 +3,8 @@
 A set is a file with `logits`, or a name within one file that has `logits_NAME`.
 """
 
-import hashlib
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.arrays import read_arrays
-from noisescope.engine.ood.decoded import FACTS
+from noisescope.engine.ood.decoded import FACTS, digest_of
 from noisescope.engine.ood.description import Description
 from noisescope.engine.ood.outputs import Head, Outputs, Rows, as_logits, gives_chances, hides_level
 from noisescope.engine.ood.request import Request
@@ -58,13 +58,23 @@ def read_exported(request: Request) -> Run:
     if len({familiar, *unfamiliar, fit}) < len(unfamiliar) + 2:
         raise InputError("Each set of outputs can have only one role: familiar, unfamiliar or fit.")
 
-    sets = [
-        _set(each, arrays, path, head) for each in (familiar, *unfamiliar, *filter(None, [fit]))
-    ]
+    sources = familiar, *unfamiliar, *filter(None, [fit])
+    sets = [*_read_alike([_set(each, arrays, path, head) for each in sources])]
+    classes = tuple(map(str, arrays["classes"].ravel())) if "classes" in arrays else ()
+    scored = tuple(sets[1 : 1 + len(unfamiliar)])
+    return Run(
+        path.name, "CPU", sets[0], scored, sets[-1] if fit else None, Description(classes=classes)
+    )
+
+
+def _read_alike(sets: list[Seen]) -> Iterator[Seen]:
+    """Every set must be of the same model, and end in the same way, as the first."""
     first = sets[0].outputs
     chances, normalised = gives_chances(first.logits), hides_level(first.logits)
     has_features = all(each.outputs.features is not None for each in sets)
-    for place, each in enumerate(sets):
+    # Probabilities round to 0 and 1, and a single logit may repeat by chance.
+    logits_tell = not chances and first.logits.shape[1] > 1
+    for each in sets:
         outputs = each.outputs
         for kind, rows, expected in (
             ("logits", outputs.logits, first.logits),
@@ -83,21 +93,8 @@ def read_exported(request: Request) -> Run:
         logits = as_logits(outputs.logits, chances=chances)
         features = outputs.features if has_features else None
         outputs = replace(outputs, logits=logits, features=features, normalised=normalised)
-        # Probabilities round to 0 and 1, and a single logit may repeat by chance.
-        telling = (
-            features
-            if features is not None
-            else None
-            if chances or first.logits.shape[1] < 2
-            else logits
-        )
-        facts = None if telling is None else _digests(telling)
-        sets[place] = replace(each, outputs=outputs, facts=facts)
-    classes = tuple(map(str, arrays["classes"].ravel())) if "classes" in arrays else ()
-    scored = tuple(sets[1 : 1 + len(unfamiliar)])
-    return Run(
-        path.name, "CPU", sets[0], scored, sets[-1] if fit else None, Description(classes=classes)
-    )
+        telling = logits if features is None and logits_tell else features
+        yield replace(each, outputs=outputs, facts=None if telling is None else _digests(telling))
 
 
 def _head(arrays: Arrays, name: str) -> Head | None:
@@ -120,7 +117,7 @@ def _named(arrays: Arrays, name: str) -> Arrays:
 def _digests(rows: Rows) -> NDArray[Any]:
     """Rows that are the same to the last bit come from the same image."""
     facts = np.zeros(len(rows), FACTS)
-    facts["digest"] = [int.from_bytes(hashlib.sha1(row.tobytes()).digest()[:8]) for row in rows]
+    facts["digest"] = [digest_of(row) for row in rows]
     return facts
 
 

@@ -17,14 +17,13 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.images.decoding import decode
 from noisescope.engine.images.sets import of_files
-from noisescope.engine.ood.collection import nudge_of
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.detectors import KNOWN
 from noisescope.engine.ood.detectors.confidence import doubt
 from noisescope.engine.ood.detectors.detector import Fitted
 from noisescope.engine.ood.model import Model
 from noisescope.engine.ood.outputs import Head, Outputs, two_sided
-from noisescope.engine.ood.passes import Passes
+from noisescope.engine.ood.passes import Passes, nudge_of
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.results import Evaluation
 from noisescope.engine.ood.threshold import Threshold

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.ood.cache import key_of
-from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, download, read_config
+from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, WEIGHT_FILES, download, read_config
 from noisescope.engine.ood.request import MODEL_SUFFIXES, Request
 from noisescope.engine.progress import Progress
 
 _HUB_NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)")
 _CODE = re.compile(r"(?P<file>.+\.py)(:(?P<maker>\w+))?", re.IGNORECASE)
-_IN_A_FOLDER = ("model.safetensors", "pytorch_model.bin", CONFIG)
+_IN_A_FOLDER = (*WEIGHT_FILES, CONFIG)
 _MOST_SIBLINGS = 2000
 _digests: dict[tuple[object, ...], str] = {}
 

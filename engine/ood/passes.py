@@ -13,6 +13,7 @@ from noisescope.engine.images import ImageSet, Preprocessing
 from noisescope.engine.ood.cache import Cache, key_of
 from noisescope.engine.ood.decoded import FACTS, batches, digests_of
 from noisescope.engine.ood.description import Behaviour
+from noisescope.engine.ood.detectors.detector import State
 from noisescope.engine.ood.model import Model
 from noisescope.engine.ood.outputs import (
     Outputs,
@@ -36,6 +37,10 @@ _BATCH_WARNING = (
     "The model's answer for an image depends on the other images in the batch, or on chance, so "
     "these figures may be far too good. It was probably saved in training mode: call eval() first."
 )
+
+
+def nudge_of(settings: State) -> Nudge:
+    return float(settings["epsilon"]), float(settings["temperature"])
 
 
 class Passes:

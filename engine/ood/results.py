@@ -21,6 +21,15 @@ from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.run import Seen
 from noisescope.engine.progress import Progress
 
+# The titles of `Result.figures`.
+FIGURES = {
+    "auroc": "AUROC",
+    "fpr95": "FPR95",
+    "fpr95_id_positive": "FPR95 (ID positive)",
+    "aupr": "AUPR",
+    "aupr_id_positive": "AUPR (ID positive)",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Keepsake:

@@ -1,8 +1,10 @@
 """A model's outputs for every set of images in a request."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from noisescope.engine.arrays import Ints, Mask
@@ -32,6 +34,14 @@ class Seen:
         known = None if self.trained_on is None else self.trained_on[kept]
         outputs, rows = self.outputs.take(kept), self.rows[kept]
         return replace(self, outputs=outputs, rows=rows, facts=facts, trained_on=known)
+
+
+def copies_in(seen: Seen, others: Sequence[Seen]) -> Mask:
+    """Which of the images the model also saw, pixel for pixel, in one of the other sets."""
+    digests = [other.facts["digest"] for other in others if other.facts is not None]
+    if seen.facts is None or not digests:
+        return np.zeros(len(seen), bool)
+    return np.isin(seen.facts["digest"], np.concatenate(digests))
 
 
 @dataclass(frozen=True, eq=False)

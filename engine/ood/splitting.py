@@ -8,8 +8,7 @@ import numpy as np
 
 from noisescope.engine.arrays import Ints, Mask
 from noisescope.engine.errors import InputError
-from noisescope.engine.ood import cautions
-from noisescope.engine.ood.run import Run, Seen
+from noisescope.engine.ood.run import Run, Seen, copies_in
 from noisescope.engine.phrases import counted, quoted
 
 FEWEST_FIT_IMAGES = 5
@@ -67,7 +66,7 @@ def for_fitting(run: Run) -> Split:
         n = max(2, len(familiar) // MOST_HELD_OUT)
         held = every_nth(len(familiar), familiar.outputs.labels, n)
         familiar, fit = familiar.take(np.flatnonzero(~held)), familiar.take(np.flatnonzero(held))
-    copies = cautions.copies_in(fit, [familiar, *run.unfamiliar])
+    copies = copies_in(fit, [familiar, *run.unfamiliar])
     fit = fit.take(np.flatnonzero(~copies)) if copies.any() else fit
     return Split(familiar, fit, tuple(_notes(run, fit, int(copies.sum()))))
 

@@ -11,10 +11,10 @@ from PIL import Image
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, evaluate, load_detector
-from noisescope.engine.ood.classes import read_labels
 from noisescope.engine.ood.detectors import DETECTORS
 from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
+from noisescope.engine.ood.labels import read_labels
 from noisescope.engine.ood.lessons import lessons
 from noisescope.engine.ood.pictures import Pairs
 from noisescope.engine.ood.request import example_request

@@ -8,10 +8,11 @@ from torch import nn
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.images import Preprocessing
-from noisescope.engine.ood.classes import Classes, classes_of, read_labels
-from noisescope.engine.ood.collection import assumed
+from noisescope.engine.ood.cautions import about_assuming
+from noisescope.engine.ood.classes import Classes, classes_of
 from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.labels import read_labels
 from noisescope.engine.ood.model import Model
 from noisescope.engine.ood.networks.device import choose_device, describe
 from noisescope.engine.ood.networks.saved import pack
@@ -47,7 +48,7 @@ class Training:
         self._bench, self._progress = _bench(recipe, about.preprocessing), progress
         self._schedule = recipe.schedule(len(material.training), about.preprocessing)
         self._notes = list(material.notes)
-        self._notes += [assumed(about.preprocessing)] * (not about.preprocessing_is_stated)
+        self._notes += [about_assuming(about.preprocessing)] * (not about.preprocessing_is_stated)
         self._accuracy_before: float | None = None
 
     def run(self, base: Model | None, watch: Watcher) -> tuple[Trained, bytes]:

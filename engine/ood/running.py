@@ -4,26 +4,16 @@ from contextlib import closing
 from dataclasses import replace
 
 from noisescope.engine.errors import InputError
-from noisescope.engine.images import ImageSet, Preprocessing, open_images
+from noisescope.engine.images import ImageSet, open_images
+from noisescope.engine.ood.cautions import about_assuming
 from noisescope.engine.ood.detectors.confidence import ODIN
-from noisescope.engine.ood.detectors.detector import Detector, State
+from noisescope.engine.ood.detectors.detector import Detector
 from noisescope.engine.ood.model import Model
-from noisescope.engine.ood.passes import Nudge, Passes
+from noisescope.engine.ood.passes import Passes, nudge_of
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.run import Run
 from noisescope.engine.phrases import counted, quoted
 from noisescope.engine.progress import Progress
-
-
-def nudge_of(settings: State) -> Nudge:
-    return float(settings["epsilon"]), float(settings["temperature"])
-
-
-def assumed(how: Preprocessing) -> str:
-    return (
-        f"The model does not say how to prepare images, so {how} was assumed. If it was trained "
-        "otherwise, these figures are wrong."
-    )
 
 
 def run_model(request: Request, wanted: list[Detector], progress: Progress) -> Run:
@@ -50,7 +40,7 @@ def run_model(request: Request, wanted: list[Detector], progress: Progress) -> R
         fitting = passes.see(fit[0]) if fit else None
         warnings = passes.warnings
         if not (model.description.preprocessing_is_stated or request.states_preprocessing):
-            warnings.append(assumed(how))
+            warnings.append(about_assuming(how))
         description, place = replace(model.description, warnings=tuple(warnings)), model.location
         sets = first, tuple(others), fitting
         return Run(place.name, passes.device, *sets, description, how, model.identity)
