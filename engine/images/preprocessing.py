@@ -37,8 +37,12 @@ class Preprocessing:
     blue_first: bool = False  # The model takes BGR, and `mean` and `std` are in that order.
 
     def __post_init__(self) -> None:
-        if not (0 < self.height <= 4096 and 0 < self.width <= 4096 and 0.1 < self.crop < 2):
+        if not (0 < self.height <= 4096 and 0 < self.width <= 4096):
             raise InputError("The image size must be between 1 and 4,096 pixels.")
+        if not 0.1 < self.crop < 2:
+            raise InputError(
+                "The crop is the share of the resized side that is kept, such as 0.875."
+            )
         if self.channels not in (1, 3):
             raise InputError("Images have 1 channel (grey) or 3 (colour).")
         for name, values in (("mean", self.mean), ("std", self.std)):

@@ -16,6 +16,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.ood.decoded import FACTS, digest_of
 from noisescope.engine.ood.description import Description
+from noisescope.engine.ood.location import path_of
 from noisescope.engine.ood.outputs import Head, Outputs, Rows, as_logits, gives_chances, hides_level
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.run import Run, Seen
@@ -44,7 +45,7 @@ def is_exported(request: Request) -> bool:
 
 
 def read_exported(request: Request) -> Run:
-    path = Path(request.model).expanduser()
+    path = path_of(request.model)
     arrays, names = read_arrays(path), sets_in(path)
     head = _head(arrays, path.name)
     familiar = request.familiar or (path if "" in names else Path("id"))

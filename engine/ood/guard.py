@@ -21,8 +21,10 @@ from noisescope.engine.ood.decoded import Pixels
 from noisescope.engine.ood.detectors import KNOWN
 from noisescope.engine.ood.detectors.confidence import doubt
 from noisescope.engine.ood.detectors.detector import Fitted
+from noisescope.engine.ood.detectors.scorers import SCORERS
+from noisescope.engine.ood.location import from_anywhere, is_code
 from noisescope.engine.ood.model import Model
-from noisescope.engine.ood.outputs import Head, Outputs, two_sided
+from noisescope.engine.ood.outputs import Head, Outputs, Rows, two_sided
 from noisescope.engine.ood.passes import Passes, nudge_of
 from noisescope.engine.ood.request import Request
 from noisescope.engine.ood.results import Evaluation
@@ -115,9 +117,10 @@ class Guard:
     def score(self, logits: ArrayLike, features: ArrayLike | None = None) -> Floats:
         """For outputs that you computed yourself, one row for each image."""
         rows = None if features is None else np.atleast_2d(np.asarray(features, np.float64))
-        outputs = Outputs(
-            two_sided(np.atleast_2d(np.asarray(logits, np.float64))), rows, head=self.head
-        )
+        answers: Rows = np.atleast_2d(np.asarray(logits, np.float64))
+        if self.fitted.detector.key not in SCORERS:  # Their one output is a score, and no logit.
+            answers = two_sided(answers)
+        outputs = Outputs(answers, rows, head=self.head)
         try:
             return self.fitted.score(outputs)
         except (AssertionError, ValueError) as error:
@@ -128,8 +131,9 @@ class Guard:
         state, source = self.fitted.state, self.source
         arrays = {f"state.{k}": v for k, v in state.items() if isinstance(v, np.ndarray)}
         choices = {name: getattr(source, name) for name in _MODEL_CHOICES}
-        if Path(source.model.rpartition(".py:")[0] + ".py").exists() or Path(source.model).exists():
-            choices["model"] = str(Path(source.model).absolute())
+        choices["model"] = from_anywhere(source.model)
+        if source.architecture and is_code(source.architecture):
+            choices["architecture"] = from_anywhere(source.architecture)
         header = {
             "version": VERSION,
             "detector": self.fitted.detector.key,
@@ -141,7 +145,8 @@ class Guard:
             "weights": source.weights and str(source.weights.absolute()),
             "fingerprint": self.fingerprint,
         }
-        arrays |= {_HEADER: np.array(json.dumps(header))} | (asdict(self.head) if self.head else {})
+        plain = json.dumps(header, default=lambda number: number.item())  # Such as a float32.
+        arrays |= {_HEADER: np.array(plain)} | (asdict(self.head) if self.head else {})
         content = io.BytesIO()
         np.savez_compressed(content, allow_pickle=False, **arrays)
         save(path, content.getvalue())

@@ -11,6 +11,7 @@ from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.ood.cache import key_of
 from noisescope.engine.ood.hub import CONFIG, PREPROCESSOR, WEIGHT_FILES, download, read_config
 from noisescope.engine.ood.request import MODEL_SUFFIXES, Request
+from noisescope.engine.origin import is_there
 from noisescope.engine.progress import Progress
 
 _HUB_NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)")
@@ -43,8 +44,15 @@ def is_code(text: str) -> bool:
     return _CODE.fullmatch(text) is not None
 
 
+def path_of(text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:  # There is no such user, so the ~ is part of a file's name.
+        return Path(text)
+
+
 def locate(request: Request, progress: Progress) -> Location:
-    path = Path(request.model).expanduser()
+    path = path_of(request.model)
     try:
         if code := _CODE.fullmatch(request.model):
             return _with_code(code, request.weights, progress)
@@ -63,9 +71,14 @@ def locate(request: Request, progress: Progress) -> Location:
 
 def file_of(model: str) -> Path | None:
     """None for a name on the hub."""
-    path = Path(code["file"] if (code := _CODE.fullmatch(model)) else model).expanduser()
-    is_local = path.suffix in MODEL_SUFFIXES or not _HUB_NAME.fullmatch(model) or path.exists()
+    path = path_of(code["file"] if (code := _CODE.fullmatch(model)) else model)
+    is_local = path.suffix in MODEL_SUFFIXES or not _HUB_NAME.fullmatch(model) or is_there(path)
     return path if is_local else None
+
+
+def from_anywhere(model: str) -> str:
+    """A name for the same model that does not depend on the working folder."""
+    return model if file_of(model) is None else str(path_of(model).absolute())
 
 
 def identity_at(request: Request, path: Path, progress: Progress) -> str:
@@ -85,7 +98,7 @@ def _is_published(folder: Path) -> bool:
 
 
 def _with_code(match: re.Match[str], weights: Path | None, progress: Progress) -> Location:
-    code = Path(match["file"]).expanduser().absolute()
+    code = path_of(match["file"]).absolute()
     beside = (code.with_suffix(suffix) for suffix in MODEL_SUFFIXES if suffix != ".py")
     weights = weights or next(filter(Path.is_file, beside), None)
     own = [code, *filter(None, [weights])]

@@ -58,11 +58,15 @@ class Detector:
     label: str
     summary: str
     score: Callable[[State, Outputs], Floats]
-    learn: Callable[[State, Outputs], State] = lambda settings, fit: {}
+    learn: Callable[[State, Outputs], State] | None = None
     obstacle: Callable[[Outputs], str | None] = lambda fit: None
     settings: tuple[Setting, ...] = ()
-    needs_fit: bool = False
     second_pass: bool = False
+
+    @property
+    def needs_fit(self) -> bool:
+        """Then the images that it learns from are held out of the scoring."""
+        return self.learn is not None
 
     def saved_as(self) -> tuple[str, str]:
         return self.key, self.label
@@ -82,7 +86,8 @@ class Detector:
 
     def fitted(self, fit: Outputs, settings: Mapping[str, Value] | None = None) -> "Fitted":
         chosen = self.chosen(settings or {})
-        return Fitted(self, {**chosen, **self.learn(chosen, fit)})
+        learned = self.learn(chosen, fit) if self.learn else {}
+        return Fitted(self, {**chosen, **learned})
 
 
 @dataclass(frozen=True, eq=False)

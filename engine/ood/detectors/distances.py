@@ -50,8 +50,12 @@ def _learn_mahalanobis(settings: State, fit: Outputs) -> State:
 
 
 def _mahalanobis(state: State, outputs: Outputs) -> Floats:
-    spaces = enumerate(_spaces(state["features"], outputs))
-    return np.asarray(sum(Gaussians.restore(state, str(n)).distance(z) for n, z in spaces))
+    spaces = _spaces(state["features"], outputs)
+    if Gaussians.is_stored(state, str(len(spaces))):
+        raise ValueError("the earlier layers are missing")
+    return np.asarray(
+        sum(Gaussians.restore(state, str(n)).distance(z) for n, z in enumerate(spaces))
+    )
 
 
 def _lacks_classes(fit: Outputs) -> str | None:
@@ -120,7 +124,6 @@ MAHALANOBIS = Detector(
     _learn_mahalanobis,
     lacks_features,
     (Setting("features", "Features", "plain", ("plain", "unit-length", "layers")), _SHRINKAGE),
-    needs_fit=True,
 )
 RELATIVE = Detector(
     "relative-mahalanobis",
@@ -130,7 +133,6 @@ RELATIVE = Detector(
     _learn_relative,
     lambda fit: lacks_features(fit) or _lacks_classes(fit),
     (_SHRINKAGE,),
-    needs_fit=True,
 )
 KNN = Detector(
     "knn",
@@ -140,7 +142,6 @@ KNN = Detector(
     _learn_neighbours,
     lacks_features,
     (Setting("k", "Neighbour k", "auto", ("auto", 1, 2, 5, 10, 20, 50, 100, 200), (1, 1e6)),),
-    needs_fit=True,
 )
 VIM = Detector(
     "vim",
@@ -154,5 +155,4 @@ VIM = Detector(
             "directions", "Directions", "auto", ("auto", *(2**n for n in range(2, 11))), (0, 1e6)
         ),
     ),
-    needs_fit=True,
 )

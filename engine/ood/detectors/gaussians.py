@@ -46,6 +46,10 @@ class Gaussians:
     def stored(self, name: str) -> dict[str, Floats]:
         return {f"{name}.{part.name}": getattr(self, part.name) for part in fields(self)}
 
+    @staticmethod
+    def is_stored(state: Mapping[str, Floats], name: str) -> bool:
+        return f"{name}.means" in state
+
     @classmethod
     def restore(cls, state: Mapping[str, Floats], name: str) -> "Gaussians":
         return cls(*(state[f"{name}.{part.name}"] for part in fields(cls)))

@@ -48,7 +48,6 @@ REACT = Detector(
     lambda settings, fit: {"ceiling": np.percentile(features_of(fit), settings["percentile"])},
     lacks_head,
     (Setting("percentile", "Percentile", 90, (80, 85, 90, 95, 99), (0, 100)),),
-    needs_fit=True,
 )
 ASH = Detector(
     "ash",

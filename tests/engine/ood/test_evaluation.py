@@ -11,11 +11,13 @@ from PIL import Image
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, evaluate, load_detector
-from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood.detectors import DETECTORS, KNOWN
+from noisescope.engine.ood.detectors.detector import Detector, Fitted
 from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.labels import read_labels
 from noisescope.engine.ood.lessons import lessons
+from noisescope.engine.ood.outputs import Outputs
 from noisescope.engine.ood.pictures import Pairs
 from noisescope.engine.ood.request import example_request
 from noisescope.engine.ood.threshold import Threshold
@@ -170,6 +172,7 @@ def test_bad_requests_are_explained(folders, write, tmp_path):
         "knn.k must be auto or a number from 1": {"settings": {"knn.k": "nan"}},
         "not found": {"model": "folder/gone.pt"},
         "not a PyTorch model": {"model": str(write("hello", "text.pt"))},
+        "~net.pt was not found": {"model": "~net.pt"},
         "damaged": {"model": str(write(b"", "empty.pt"))},
         "neither a model nor": {"model": str(tmp_path / "list.pt")},
         "Give the Python file": {"model": str(tmp_path / "odd.pt")},
@@ -242,6 +245,48 @@ def test_a_saved_detector_keeps_no_trust_and_knows_its_model(folders, net, tmp_p
     assert guard.score([0, 0]) == pytest.approx(-np.log(2))
     with pytest.raises(InputError, match="not a saved detector"):
         load_detector(example_request().familiar)
+
+
+def test_a_saved_detector_finds_its_python_file_from_another_folder(
+    folders, net, write, tmp_path, monkeypatch
+):
+    code = "from noisescope.engine.ood.networks.small import SmallNet\n"
+    monkeypatch.chdir(write(code + "def made(): return SmallNet(1, 6)", "code/net.py").parent)
+    torch.save(net.state_dict(), "last.pt")
+    model = {"model": "last.pt", "architecture": "net.py:made", "trust": True}
+    evaluation = evaluate(replace(folders, **model, detectors=("msp",)))
+    Guard.of(evaluation, Threshold.passing(evaluation.best)).save(tmp_path / "saved.npz")
+    monkeypatch.chdir(tmp_path)
+    (verdict,) = load_detector("saved.npz").check([evaluation.familiar.file(0)], trust=True)
+    assert verdict.score == pytest.approx(evaluation.best.familiar[0], rel=1e-4)
+
+
+def test_outputs_computed_elsewhere_are_scored_rightly_or_refused():
+    def guard(fitted):
+        return Guard(fitted, 0, None, (), Request(""), "", None)
+
+    assert guard(Fitted(KNOWN["likelihood"], {})).score([[0.7]]) == pytest.approx([0.7])
+    logits, features, layer = np.random.default_rng(0).normal(size=(3, 40, 2))
+    fit = Outputs(logits, features, layers=(layer,))
+    by_layers = KNOWN["mahalanobis"].fitted(fit, {"mahalanobis.features": "layers"})
+    with pytest.raises(InputError, match="cannot score"):
+        guard(by_layers).score(logits, features)
+
+
+def test_a_new_detector_needs_only_its_definition(folders, tmp_path, monkeypatch):
+    new = Detector(
+        "spread",
+        "Spread",
+        "How far the logits' spread lies from the usual.",
+        lambda state, outputs: np.abs(outputs.logits.std(axis=1) - state["usual"]).astype(float),
+        lambda settings, fit: {"usual": fit.logits.std(axis=1).mean()},
+    )
+    monkeypatch.setitem(KNOWN, new.key, new)
+    evaluation = evaluate(replace(folders, detectors=("spread",)))
+    assert len(evaluation.best.familiar) == 60  # The other half was learned from.
+    Guard.of(evaluation, Threshold.passing(evaluation.best)).save(tmp_path / "saved.npz")
+    (verdict,) = load_detector(tmp_path / "saved.npz").check([evaluation.familiar.file(0)])
+    assert verdict.score == pytest.approx(evaluation.best.familiar[0], abs=1e-5)
 
 
 def test_a_detector_saved_as_version_1_still_opens():
