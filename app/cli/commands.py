@@ -19,7 +19,8 @@ COMMANDS = {
 }
 
 
-def run_command(name: str, words: Sequence[str]) -> int:
+def parser_of(name: str) -> argparse.ArgumentParser:
+    """The arguments that it gives have the subcommand's `run`."""
     command = importlib.import_module(f"noisescope.app.cli.{name}")
     description = f"{COMMANDS[name].capitalize()}."
     parser = argparse.ArgumentParser(
@@ -29,10 +30,15 @@ def run_command(name: str, words: Sequence[str]) -> int:
     parser.add_argument(
         "--json", action="store_true", help="print one JSON object instead of tables"
     )
-    arguments = parser.parse_intermixed_args(words)
+    parser.set_defaults(run=command.run)
+    return parser
+
+
+def run_command(name: str, words: Sequence[str]) -> int:
+    arguments = parser_of(name).parse_intermixed_args(words)
     try:
         with StatusLine() as progress:
-            output = command.run(arguments, progress)
+            output = arguments.run(arguments, progress)
         output.show(arguments.json)
         sys.stdout.flush()
     except InputError as error:
