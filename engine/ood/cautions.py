@@ -10,7 +10,7 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.classes import SPLITS, Classes
 from noisescope.engine.ood.metrics import Roc
 from noisescope.engine.ood.results import Result
-from noisescope.engine.ood.run import Seen, copies_in
+from noisescope.engine.ood.run import Run, Seen, copies_in
 from noisescope.engine.phrases import counted, listed, quoted
 
 BACKWARDS = "AUROC is below 0.5"
@@ -26,13 +26,19 @@ def about_assuming(how: Preprocessing) -> str:
     )
 
 
-def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> Iterator[str]:
-    chance = 1 / max(len(classes.names), 1)
-    if classes.accuracy is not None and classes.accuracy < chance + LOW_ACCURACY * (1 - chance):
-        yield (
-            f"The model gets only {classes.accuracy:.0%} of the familiar images right, so the "
-            "preprocessing is probably wrong. Check its size, mean and std."
-        )
+def about_accuracy(run: Run, classes: Classes) -> Iterator[str]:
+    chance, about = 1 / max(len(classes.names), 1), run.description
+    if classes.accuracy is None or classes.accuracy >= chance + LOW_ACCURACY * (1 - chance):
+        return
+    poor = f"The model gets only {classes.accuracy:.0%} of the familiar images right"
+    is_as_trained = about.preprocessing_is_stated and about.preprocessing == run.preprocessing
+    if about.trained_on and is_as_trained:
+        yield f"{poor}. Train it on more images like these, or for more epochs."
+    else:
+        yield f"{poor}, so the preprocessing is probably wrong. Check its size, mean and std."
+
+
+def about_sets(familiar: Seen, unfamiliar: Sequence[Seen]) -> Iterator[str]:
     if familiar.classes and SPLITS.issuperset(map(str.lower, familiar.classes)):
         yield (
             f"{quoted(familiar.name)} holds the folders {listed(familiar.classes)}. Images that "

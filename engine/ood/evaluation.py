@@ -63,7 +63,8 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
     ]
     warnings = [
         *run.description.warnings,
-        *cautions.about_sets(run.familiar, run.unfamiliar, classes),
+        *cautions.about_accuracy(run, classes),
+        *cautions.about_sets(run.familiar, run.unfamiliar),
         *[f"{counted(len(skipped), 'image')} could not be read; the notes list them."]
         * bool(skipped),
         *cautions.about_results(results, sets),

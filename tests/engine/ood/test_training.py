@@ -78,6 +78,16 @@ def test_a_classifier_learns_and_opens_with_its_classes_and_preprocessing(
     assert found.classes.accuracy == classifier.accuracy
 
 
+def test_poor_accuracy_is_blamed_on_the_preprocessing_only_if_that_has_changed(
+    classifier, sets, tmp_path
+):
+    with np.load(sets["garments"]) as arrays:
+        np.savez(tmp_path / "inverted", x=255 - arrays["x"], y=arrays["y"])
+    request = replace(classifier.request, familiar=tmp_path / "inverted.npz", detectors=("msp",))
+    assert "Train it on more images" in evaluate(request).warnings[0]
+    assert "preprocessing is probably wrong" in evaluate(replace(request, std=(2,))).warnings[0]
+
+
 @pytest.mark.parametrize("size", [None, 20])
 def test_no_training_image_is_scored(classifier, sets, tmp_path, size):
     """Also under another name and format, and at another size."""
