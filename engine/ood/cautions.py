@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
-from noisescope.engine.arrays import Mask
+from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.classes import SPLITS, Classes
 from noisescope.engine.ood.metrics import Roc
 from noisescope.engine.ood.results import Result
-from noisescope.engine.ood.run import Seen
+from noisescope.engine.ood.run import Run, Seen, copies_in
 from noisescope.engine.phrases import counted, listed, quoted
 
 BACKWARDS = "AUROC is below 0.5"
@@ -19,13 +19,26 @@ LOW_ACCURACY = 0.5
 _LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF"}
 
 
-def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> Iterator[str]:
-    chance = 1 / max(len(classes.names), 1)
-    if classes.accuracy is not None and classes.accuracy < chance + LOW_ACCURACY * (1 - chance):
-        yield (
-            f"The model gets only {classes.accuracy:.0%} of the familiar images right, so the "
-            "preprocessing is probably wrong. Check its size, mean and std."
-        )
+def about_assuming(how: Preprocessing) -> str:
+    return (
+        f"The model does not say how to prepare images, so {how} was assumed. If it was trained "
+        "otherwise, these figures are wrong."
+    )
+
+
+def about_accuracy(run: Run, classes: Classes) -> Iterator[str]:
+    chance, about = 1 / max(len(classes.names), 1), run.description
+    if classes.accuracy is None or classes.accuracy >= chance + LOW_ACCURACY * (1 - chance):
+        return
+    poor = f"The model gets only {classes.accuracy:.0%} of the familiar images right"
+    is_as_trained = about.preprocessing_is_stated and about.preprocessing == run.preprocessing
+    if about.trained_on and is_as_trained:
+        yield f"{poor}. Train it on more images like these, or for more epochs."
+    else:
+        yield f"{poor}, so the preprocessing is probably wrong. Check its size, mean and std."
+
+
+def about_sets(familiar: Seen, unfamiliar: Sequence[Seen]) -> Iterator[str]:
     if familiar.classes and SPLITS.issuperset(map(str.lower, familiar.classes)):
         yield (
             f"{quoted(familiar.name)} holds the folders {listed(familiar.classes)}. Images that "
@@ -43,14 +56,6 @@ def about_sets(familiar: Seen, unfamiliar: Sequence[Seen], classes: Classes) -> 
                 f"{quoted(familiar.name)} and {quoted(each.name)} differ in {difference}. A "
                 "detector may be noticing that alone, and not what the images show."
             )
-
-
-def copies_in(seen: Seen, others: Sequence[Seen]) -> Mask:
-    """Which of the images the model also saw, pixel for pixel, in one of the other sets."""
-    digests = [other.facts["digest"] for other in others if other.facts is not None]
-    if seen.facts is None or not digests:
-        return np.zeros(len(seen), bool)
-    return np.isin(seen.facts["digest"], np.concatenate(digests))
 
 
 def _differences(one: Seen, other: Seen) -> str:
