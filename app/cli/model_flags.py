@@ -10,7 +10,8 @@ from typing import Any
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import read_size
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request
-from noisescope.engine.ood.location import is_code
+from noisescope.engine.ood.exported import is_exported
+from noisescope.engine.ood.location import file_of, is_code
 from noisescope.engine.ood.request import DEVICES, read_arguments
 
 
@@ -46,6 +47,11 @@ def request(arguments: Namespace, **others: Any) -> Request:
         )
     if keywords and not (is_code(model) or is_code(arguments.arch or "")):
         raise InputError("--arguments is for a network that is defined in a .py file.")
+    if model and file_of(model) is None and (arguments.arch or arguments.variant):
+        raise InputError("--arch and --variant are for a file. A model on the hub names its own.")
+    prepares = ("size", "resize", "channels", "mean", "std")
+    if is_exported(Request(model)) and (given := [n for n in prepares if getattr(arguments, n)]):
+        raise InputError(f"--{given[0]} is for images, and exported outputs have none to prepare.")
     return Request(
         model,
         unfamiliar=tuple(arguments.ood or ()),

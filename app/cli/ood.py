@@ -13,12 +13,12 @@ from noisescope.app.ood.selection import tone_of
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Evaluation, Request, Result, evaluate
 from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS
-from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.location import file_of
 from noisescope.engine.ood.report import ood_report
 from noisescope.engine.ood.results import FIGURES
 from noisescope.engine.ood.threshold import Threshold
+from noisescope.engine.ood.workbook import export_tables
 from noisescope.engine.progress import Progress
 
 

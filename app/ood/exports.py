@@ -7,11 +7,11 @@ from pathlib import Path
 from noisescope.app.ood.selection import Selection, tone_of
 from noisescope.app.widgets import file_dialogs
 from noisescope.app.widgets.page import Page
-from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.survey import Survey
 from noisescope.engine.ood.training import shelf
 from noisescope.engine.ood.training.trial import Trial
+from noisescope.engine.ood.workbook import export_tables
 from noisescope.engine.progress import Progress
 
 _TABLE = ".csv", ".xlsx"

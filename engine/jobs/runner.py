@@ -13,7 +13,7 @@ from noisescope.engine.jobs.lane import Lane
 # At Python's default of 5 ms, a Python loop on a worker slows a repaint fifty-fold.
 _SWITCH_INTERVAL_SECONDS = 0.0005
 _COLLECTION_INTERVAL_MS = 500
-_LARGE_IMPORT = 200  # Modules.
+_LARGE_IMPORT = 40  # Modules.
 
 
 class JobRunner(QObject):

@@ -24,7 +24,7 @@ From outputs to figures
 Using an evaluation
     threshold       the counts and mistakes at one score
     pictures        histograms, pairs and thumbnails
-    report, export  a document; tables
+    report          a document; `workbook` has the tables
     guard           a saved detector, and its verdicts on new images
 For the tab
     training/       the methods that train

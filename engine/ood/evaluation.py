@@ -78,6 +78,7 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
         preprocessing=run.preprocessing,
         classes=classes,
         head=familiar.outputs.head,
+        gives_chances=run.gives_chances,
         familiar=first,
         unfamiliar={other.name: other for other in others},
         fitted=fitted,

@@ -57,13 +57,19 @@ class Guard:
     source: Request
     fingerprint: str
     head: Head | None
+    gives_chances: bool | None  # One image cannot show whether an output of 0.7 is a logit.
 
     @classmethod
     def of(cls, evaluation: Evaluation, threshold: Threshold) -> "Guard":
         if evaluation.is_restored:
             raise InputError("These results come from a workspace. Press Run to open the model.")
         fitted = evaluation.fitted[threshold.result.detector.key]
-        model = evaluation.request, evaluation.fingerprint, evaluation.head
+        model = (
+            evaluation.request,
+            evaluation.fingerprint,
+            evaluation.head,
+            evaluation.gives_chances,
+        )
         return cls(
             fitted, threshold.value, evaluation.preprocessing, evaluation.classes.names, *model
         )
@@ -97,7 +103,9 @@ class Guard:
                 raise InputError(
                     f"{opened.location.name} is not the model that the detector was fitted on."
                 )
-            passes = Passes(opened, self.preprocessing, 2 * len(images), progress)
+            passes = Passes(
+                opened, self.preprocessing, 2 * len(images), progress, self.gives_chances
+            )
             seen = passes.see(images, nudge)
         for each in seen.skipped:
             raise InputError(f"{each.file} could not be read. {each.reason}")
@@ -144,6 +152,7 @@ class Guard:
             "source": choices,
             "weights": source.weights and str(source.weights.absolute()),
             "fingerprint": self.fingerprint,
+            "gives_chances": self.gives_chances,
         }
         plain = json.dumps(header, default=lambda number: number.item())  # Such as a float32.
         arrays |= {_HEADER: np.array(plain)} | (asdict(self.head) if self.head else {})
@@ -169,6 +178,7 @@ def load_detector(path: str | os.PathLike[str]) -> Guard:
             Request(**choices, weights=header["weights"] and Path(header["weights"])),
             header["fingerprint"],
             Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None,
+            header.get("gives_chances"),
         )
     except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path.name} is damaged, or is not a saved detector.") from error

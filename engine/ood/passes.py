@@ -44,14 +44,25 @@ def nudge_of(settings: State) -> Nudge:
 
 
 class Passes:
-    """`total` is the number of images that will be asked for, for the progress bar."""
+    """`total` is the number of images that will be asked for, for the progress bar.
 
-    def __init__(self, model: Model, how: Preprocessing, total: int, progress: Progress) -> None:
+    Unless `chances` says whether the model gives probabilities, the first set decides that.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        how: Preprocessing,
+        total: int,
+        progress: Progress,
+        chances: bool | None = None,
+    ) -> None:
         self._model, self._how, self._progress = model, how, progress
         self._about = model.description  # Which asks for trust, even if nothing need be run.
         self._done, self._total = 0, total
         self._started: Runner | None = None
-        self._ending: tuple[bool, bool] | None = None
+        self.chances = chances
+        self._normalised: bool | None = None
         self._key = key_of(model.key, how)
         if self._about.live_digest:  # Its files do not tell all, so it is known by what it does.
             self._behaviour = self._runner.trial()
@@ -96,17 +107,19 @@ class Passes:
         )
         if not np.isfinite(features).all():
             logits = np.full_like(logits, np.nan)
-        if self._ending is None:  # Decided once, so that all sets are read alike.
-            hidden = not widths[1]
-            self._ending = hidden and gives_chances(logits), hidden and hides_level(logits)
-        chances, normalised = self._ending
+        # Both are decided once, so that all sets are read alike.
+        if self.chances is None:
+            self.chances = not widths[1] and gives_chances(logits)
+        if self._normalised is None:
+            self._normalised = not widths[1] and hides_level(logits)
+        chances = self.chances
         outputs = Outputs(
             finite(logits) if self._about.scorer else as_logits(logits, chances=chances),
             features if widths[1] else None,
             None if images.labels is None else images.labels[rows],
             tuple(layers),
             head=self._behaviour.head,
-            normalised=normalised,
+            normalised=self._normalised,
         )
         if nudge is not None and (nudged := self._nudged(images, nudge)) is not None:
             outputs = replace(outputs, nudged=as_logits(nudged[rows], chances=chances))

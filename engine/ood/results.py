@@ -152,6 +152,7 @@ class Evaluation:
     preprocessing: Preprocessing | None  # None for exported outputs.
     classes: Classes
     head: Head | None = field(default=None, kw_only=True, metadata=UNSAVED)
+    gives_chances: bool | None = field(default=None, kw_only=True, metadata=UNSAVED)
     familiar: Scored
     unfamiliar: dict[str, Scored]
     fitted: dict[str, Fitted]

@@ -56,3 +56,4 @@ class Run:
     description: Description
     preprocessing: Preprocessing | None = None
     fingerprint: str = ""
+    gives_chances: bool | None = None  # Rather than logits.

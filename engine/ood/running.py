@@ -43,7 +43,9 @@ def run_model(request: Request, wanted: list[Detector], progress: Progress) -> R
             warnings.append(about_assuming(how))
         description, place = replace(model.description, warnings=tuple(warnings)), model.location
         sets = first, tuple(others), fitting
-        return Run(place.name, passes.device, *sets, description, how, model.identity)
+        return Run(
+            place.name, passes.device, *sets, description, how, model.identity, passes.chances
+        )
 
 
 def _refuse_shared_files(

@@ -58,14 +58,11 @@ class OodSnapshot:
 
     def ready(self, progress: Progress) -> "OodSnapshot":
         """Raises if its parts do not fit together."""
-        for evaluation in self.survey.evaluations:
+        for evaluation in self.survey.ready(progress).evaluations:
             for result in evaluation.results:
-                progress.check()
                 sets = evaluation.familiar, evaluation.unfamiliar[result.ood_set]
-                if [len(each.rows) for each in sets] != [
-                    result.roc.negatives,
-                    result.roc.positives,
-                ]:
+                counts = [result.roc.negatives, result.roc.positives]
+                if [len(each.rows) for each in sets] != counts:
                     raise ValueError(result.ood_set)
         return self
 

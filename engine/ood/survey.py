@@ -46,6 +46,14 @@ class Survey:
         notes = [*dict.fromkeys(filter(None, (*first.notes, *notes)))]
         return replace(first, results=results, notes=tuple(notes))
 
+    def ready(self, progress: Progress) -> "Survey":
+        """With every figure worked out, so that the window does not stall on showing them."""
+        for evaluation in self.evaluations:
+            for result in evaluation.results:
+                progress.check()
+                _ = result.figures
+        return self
+
     def trial_of(self, evaluation: Evaluation | None) -> Trial | None:
         return next((each for each in self.trials if evaluation and each.after is evaluation), None)
 
@@ -68,7 +76,7 @@ class Survey:
                     trials.append(try_out(moved, progress))
                 except InputError as error:
                     dropped.append(f"{trained.recipe.label} is no longer shown. {error}")
-        return Survey(evaluation, tuple(trials), dropped=tuple(dropped))
+        return Survey(evaluation, tuple(trials), dropped=tuple(dropped)).ready(progress)
 
     def extended(self, recipe: Recipe, progress: Progress, watch: Watcher) -> "Survey":
         """A new classifier becomes the model."""
@@ -77,7 +85,7 @@ class Survey:
         trial = try_out(train(recipe, progress, watch), progress)
         others = (each for each in self.trials if each.trained.recipe.key != recipe.key)
         evaluation = trial.after if recipe.method == "classifier" else self.evaluation
-        return Survey(evaluation, (*others, trial))
+        return Survey(evaluation, (*others, trial)).ready(progress)
 
     def moved(self, trial: Trial, path: Path) -> "Survey":
         """After a trial's model has been saved."""

@@ -163,6 +163,8 @@ def test_bad_input_gives_one_line_and_status_2(run, words):
         ("ood net.pt --export a.txt", "must end in .xlsx or .csv"),
         ("ood net.pt --weights better.pt", "--weights is for"),
         ('ood net.pt --arguments {"width":2}', "--arguments is for"),
+        ("ood timm/resnet18 --arch resnet50", "names its own"),
+        ("ood in/b.npz --size 32", "--size is for images"),
         ("train classifier --id in --out net --arch resnet18", "no use for --arch"),
         ("train likelihood --id in --out net --mean 0.5", "no use for --mean"),
     ],

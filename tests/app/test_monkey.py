@@ -73,6 +73,7 @@ class Monkey:
 
     def act(self):
         moves = {self.use_a_control: 10, self.give_a_command: 4, self.drag: 2, self.open: 2}
+        moves |= {self.window.recovery.keep: 0.5, self.window.status.cancel: 0.5}
         (move,) = self.rng.choices([*moves], moves.values())
         (self.use_a_control if self.user.dialog else move)()
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):

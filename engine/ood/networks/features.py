@@ -1,5 +1,6 @@
 """Get logits, features and the last layer from one forward pass of a model of any form."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -73,6 +74,11 @@ class _Recorder(TorchDispatchMode):
         self.linears: deque[Linear] = deque(maxlen=8)
         self.stages: dict[torch.Size, Tensor] = {}  # The last feature map of each size.
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Hiding from torch's compiler means importing it, which takes as long as torch does."""
+        return False
+
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         self._progress.check()  # One batch of a large model can take many seconds.
         if args and all(isinstance(each, int | float) for each in args):
@@ -89,6 +95,16 @@ class _Recorder(TorchDispatchMode):
         return result
 
 
+class _HiddenRecorder(_Recorder):
+    """For once the compiler is loaded, since only then can a model be using it."""
+
+    __torch_dispatch__ = _Recorder.__torch_dispatch__
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return True
+
+
 def both_sides(logits: Tensor) -> Tensor:
     """A single logit l is the two classes (−l/2, l/2)."""
     return torch.cat([-logits / 2, logits / 2], 1) if logits.shape[1] == 1 else logits
@@ -96,7 +112,8 @@ def both_sides(logits: Tensor) -> Tensor:
 
 def ask(module: torch.nn.Module, batch: Tensor, progress: Progress) -> Answer:
     """Of several outputs, embeddings are passed over, and the narrowest of the rest is taken."""
-    with _Recorder(count := len(batch), progress) as recorder:
+    kind = _HiddenRecorder if "torch._dynamo" in sys.modules else _Recorder
+    with kind(count := len(batch), progress) as recorder:
         returned = module(batch)
     if not (tensors := _tensors(returned)):
         raise InputError(f"The model returns a {type(returned).__name__}, not class scores.")

@@ -13,7 +13,6 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, evaluate, load_detector
 from noisescope.engine.ood.detectors import DETECTORS, KNOWN
 from noisescope.engine.ood.detectors.detector import Detector, Fitted
-from noisescope.engine.ood.export import export_tables
 from noisescope.engine.ood.guard import Guard
 from noisescope.engine.ood.labels import read_labels
 from noisescope.engine.ood.lessons import lessons
@@ -21,6 +20,7 @@ from noisescope.engine.ood.outputs import Outputs
 from noisescope.engine.ood.pictures import Pairs
 from noisescope.engine.ood.request import example_request
 from noisescope.engine.ood.threshold import Threshold
+from noisescope.engine.ood.workbook import export_tables
 from noisescope.engine.tables import read_table
 from support.ood import figures
 

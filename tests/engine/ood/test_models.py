@@ -19,7 +19,9 @@ from torchvision import models
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.measuring import measure_preprocessing
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request, evaluate
+from noisescope.engine.ood.guard import Guard, load_detector
 from noisescope.engine.ood.signatures import recognise
+from noisescope.engine.ood.threshold import Threshold
 from support.ood import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit", "ignore::torch.jit.TracerWarning")
@@ -412,3 +414,20 @@ def test_a_file_that_a_users_code_reads_is_never_stale(run, write, tmp_path):
     for layers in ([linear], [nn.Tanh(), linear], [nn.Linear(3072, 3)]):
         torch.save(model := nn.Sequential(nn.Flatten(), *layers), tmp_path / "own")
         run(code, model, trust=True)
+
+
+class Brightness(nn.Module):
+    """One logit and no linear layer. A grey of 153 gives 0.6, which could pass for a chance."""
+
+    def forward(self, images):
+        return 6 * images.mean((1, 2, 3))[:, None] - 3
+
+
+def test_one_image_is_read_as_the_sets_were(run, tmp_path):
+    torch.jit.trace(Brightness(), torch.zeros(2, 3, 32, 32)).save(tmp_path / "bright.pt")
+    np.savez(tmp_path / "a", x=np.arange(0, 250, 50, "u1").repeat(3072).reshape(5, 32, 32, 3))
+    evaluation = run(tmp_path / "bright.pt", trust=True)
+    Guard.of(evaluation, Threshold.passing(evaluation.best)).save(tmp_path / "guard.npz")
+    Image.new("RGB", (32, 32), (153,) * 3).save(tmp_path / "grey.png")
+    (verdict,) = load_detector(tmp_path / "guard.npz").check([tmp_path / "grey.png"], trust=True)
+    assert verdict.score == pytest.approx(-0.3, abs=1e-5)
