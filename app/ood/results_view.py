@@ -15,7 +15,7 @@ from noisescope.app.ood.threshold_view import ThresholdView
 from noisescope.app.ood.training_view import TrainingView
 from noisescope.app.widgets.choosers import Choice, Segments
 from noisescope.app.widgets.controls import button, describe, label, menu_button
-from noisescope.app.widgets.layouts import column, panel, row, scrolling, with_the_text
+from noisescope.app.widgets.layouts import at_most, column, panel, row, scrolling, with_the_text
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood.evaluation import obstacle_sentences
 from noisescope.engine.ood.lessons import Focus
@@ -79,7 +79,8 @@ class ResultsView(QFrame):
         self.export_button = menu_button("Export", "Save a report, tables or the detector", exports)
         self.export_button.setProperty("role", "menu")
         self.ood_set.setMinimumContentsLength(8)
-        choices = (self.ood_set, 1), (self.detector, 1)
+        at_most(26, self.ood_set, self.detector)
+        choices = (self.ood_set, 20), (self.detector, 20)
         self._top = panel(row(self.views, 6, *choices, None, self.export_button))
         self._middle = row((self.roc, 2), *((side, 3) for side in self._sides.values()), spacing=10)
         self.setLayout(column(self._top, (self._middle, 3), (self.table, 2), spacing=4, margin=8))

@@ -1,5 +1,6 @@
 """A lesson's text, formulas and steps, above the scene that it speaks of."""
 
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -38,6 +39,8 @@ class LessonCard(QFrame):
             self._caption.setText(lesson.caption)
             self._caption.setVisible(bool(lesson.caption))
             self.steps.offer(name for name in lesson.steps if name)
+            for pair in pairwise([self.close_button, *self.steps.buttons.values()]):
+                self.setTabOrder(*pair)  # New buttons would come last in the whole window.
             clear(self._formulas)
             for latex in lesson.formulas:
                 self._formulas.addWidget(Formula(latex), 0, Qt.AlignmentFlag.AlignHCenter)

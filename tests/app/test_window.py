@@ -1,5 +1,7 @@
 import logging
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -24,6 +26,25 @@ def test_every_control_has_a_name_and_a_tooltip(window, user):
                 if ours and (control.isVisibleTo(page) or getattr(control, "text", str)()):
                     assert control.accessibleName(), control
                     assert control.toolTip(), control
+
+
+def test_the_tab_key_reaches_every_control_and_comes_round(window, user):
+    window.activateWindow()
+    window.outliers.teach("minimum")
+    for page in window.pages:
+        user.go_to(page)
+        (bar := window.tabs.tabBar()).setFocus()
+        reached = []
+        while bar not in reached and len(reached) < 100:
+            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+            reached.append(QApplication.focusWidget())
+        assert reached[-1] is bar
+        for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider, QTableView):
+            usable = {c for c in page.findChildren(kind) if c.isVisible() and c.isEnabled()}
+            assert usable <= set(reached)
+        if page is window.outliers:
+            names = [each.accessibleName() for each in reached]
+            assert names.index("Cluster low") < names.index("Points and fits")
 
 
 def test_everything_fits_a_projector(window, user, write):
