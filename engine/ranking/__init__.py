@@ -4,9 +4,9 @@ files -> Votes -> Contests -> Fit -> Standings and Grades, together an Audit -> 
 """
 
 from noisescope.engine.ranking.audit import Audit, audit_votes
+from noisescope.engine.ranking.files.known_file import read_known
 from noisescope.engine.ranking.files.load import read_votes
 from noisescope.engine.ranking.files.reading import Reading
-from noisescope.engine.ranking.known import read_known
 from noisescope.engine.ranking.settings import Settings
 from noisescope.engine.ranking.verdicts import Verdict
 from noisescope.engine.ranking.votes import Votes

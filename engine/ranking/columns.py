@@ -8,7 +8,7 @@ import numpy as np
 from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, listed, quoted
-from noisescope.engine.ranking.files.entries import survey_pairs
+from noisescope.engine.ranking.files.survey import survey_pairs
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import Question, column_key

@@ -11,9 +11,9 @@ from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.errors import InputError
 from noisescope.engine.origin import Origin
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking.files.drafts import hash_of, open_table, tables_in
+from noisescope.engine.ranking.files.drafts import tables_in
+from noisescope.engine.ranking.files.unchanged import hash_of, holds
 from noisescope.engine.ranking.study import Analysis, Study, analyse
-from noisescope.engine.tables import Table
 
 # What the details pane shows. The name is a judge's or an item's.
 SavedSubject = tuple[Literal["judge", "item", "models", "held-out", "convergence", "lesson"], str]
@@ -63,7 +63,7 @@ class JudgesSnapshot:
             yield Origin(folder, partial(_lists, names), is_folder=True)
         for file in self.study.files:
             if isinstance(file.source, Path):
-                yield Origin(file.source, partial(_holds, file.table))
+                yield Origin(file.source, partial(holds, file.table))
         if (known := self.study.known) is not None and known.source is not None:
             yield Origin(
                 known.source,
@@ -74,7 +74,3 @@ class JudgesSnapshot:
 def _lists(names: tuple[str, ...], folder: Path, progress: Progress) -> bool:
     """A file that has gone is reported on its own."""
     return {*tables_in(folder)} <= {*names}
-
-
-def _holds(table: Table, path: Path, progress: Progress) -> bool:
-    return open_table(path, table.options, progress).frame.equals(table.frame)

@@ -1,14 +1,10 @@
 """Open files, folders and pastes, as far as is possible without asking."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from noisescope.engine.errors import InputError, unreadable
-from noisescope.engine.origin import is_there
 from noisescope.engine.phrases import listed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.files import vocabulary
@@ -17,7 +13,6 @@ from noisescope.engine.ranking.files.recognise import recognise
 from noisescope.engine.ranking.files.vote_file import VoteFile, read_vote_file
 from noisescope.engine.tables import (
     SUFFIXES,
-    Pasted,
     Question,
     Source,
     Table,
@@ -30,7 +25,6 @@ Listings = tuple[tuple[Path, tuple[str, ...]], ...]  # Each folder, and the tabl
 Proposer = Callable[[Table], Proposal]
 
 ALL_SHEETS = "*"  # Every sheet that seems to hold votes. No real sheet may have this name.
-_hashes: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,18 +94,6 @@ def open_source(
 ) -> VoteFile | Draft:
     table = open_table(source, options, progress)
     return settle(source, table, propose(table))
-
-
-def hash_of(file: VoteFile, progress: Progress) -> str:
-    """Empty if the file is no longer as it was read: that hash would vouch for other content."""
-    source, table = file.source, file.table
-    if isinstance(source, Pasted):
-        return hashlib.sha256(source.text.encode(errors="replace")).hexdigest()
-    if not file.sha256 and table not in _hashes and is_there(source):
-        with suppress(OSError, InputError), source.open("rb") as stream:
-            if open_table(source, table.options, progress).frame.equals(table.frame):
-                _hashes[table] = hashlib.file_digest(stream, "sha256").hexdigest()
-    return file.sha256 or _hashes.get(table, "")
 
 
 def tables_in(folder: Path) -> tuple[str, ...]:

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking.files.clues import (
+    optional_roles,
+)
 from noisescope.engine.ranking.files.drafts import Draft, open_sources
 from noisescope.engine.ranking.files.memory import carry_over
 from noisescope.engine.ranking.files.merge import merge
@@ -17,7 +20,7 @@ from noisescope.engine.ranking.files.reading import (
     Proposal,
     Reading,
 )
-from noisescope.engine.ranking.files.recognise import optional_roles, recognise
+from noisescope.engine.ranking.files.recognise import recognise
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import Pasted, Table, TableOptions

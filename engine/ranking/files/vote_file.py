@@ -10,8 +10,9 @@ from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, listed, quoted, row_list
 from noisescope.engine.ranking.files import answers, vocabulary
-from noisescope.engine.ranking.files.entries import Entries, lay_out, survey_pairs
+from noisescope.engine.ranking.files.entries import Entries, lay_out
 from noisescope.engine.ranking.files.reading import Reading
+from noisescope.engine.ranking.files.survey import survey_pairs
 from noisescope.engine.tables import Question, Source, Table, column_key
 from noisescope.engine.tables.names import MISSING, Coded, read_names
 from noisescope.engine.tables.tally import Tally

@@ -1,0 +1,115 @@
+"""Read known answers: a table of items with true scores, or of pairs with true winners."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import counted, quoted, row_list
+from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking.files import vocabulary
+from noisescope.engine.ranking.files.drafts import open_table
+from noisescope.engine.ranking.files.reading import NotVotes, Reading
+from noisescope.engine.ranking.files.recognise import recognise
+from noisescope.engine.ranking.files.vote_file import read_vote_file
+from noisescope.engine.ranking.known import Known
+from noisescope.engine.tables import Table, column_key
+from noisescope.engine.tables.names import MISSING, read_names
+from noisescope.engine.tables.numbers import holds_numbers, read_numbers
+
+_VALUE_NAMES = (
+    "truth",
+    "true",
+    "gold",
+    "score",
+    "grade",
+    "mark",
+    "level",
+    "value",
+    "rank",
+    "place",
+)
+_ITEM_NAMES = ("item", "name", "candidate", "model", "condition", "id")
+
+
+def read_known(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> Known:
+    """Read a table of items with true scores or ranks, or a table of pairs with their winners."""
+    path = Path(path)
+    known = _known(path, open_table(path, None, progress))
+    with suppress(OSError):
+        if path.is_file():  # A pipe cannot be read twice.
+            return replace(known, sha256=hashlib.sha256(path.read_bytes()).hexdigest(), source=path)
+    return known
+
+
+def _known(path: Path, table: Table) -> Known:
+    try:
+        proposal = recognise(table)
+    except NotVotes:
+        return _scores(table)
+    return _scores(table) if proposal.doubt else _pairs(path, table, proposal.reading)
+
+
+def _pairs(path: Path, table: Table, reading: Reading) -> Known:
+    golden = tuple(column for column in table.columns if vocabulary.prefix(column) == "golden")
+    if golden:  # Toloka keeps the control tasks' answers beside the votes.
+        reading = replace(reading, answer=golden[:1], status=None)
+    file = read_vote_file(path, table, reading)
+    names, pairs = file.left.names, set()
+    for entry in np.flatnonzero(file.tally.kept & (file.outcome != 0.5)):
+        left, right = names[file.left.codes[entry]], names[file.right.codes[entry]]
+        winner, loser = (left, right) if file.outcome[entry] == 1 else (right, left)
+        if (loser, winner) in pairs:
+            raise InputError(
+                f"{table.name}: row {file.tally.rows[entry]} contradicts an earlier row about "
+                f"{quoted(left)} and {quoted(right)}. Known answers need one winner for each pair."
+            )
+        pairs.add((winner, loser))
+    return Known(table.name, pairs=frozenset(pairs), notes=(f"{table.name}: {file.tally}",))
+
+
+def _scores(table: Table) -> Known:
+    numeric = [column for column in table.columns if holds_numbers(table, column)]
+    value = _named(numeric, _VALUE_NAMES)
+    if value is None and numeric and (len(numeric) == 1 or len(table.columns) == 2):
+        value = numeric[-1]
+    others = [column for column in table.columns if column != value]
+    if value is None or not others:
+        raise InputError(
+            f"{table.name}: known answers need the columns “item” and “truth” (higher is better) "
+            "or “item” and “rank” (1 is best), or else “winner” and “loser”."
+        )
+    items = read_names(table.text(_named(others, _ITEM_NAMES) or others[0]))[0]
+    is_rank = any(
+        word in column_key(value) for word in ("rank", "place", "position", "error", "loss")
+    )
+    values = read_numbers(table, value).values * (-1 if is_rank else 1)
+    usable = np.isfinite(values) & (items.codes != MISSING)
+
+    scores: dict[str, float] = {}
+    for row in np.flatnonzero(usable):
+        item = items.names[items.codes[row]]
+        if scores.setdefault(item, float(values[row])) != values[row]:
+            raise InputError(
+                f"{table.name}: row {table.rows[row]} gives {quoted(item)} a second, "
+                "different value."
+            )
+    direction = "lower" if is_rank else "higher"
+    note = (
+        f"{table.name}: {counted(len(scores), 'item')}, by {quoted(value)}; {direction} is better."
+    )
+    if not usable.all():
+        note += f" Without an item or a number: {row_list(table.rows[~usable])}."
+    return Known(table.name, scores, notes=(note,))
+
+
+def _named(columns: list[str], words: Sequence[str]) -> str | None:
+    matches = (
+        column for word in words for column in columns if word in vocabulary.bare_key(column)
+    )
+    return next(matches, None)
