@@ -72,6 +72,16 @@ def read_names(*columns: pl.Series) -> list[Coded]:
     return [Coded(distinct, lookup[each]) for each in places]
 
 
+def dropped_decimals(pools: Sequence[set[str]]) -> dict[str, str]:
+    """Where `read_names` made "2" of "2.0" in one pool and not in another, how to rejoin them."""
+    kept = {whole[1]: name for pool in pools for name in pool if (whole := _WHOLE.fullmatch(name))}
+    return {
+        short: long
+        for short, long in kept.items()
+        if any(short in pool for pool in pools) and not any({short, long} <= pool for pool in pools)
+    }
+
+
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """Distinct names, with "Essay 9" before "Essay 10"."""
 

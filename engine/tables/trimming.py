@@ -48,7 +48,13 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
         leave_out(slice(heading.data), "a title or units, not data")
         leave_out(_totals(cells, keep), "a total")
         if grid.widths:
-            titles = _align(cells, grid, heading, titles, keep, name)
+            if titles is not None and _has_row_names(cells, grid, heading, keep):
+                titles = ("", *titles[:-1])
+                notes.append(
+                    "The header is one name short, so the first column is taken to have none."
+                )
+            else:
+                titles = _align(cells, grid, heading, titles, keep, name)
     if not keep.any():
         raise InputError(f"{name} has a header, but no rows below it.")
 
@@ -118,6 +124,18 @@ def _totals(cells: pl.DataFrame, keep: Mask) -> Ints:
     return np.array(found, dtype=np.int64)
 
 
+def _has_row_names(cells: pl.DataFrame, grid: Grid, heading: Heading, keep: Mask) -> bool:
+    """R writes no title above its row names, which never repeat within one table."""
+    if grid.separator == "," or heading.header is None or heading.header >= len(grid.widths):
+        return False
+    named = grid.widths[heading.header]
+    widths = [width for width in grid.widths[heading.data :] if width > 1]
+    if set(widths) != {named + 1} or cells[str(named)].null_count() >= len(widths):
+        return False
+    tables = len(_repeats_of(cells, heading.header))
+    return bool((cells["0"].filter(pl.Series(keep)).unique_counts() <= tables).all())
+
+
 def _align(
     cells: pl.DataFrame, grid: Grid, heading: Heading, titles: Row | None, keep: Mask, name: str
 ) -> Row | None:
@@ -127,9 +145,6 @@ def _align(
     named = usual
     if titles is not None and heading.header is not None and heading.header < len(grid.widths):
         named = grid.widths[heading.header]
-        last_is_filled = named < cells.width and cells[str(named)].null_count() < len(widths)
-        if set(widths) == {named + 1} and last_is_filled and grid.separator != ",":
-            return ("", *titles[:-1])  # R writes no title above its row names.
         if grid.separator == " " and named > max(widths, default=named):
             return _regroup(titles, max(widths), name)
     overlong = keep & ~_blank_rows(cells[:, named:]) if named < cells.width else keep & False

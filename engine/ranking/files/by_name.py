@@ -27,9 +27,20 @@ def by_name(table: Table) -> Proposal | None:
     own = [column for column in table.columns if vocabulary.prefix(column) not in ("input", "data")]
     outcomes = find_pairs(own, vocabulary.OUTCOMES)
     with_sides = _left_right(table, sides, boxes) if sides else None
-    if with_sides and not (with_sides.doubt and outcomes):
+    if not outcomes:
         return with_sides
-    return _winner_loser(table, outcomes) if outcomes else None
+    if with_sides is None or with_sides.doubt or _only_describes(table, sides[0], outcomes[0]):
+        return _winner_loser(table, outcomes)
+    return with_sides
+
+
+def _only_describes(table: Table, sides: Pair, outcome: Pair) -> bool:
+    """In `winner, loser, score1, score2`, the winner is an item, not a choice between scores."""
+    if sides.merit or names_winner(table, outcome.first, sides.first, sides.second):
+        return False
+    cells = {*top_cells(table, outcome.first), *top_cells(table, outcome.second)}
+    items = {*map(column_key, cells)} - {"", *vocabulary.TIES, *vocabulary.SKIPS}
+    return len(items) > 2 and not _is_one_off_text(table, outcome)
 
 
 def _tick_boxes(table: Table) -> tuple[str, ...]:
@@ -77,7 +88,7 @@ def _left_right(table: Table, pairs: list[Pair], boxes: tuple[str, ...]) -> Prop
         doubt = "No column's name says that it holds the answer."
         if candidates:
             doubt = f"The answer could be in {listed([quoted(column) for column in candidates])}."
-        return Proposal(reading, doubt, about_answer=True, far_fetched=far_fetched)
+        return Proposal(reading, doubt, about=frozenset({"answer"}), far_fetched=far_fetched)
     return Proposal(reading, doubt, far_fetched=far_fetched)
 
 
@@ -131,8 +142,9 @@ def _winner_loser(table: Table, pairs: list[Pair]) -> Proposal:
 
 
 def _mentions_ties(table: Table, column: str) -> bool:
-    values = table.text(column).drop_nulls().unique().head(50)
-    return any(column_key(value) in vocabulary.TIES for value in values)
+    values = table.text(column).drop_nulls().unique(maintain_order=True).head(50).to_list()
+    is_half_a_win = len(values) <= 3 and not {"0.5", "0,5", "½"}.isdisjoint(values)
+    return is_half_a_win or any(column_key(value) in vocabulary.TIES for value in values)
 
 
 def _is_one_off_text(table: Table, pair: Pair) -> bool:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import polars as pl
+
 from noisescope.engine.ranking.files import vocabulary
 from noisescope.engine.tables import Table
 from noisescope.engine.tables.names import tidy_name
@@ -56,3 +58,7 @@ def is_choice(table: Table, column: str) -> bool:
 def is_yes_or_no(table: Table, column: str) -> bool:
     cells = table.text(column).drop_nulls().unique().str.strip_chars().str.to_lowercase()
     return bool(cells.is_in(vocabulary.YES | vocabulary.NO | {""}).all())
+
+
+def says_yes(table: Table, column: str) -> pl.Series:
+    return table.text(column).str.strip_chars().str.to_lowercase().is_in(vocabulary.YES)

@@ -8,11 +8,11 @@ import polars as pl
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
-from noisescope.engine.ranking.files import vocabulary
 from noisescope.engine.ranking.files.clues import (
     is_yes_or_no,
+    says_yes,
 )
-from noisescope.engine.ranking.files.counts import holds_no_count, read_counts
+from noisescope.engine.ranking.files.counts import read_counts
 from noisescope.engine.ranking.files.matrix import matrix_names, without_total
 from noisescope.engine.ranking.files.reading import Reading
 from noisescope.engine.ranking.files.survey import survey_pairs
@@ -65,15 +65,14 @@ def _rows(table: Table, reading: Reading) -> Entries:
         single = len(reading.answer) == 1
         columns.append(table.text(reading.answer[0]) if single else _ticked(table, reading.answer))
     first, second, *answer = read_names(*columns)
-    count = read_counts(table.text(reading.count)) if reading.count else None
+    count = read_counts(table, [reading.count], blank=np.nan) if reading.count else None
     return Entries(first, second, answer[0] if answer else None, np.arange(len(table)), count)
 
 
 def _counted_sides(table: Table, items: list[pl.Series], columns: tuple[str, ...]) -> Entries:
     """Columns such as `wins_a, wins_b, ties` give one entry for each count above 0."""
     first, second, answer = read_names(*items, pl.Series(columns))
-    cells = pl.concat([table.text(column) for column in columns])
-    counts = np.where(holds_no_count(cells), 0, read_counts(cells)).reshape(len(columns), -1).T
+    counts = read_counts(table, columns, blank=0).reshape(len(columns), -1).T
     row, column = np.nonzero(counts != 0)
     return Entries(
         first.take(row), second.take(row), answer.take(column), row, counts[row, column], "counts"
@@ -89,10 +88,7 @@ def _joined(table: Table, columns: tuple[str, ...]) -> pl.Series:
 
 def _ticked(table: Table, columns: tuple[str, ...]) -> pl.Series:
     """Tick boxes as one answer: the names of those that are ticked."""
-    names = []
-    for column in columns:
-        is_ticked = table.text(column).str.strip_chars().str.to_lowercase().is_in(vocabulary.YES)
-        names.append(pl.when(is_ticked).then(pl.lit(column)))
+    names = [pl.when(says_yes(table, column)).then(pl.lit(column)) for column in columns]
     joined = pl.select(pl.concat_str(names, separator=" and ", ignore_nulls=True)).to_series()
     return joined.replace("", "(nothing ticked)")
 
@@ -109,7 +105,7 @@ def _matrix(table: Table, *, transposed: bool) -> Entries:
     down, across = read_names(
         table.text(table.columns[0]) if labelled else pl.Series(names), pl.Series(names)
     )
-    counts = read_counts(pl.concat([table.text(column) for column in table.columns[-side:]]))
+    counts = read_counts(table, table.columns[-side:], blank=0)
     filled = np.flatnonzero(counts > 0)
     column, row = np.divmod(filled, side)
     winner, loser = down.take(row), across.take(column)

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,28 +15,22 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, quoted, row_list
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.files import vocabulary
+from noisescope.engine.ranking.files.by_name import by_name
 from noisescope.engine.ranking.files.drafts import open_table
 from noisescope.engine.ranking.files.reading import NotVotes, Reading
 from noisescope.engine.ranking.files.recognise import recognise
 from noisescope.engine.ranking.files.vote_file import read_vote_file
 from noisescope.engine.ranking.known import Known
-from noisescope.engine.tables import Table, column_key
+from noisescope.engine.tables import Table
 from noisescope.engine.tables.names import MISSING, read_names
 from noisescope.engine.tables.numbers import holds_numbers, read_numbers
 
-_VALUE_NAMES = (
-    "truth",
-    "true",
-    "gold",
-    "score",
-    "grade",
-    "mark",
-    "level",
-    "value",
-    "rank",
-    "place",
+_VALUE_NAMES = "truth true gold score grade mark level value rank place".split()
+_ITEM_NAMES = "item name candidate model condition id".split()
+# Whole words only: "glossiness" is no loss, and "composition" no position.
+_LOWER_IS_BETTER = re.compile(
+    r"rank(s|ed|ing)?\b|\b(place(ment)?|position|errors?|(log)?loss(es)?)\b"
 )
-_ITEM_NAMES = ("item", "name", "candidate", "model", "condition", "id")
 
 
 def read_known(path: str | os.PathLike[str], progress: Progress = UNWATCHED) -> Known:
@@ -52,14 +48,23 @@ def _known(path: Path, table: Table) -> Known:
         proposal = recognise(table)
     except NotVotes:
         return _scores(table)
-    return _scores(table) if proposal.doubt else _pairs(path, table, proposal.reading)
+    # Who gave an answer, and how often, has no bearing on what it is.
+    if proposal.doubt is None or proposal.about <= {"judge", "count"}:
+        return _pairs(path, table, proposal.reading)
+    named = by_name(table) if table.has_header else None
+    if named and (named.reading.answer or named.reading.layout == "winner-loser"):
+        raise InputError(
+            f"{table.name}: {proposal.doubt} Give known answers in just two columns, “winner” and "
+            "“loser”."
+        )
+    return _scores(table)
 
 
 def _pairs(path: Path, table: Table, reading: Reading) -> Known:
     golden = tuple(column for column in table.columns if vocabulary.prefix(column) == "golden")
     if golden:  # Toloka keeps the control tasks' answers beside the votes.
         reading = replace(reading, answer=golden[:1], status=None)
-    file = read_vote_file(path, table, reading)
+    file = read_vote_file(path, table, replace(reading, judge=None))
     names, pairs = file.left.names, set()
     for entry in np.flatnonzero(file.tally.kept & (file.outcome != 0.5)):
         left, right = names[file.left.codes[entry]], names[file.right.codes[entry]]
@@ -85,9 +90,7 @@ def _scores(table: Table) -> Known:
             "or “item” and “rank” (1 is best), or else “winner” and “loser”."
         )
     items = read_names(table.text(_named(others, _ITEM_NAMES) or others[0]))[0]
-    is_rank = any(
-        word in column_key(value) for word in ("rank", "place", "position", "error", "loss")
-    )
+    is_rank = _LOWER_IS_BETTER.search(_in_words(value)) is not None
     values = read_numbers(table, value).values * (-1 if is_rank else 1)
     usable = np.isfinite(values) & (items.codes != MISSING)
 
@@ -109,7 +112,12 @@ def _scores(table: Table) -> Known:
 
 
 def _named(columns: list[str], words: Sequence[str]) -> str | None:
-    matches = (
-        column for word in words for column in columns if word in vocabulary.bare_key(column)
-    )
-    return next(matches, None)
+    """A whole word wins over part of one, so that `final_mark` is taken before `marker`."""
+    whole = (column for word in words for column in columns if word in _in_words(column).split())
+    partly = (column for word in words for column in columns if word in vocabulary.bare_key(column))
+    return next(chain(whole, partly), None)
+
+
+def _in_words(column: str) -> str:
+    """As "true rank", for `trueRank`, `TRUE_RANK` or `true-rank2`."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).casefold()))

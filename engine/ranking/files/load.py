@@ -98,5 +98,5 @@ def _complete(given: Reading, table: Table) -> Proposal:
         reverse=given.reverse or base.reverse,
         **(freed | said),
     )
-    only_lacked_answer = bool(given.answer) and found.about_answer
-    return Proposal(completed, None if settled or only_lacked_answer else found.doubt)
+    answered = found.about <= {*said, *["reverse"] * given.reverse}
+    return Proposal(completed, None if settled or answered else found.doubt)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from noisescope.engine.ranking.files import vocabulary
-from noisescope.engine.ranking.files.counts import holds_no_count, read_counts
+from noisescope.engine.ranking.files.counts import read_counts
 from noisescope.engine.ranking.files.reading import Proposal, Reading
 from noisescope.engine.tables import Table, column_key
 from noisescope.engine.tables.names import MISSING, read_names
@@ -43,8 +43,7 @@ def matrix_names(table: Table) -> list[str] | None:
             return None
     elif not table.has_header:
         names = [str(number) for number in range(1, side + 1)]
-    cells = pl.concat([table.text(column) for column in table.columns[-side:]])
-    is_count = np.isfinite(read_counts(cells)) | holds_no_count(cells).to_numpy()
+    is_count = np.isfinite(read_counts(table, table.columns[-side:], blank=0))
     return names if is_count.all() and len(set(names)) == side else None
 
 

@@ -14,7 +14,7 @@ from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import SUFFIXES, column_key
-from noisescope.engine.tables.names import Coded, case_variants, in_natural_order
+from noisescope.engine.tables.names import Coded, case_variants, dropped_decimals, in_natural_order
 
 Array = TypeVar("Array", Ints, Floats)
 
@@ -33,8 +33,8 @@ def merge(
         else Coded((label,), np.zeros(file.tally.used, np.int64))
         for file, rows, label in zip(files, kept, labels, strict=True)
     ]
-    items, item_spelling, item_variants = _pool([*lefts, *rights], merge_case)
-    judges, judge_spelling, judge_variants = _pool(voters, merge_case)
+    items, item_spelling, item_variants = _pool(list(zip(lefts, rights, strict=True)), merge_case)
+    judges, judge_spelling, judge_variants = _pool([[each] for each in voters], merge_case)
     variants = (*item_variants, *judge_variants)
 
     votes = Votes(
@@ -99,16 +99,18 @@ def file_labels(files: Sequence[VoteFile]) -> list[str]:
 
 
 def _pool(
-    columns: list[Coded], merge_case: bool
+    by_file: Sequence[Sequence[Coded]], merge_case: bool
 ) -> tuple[tuple[str, ...], dict[str, str], list[tuple[str, ...]]]:
     """The names in use, how to respell some, and the groups that differ only in capitals."""
-    names = in_natural_order(name for column in columns for name in column.used())
+    used = [{name for column in columns for name in column.used()} for columns in by_file]
+    names = in_natural_order(name for each in used for name in each)
     variants = case_variants(names)
-    spelling: dict[str, str] = {}
+    spelling = dropped_decimals(used)
     if merge_case and variants:
+        columns = (column for each in by_file for column in each)
         counts = sum(np.bincount(each.recode(names), minlength=len(names)) for each in columns)
         uses = dict(zip(names, np.asarray(counts), strict=True))
-        spelling = {name: max(group, key=uses.__getitem__) for group in variants for name in group}
+        spelling |= {name: max(group, key=uses.__getitem__) for group in variants for name in group}
     return tuple(name for name in names if spelling.get(name, name) == name), spelling, variants
 
 

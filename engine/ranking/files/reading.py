@@ -70,7 +70,8 @@ class Proposal:
     reading: Reading
     doubt: str | None = None
     remembered: bool = False
-    about_answer: bool = False  # The doubt is only about which column holds the answer.
+    # The fields of `reading` that the doubt is about. Whoever gives them all has answered it.
+    about: frozenset[str] = frozenset({"layout"})
     far_fetched: bool = False  # Nothing suggests votes, so a folder's scan passes it over.
 
 

@@ -20,10 +20,8 @@ def recognise(table: Table) -> Proposal:
     if matrix and not matrix.doubt:
         return matrix
     named = by_name(table) if table.has_header else None
-    if named and not named.doubt:
-        return second_thoughts(table, named.reading)
-    if named and not named.far_fetched and named.reading.answer:
-        return named
+    if named and (named.reading.answer or not named.doubt):
+        return second_thoughts(table, named)
     return as_survey(table) or matrix or named or by_content(table)
 
 

@@ -2,25 +2,35 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
 from noisescope.engine.phrases import quoted
 from noisescope.engine.ranking.files import vocabulary
+from noisescope.engine.ranking.files.clues import first_named, says_yes
 from noisescope.engine.ranking.files.reading import Proposal, Reading
-from noisescope.engine.tables import Table
+from noisescope.engine.tables import Table, column_key
 from noisescope.engine.tables.numbers import holds_numbers
 
 _ASKS_FOR_WORSE = re.compile(r"\b(worse|worst|least|less)\b", re.IGNORECASE)
 
 
-def second_thoughts(table: Table, reading: Reading) -> Proposal:
-    return (
-        _reversed_question(table, reading)
-        or _overlooked_role(table, reading)
-        or _shared_names(table, reading)
-        or Proposal(reading)
-    )
+def second_thoughts(table: Table, proposal: Proposal) -> Proposal:
+    """Every doubt at once, since a person who accepts the proposal is not asked again."""
+    for check in (
+        _reversed_question,
+        _unread_ties,
+        _overlooked_judge,
+        _overlooked_count,
+        _shared_names,
+    ):
+        if found := check(table, proposal.reading):
+            if proposal.doubt:
+                doubt = f"{proposal.doubt} {found.doubt}"
+                found = replace(found, doubt=doubt, about=proposal.about | found.about)
+            proposal = found
+    return proposal
 
 
 def _reversed_question(table: Table, reading: Reading) -> Proposal | None:
@@ -38,21 +48,34 @@ def _reversed_question(table: Table, reading: Reading) -> Proposal | None:
     if not texts:
         return None
     doubt = f"{quoted(texts[0])} may ask for the loser rather than the winner."
-    return Proposal(replace(reading, reverse=True), doubt)
+    return _amended(reading, doubt, reverse=True)
 
 
-def _overlooked_role(table: Table, reading: Reading) -> Proposal | None:
-    spare = {vocabulary.bare_key(c): c for c in table.columns if c not in reading.columns}
-    judge, count = (
-        next((spare[key] for key in vocabulary.MAYBE[role] if key in spare), None)
-        for role in ("judge", "count")
-    )
-    if judge and not reading.judge:
-        return Proposal(replace(reading, judge=judge), f"{quoted(judge)} may say who voted.")
-    if count and not reading.count and reading.first and holds_numbers(table, count):
-        doubt = f"{quoted(count)} may say how many times each vote was cast."
-        return Proposal(replace(reading, count=count), doubt)
-    return None
+def _unread_ties(table: Table, reading: Reading) -> Proposal | None:
+    """A column that marks ties, beside an answer that names a winner all the same."""
+    flag = _spare(table, reading, vocabulary.TIE_FLAGS)
+    if flag is None or reading.layout != "left-right" or len(reading.answer) != 1:
+        return None
+    answers = table.text(reading.answer[0]).filter(says_yes(table, flag)).drop_nulls().unique()
+    if {*map(column_key, answers)} <= {"", *vocabulary.TIES}:
+        return None
+    column = quoted(reading.answer[0])
+    return Proposal(reading, f"{quoted(flag)} seems to mark ties, but only {column} is read.")
+
+
+def _overlooked_judge(table: Table, reading: Reading) -> Proposal | None:
+    judge = _spare(table, reading, vocabulary.MAYBE["judge"])
+    if reading.judge or not judge:
+        return None
+    return _amended(reading, f"{quoted(judge)} may say who voted.", judge=judge)
+
+
+def _overlooked_count(table: Table, reading: Reading) -> Proposal | None:
+    count = _spare(table, reading, vocabulary.MAYBE["count"])
+    if reading.count or not (count and reading.first and holds_numbers(table, count)):
+        return None
+    doubt = f"{quoted(count)} may say how many times each vote was cast."
+    return _amended(reading, doubt, count=count)
 
 
 def _shared_names(table: Table, reading: Reading) -> Proposal | None:
@@ -74,8 +97,16 @@ def _shared_names(table: Table, reading: Reading) -> Proposal | None:
         return f"{quoted(shared[0])} has several ids in {quoted(ids_of(columns[0]))}."
 
     if reading.judge and (found := doubt((reading.judge,))):
-        return Proposal(replace(reading, judge=ids_of(reading.judge)), found)
+        return _amended(reading, found, judge=ids_of(reading.judge))
     if len(reading.first) == 1 and (found := doubt(reading.first + reading.second)):
         first, second = ((column, ids_of(column)) for column in reading.first + reading.second)
-        return Proposal(replace(reading, first=first, second=second), found)
+        return _amended(reading, found, first=first, second=second)
     return None
+
+
+def _spare(table: Table, reading: Reading, names: list[str]) -> str | None:
+    return first_named([column for column in table.columns if column not in reading.columns], names)
+
+
+def _amended(reading: Reading, doubt: str, **roles: Any) -> Proposal:
+    return Proposal(replace(reading, **roles), doubt, about=frozenset(roles))

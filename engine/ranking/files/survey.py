@@ -22,7 +22,7 @@ def as_survey(table: Table) -> Proposal | None:
         return None
     reading = _survey_reading(table)
     if any(map(_pair_in_title, table.columns)):
-        return second_thoughts(table, reading)
+        return second_thoughts(table, Proposal(reading))
     # Without telling titles: several columns of two answers each, which recur between columns.
     pairs = {frozenset(pair) for pair in survey_pairs(table, reading.judge).values()}
     uses = Counter(item for pair in pairs for item in pair)

@@ -133,7 +133,7 @@ def read_vote_file(source: Source, table: Table, reading: Reading) -> VoteFile:
 
     notes = (
         *table.notes,
-        *_reading_notes(table, reading),
+        *_reading_notes(table, reading, entries),
         *["The item that was picked counts as the loser."] * reading.reverse,
         *_repeats(table, entries, tally),
     )
@@ -165,7 +165,7 @@ def _withdrawn(table: Table, column: str) -> Mask:
     return marked
 
 
-def _reading_notes(table: Table, reading: Reading) -> list[str]:
+def _reading_notes(table: Table, reading: Reading, entries: Entries) -> list[str]:
     """Say what a reader of the result could not otherwise tell about how the file was read."""
     if reading.is_matrix:
         winner, loser = ("row", "column") if reading.layout == "matrix" else ("column", "row")
@@ -185,7 +185,7 @@ def _reading_notes(table: Table, reading: Reading) -> list[str]:
         )
     if reading.layout == "winner-loser" and reading.answer:
         notes.append(f"Ties were read from {quoted(reading.answer[0])}.")
-    if reading.count:
+    if reading.count and entries.unit == "rows":
         notes.append(f"Each row counts as many times as {quoted(reading.count)} says.")
     return notes
 

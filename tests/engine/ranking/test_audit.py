@@ -274,6 +274,27 @@ def test_contradictory_known_answers_are_refused(write, content):
         read_known(write(content))
 
 
+@pytest.mark.parametrize(
+    ("columns", "best"),
+    [
+        ("true_glossiness,x", "B"),
+        ("x,composition_score", "A"),
+        ("trueRank,x", "A"),
+        ("x,TRUE_ERROR", "B"),
+        ("marker,final_mark", "A"),
+    ],
+)
+def test_known_scores_are_found_and_directed_by_whole_words(write, columns, best):
+    scores = read_known(write(f"item,{columns}\nA,1,4\nB,2,3\n")).scores
+    assert max(scores, key=scores.get) == best
+
+
+def test_known_pairs_are_never_read_as_scores(write):
+    assert read_known(write("expert,winner,loser,n\nkim,A,B,1\n")).pairs == {("A", "B")}
+    with pytest.raises(InputError, match="may ask for the loser"):
+        read_known(write("question,winner,loser,level\nWhich is worse?,A,B,1\n"))
+
+
 def test_tolokas_control_tasks_serve_as_known_answers(write):
     path = write("INPUT:left,INPUT:right,OUTPUT:result,GOLDEN:result\nA,B,left,right\nA,C,left,\n")
     assert read_known(path).pairs == {("B", "A")}

@@ -131,6 +131,14 @@ def test_spreadsheet_ids_meet_their_twins_in_text(write):
     assert (votes.items, votes.judges) == (("007", "7", "11"), ("1",))
 
 
+def test_an_item_keeps_its_decimal_in_a_file_that_has_no_fractions(write):
+    one, other = (
+        write("winner,loser\n1.0,0.5\n", "a.csv"),
+        write("winner,loser\n2.0,1.0\n", "b.csv"),
+    )
+    assert ballots(read_votes([one, other])) == [("a", "1.0", "0.5"), ("b", "2", "1.0")]
+
+
 def test_without_a_judge_column_each_file_is_a_judge(write):
     paths = [
         write("winner,loser\nA,B\n", "ann.csv"),

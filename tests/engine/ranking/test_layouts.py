@@ -170,6 +170,13 @@ def test_a_count_for_each_side(write):
     [
         ("winner,loser,n\nX,Y,2\n", "how many times", [("m", "X", "Y")] * 2),
         ("teacher,winner,loser\nann,X,Y\n", "who voted", [("ann", "X", "Y")]),
+        ("teacher,winner,loser,n\nann,X,Y,2\n", "who voted.*how many", [("ann", "X", "Y")] * 2),
+        ("left,right,winner,tie\nX,Y,left,1\n", "seems to mark ties", [("m", "X", "Y")]),
+        (
+            "Input.left,Input.right,Answer.worse,Answer.sure\nX,Y,left,yes\n",
+            "could be in.*ask for the loser",
+            [("m", "Y", "X")],
+        ),
         (
             "judgeId,judgeName,winner,loser\n1,Sam,X,Y\n2,Sam,Y,X\n",
             "several ids",
@@ -218,6 +225,26 @@ def test_standard_names_with_a_catch_are_asked_about(write, content, doubt, acce
     assert ballots(read_votes(path, accept_proposals=True)) == accepted
 
 
+def test_giving_the_roles_in_doubt_answers_the_question(write):
+    path = write("teacher,winner,loser,n\nann,X,Y,2\n")
+    assert ballots(read_votes(path, Reading(judge="teacher", count="n"))) == [("ann", "X", "Y")] * 2
+    with pytest.raises(Question):
+        read_votes(path, Reading(judge="teacher"))
+
+
+def test_scores_beside_winner_and_loser_are_not_the_items(write):
+    votes = read_votes(write("winner,loser,score1,score2\nA,B,3,1\nB,C,2,0\n", "m.csv"))
+    assert ballots(votes) == [("m", "A", "B"), ("m", "B", "C")]
+
+
+def test_half_a_point_beside_winner_and_loser_is_not_taken_for_a_win(write):
+    path = write("winner,loser,result\nA,B,1\nB,C,0.5\n", "m.csv")
+    with pytest.raises(Question, match=r"“0\.5” and “1”"):
+        read_votes(path)
+    votes = read_votes(path, Reading(meanings={"1": "left", "0.5": "tie"}))
+    assert ballots(votes) == [("m", "A", "B"), ("m", "B=C")]
+
+
 def test_one_stray_answer_does_not_turn_names_into_sides(write):
     rows = "B,A,A\nA,B,A\nC,B,B\nB,C,B\nC,A,A\nA,C,A\n" * 3 + "A,C,B\n"
     votes = read_votes(write("left,right,winner\n" + rows))
@@ -255,6 +282,21 @@ def test_a_count_column(write):
     votes = read_votes(write("winner,loser,count\nA,B,2\nB,A,1\nB,C,0\nC,A,many\n", "m.csv"))
     assert ballots(votes) == [("m", "A", "B"), ("m", "A", "B"), ("m", "B", "A")]
     assert "1 has no valid count (row 5); 1 has a count of 0 (row 4)" in votes.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts"),
+    [
+        (["1.200", "3"], [1200, 3]),
+        (['"1,000"', '"2,500"'], [1000, 2500]),
+        (["2.000", "3.500"], [2, 3.5]),
+        (["1.250", "0.750"], [1.25, 0.75]),
+        (['"1,200"', "2.5"], [1200, 2.5]),
+    ],
+)
+def test_three_decimals_in_a_count_are_not_thousands(write, cells, counts):
+    votes = read_votes(write("winner,loser,count\nA,B,{}\nB,C,{}\n".format(*cells)))
+    assert votes.count.tolist() == counts
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,12 @@ def test_quoted_line_breaks_and_stray_quotes_split_no_rows(write):
 def test_row_names_from_r_do_not_shift_the_header(write):
     table = read_table(write('"x" "y"\n"1" 5 7\n"2" 6 8\n'))
     assert table.text("x").to_list() == ["5", "6"]
+    assert "one name short" in table.notes[0]
+
+
+def test_an_untitled_last_column_is_not_taken_for_row_names(write):
+    with pytest.raises(InputError, match="row 2 has more values"):
+        read_table(write("judge;winner;loser\nann;A;B;5\nann;B;C;6\n"))
 
 
 def test_a_table_without_a_header_keeps_its_first_row(write):
