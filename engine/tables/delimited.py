@@ -15,6 +15,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import limits
 from noisescope.engine.tables.late import pl
+from noisescope.engine.tables.source import Content
 from noisescope.engine.tables.table import Grid, column_key
 
 # On a draw the earlier wins: commas also occur inside numbers, and the others rarely do.
@@ -22,6 +23,7 @@ _SEPARATORS = ("\t", ";", "|", ",")
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _SPACED_NUMBERS = re.compile(r"\s*[-+]?\d+(,\d+)?( +[-+]?\d+(,\d+)?)+\s*")
 _ONLY_SEPARATORS = re.compile(rb"[\s,;]*")
+_LIKE_AN_ARCHIVE = (b"x\x01", b"x^", b"\x1f\x8b")
 _SAMPLE_BYTES = 2**20
 _SAMPLE_ROWS = 200
 _CHUNK_ROWS = 20_000
@@ -30,12 +32,13 @@ _QUOTE, _NEWLINE = ord('"'), ord("\n")
 csv.field_size_limit(2**31 - 1)  # Model answers and essays outgrow the default of 128 kB.
 
 
-def read_delimited(data: bytes, name: str, expected: frozenset[str], progress: Progress) -> Grid:
+def read_delimited(content: Content) -> Grid:
+    data, name = content.data, content.name
     declared = _SEP_LINE.match(data)
     if declared:
         data = data[declared.end() :]
     lines = _first_lines(data)
-    separator = declared[1].decode() if declared else _guess_separator(lines, expected)
+    separator = declared[1].decode() if declared else _guess_separator(lines, content.expected)
     widths = tuple(len(row) for row in islice(_split(lines, separator), _SAMPLE_ROWS))
     width = max(widths, default=0)
     if width == 0 or _ONLY_SEPARATORS.fullmatch(data):
@@ -50,7 +53,7 @@ def read_delimited(data: bytes, name: str, expected: frozenset[str], progress: P
     limits.check_area(name, line_ends, width, len(data))
     cells = _parse_quickly(data, separator, width) if plain else None
     if cells is None:
-        cells = _parse_leniently(data, separator, name, progress)
+        cells = _parse_leniently(data, separator, name, content.progress)
     _refuse_cut_row(data, separator, widths, cells.height, name)
     return Grid(cells, separator=separator, widths=widths)
 
@@ -116,9 +119,6 @@ def _survey(data: bytes, separator: str) -> tuple[int, bool]:
             line_ends -= int(inside.sum())
         plain = plain and bool(regular)
     return line_ends, plain
-
-
-_LIKE_AN_ARCHIVE = (b"x\x01", b"x^", b"\x1f\x8b")
 
 
 def _parse_quickly(data: bytes, separator: str, width: int) -> pl.DataFrame | None:

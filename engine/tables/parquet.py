@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import io
+import re
 
 from noisescope.engine.tables import limits
 from noisescope.engine.tables.late import pl
-from noisescope.engine.tables.source import parsing
+from noisescope.engine.tables.source import Content, parsing
 from noisescope.engine.tables.table import Grid
 
-PARQUET = b"PAR1"
+OPENING = re.compile(rb"PAR1(?![\t\n\r -~])")  # Text may start with a column called PAR1.
 
 
-def read_parquet(data: bytes, name: str) -> Grid:
+def read_parquet(content: Content) -> Grid:
+    data, name = content.data, content.name
     with parsing(name, "a Parquet file"):
         limits.check_rows(name, pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item())
         frame = pl.read_parquet(io.BytesIO(data))
         limits.check_bytes(name, int(frame.estimated_size()))
-        return Grid(
-            pl.DataFrame([text for column in frame for text in _as_text(column)]), named=True
-        )
+        return grid_of_frame(frame)
+
+
+def grid_of_frame(frame: pl.DataFrame) -> Grid:
+    """For any container whose columns have names and types."""
+    return Grid(pl.DataFrame([text for column in frame for text in _as_text(column)]), named=True)
 
 
 def _as_text(column: pl.Series) -> list[pl.Series]:

@@ -1,22 +1,40 @@
 """The one way in: any supported file, by its content rather than its extension."""
 
 import os
-from dataclasses import replace
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.tables import encoding, parquet, records, sheets
 from noisescope.engine.tables.delimited import read_delimited
-from noisescope.engine.tables.source import Pasted, Source, read_bytes
+from noisescope.engine.tables.source import Content, Pasted, Source, read_bytes
 from noisescope.engine.tables.table import Grid, Table, TableOptions
 from noisescope.engine.tables.trimming import trim
 
-# For file dialogs and for choosing among a folder's files.
-SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".json", ".jsonl", ".ndjson", ".parquet", ".gz"),
+
+@dataclass(frozen=True)
+class Container:
+    """A file format. `opening` matches the start of its content."""
+
+    suffixes: str
+    opening: re.Pattern[bytes]
+    read: Callable[[Content], Grid]
+
+
+# The first that matches reads the file. What matches no binary format is made UTF-8 text.
+_BINARY = (
+    Container(".xlsx .xlsm .xls .ods", sheets.OPENING, sheets.read_sheet),
+    Container(".parquet", parquet.OPENING, parquet.read_parquet),
 )
+_TEXT = (
+    Container(".json .jsonl .ndjson", records.OPENING, records.read_records),
+    Container(".csv .tsv .tab .txt .dat", re.compile(b""), read_delimited),
+)
+# For file dialogs and for choosing among a folder's files.
+SUFFIXES = (*(suffix for each in _TEXT + _BINARY for suffix in each.suffixes.split()), ".gz")
 
 
 def read_table(
@@ -34,7 +52,9 @@ def read_table(
     source = source if isinstance(source, Pasted) else Path(source)
     options = options or TableOptions()
     progress.report(f"Reading {source.name}")
-    grid = _grid(read_bytes(source, progress), source.name, options, expected, progress)
+    grid = _grid(
+        Content(read_bytes(source, progress), source.name, options.sheet, expected, progress)
+    )
     progress.check()
     try:
         return trim(grid, source.name, options, expected)
@@ -44,14 +64,11 @@ def read_table(
         raise InputError(f"Sheet “{grid.sheet}” of {error}") from error
 
 
-def _grid(
-    data: bytes, name: str, options: TableOptions, expected: frozenset[str], progress: Progress
-) -> Grid:
-    if data.startswith((sheets.ZIP, sheets.COMPOUND_FILE)):
-        return sheets.read_sheet(data, name, options.sheet, expected)
-    if data.startswith(parquet.PARQUET):
-        return parquet.read_parquet(data, name)
-    text, notes = encoding.to_utf8(data, name)
-    if records.LOOKS_LIKE_JSON.match(text):
-        return replace(records.read_records(text, name, progress), notes=notes)
-    return replace(read_delimited(text, name, expected, progress), notes=notes)
+def _grid(content: Content) -> Grid:
+    for container in _BINARY:
+        if container.opening.match(content.data):
+            return container.read(content)
+    text, notes = encoding.to_utf8(content.data, content.name)
+    container = next(each for each in _TEXT if each.opening.match(text))
+    grid = container.read(replace(content, data=text))
+    return replace(grid, notes=(*notes, *grid.notes))

@@ -16,11 +16,12 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.tables import label_studio, limits
 from noisescope.engine.tables.delimited import frame_of_rows
 from noisescope.engine.tables.late import pl
+from noisescope.engine.tables.source import Content
 from noisescope.engine.tables.table import Grid
 
 _COMMENTS = rb"(\s*(//|#).*\n)*+"  # Not JSON, but people do put a line such as this on top.
 # A CSV may open with "[1]" or "{id}"; JSON that holds a table opens in one of these ways.
-LOOKS_LIKE_JSON = re.compile(_COMMENTS + rb'\s*(\{\s*("|\}|$)|\[\s*([\[{"]|\]\s*$|$))')
+OPENING = re.compile(_COMMENTS + rb'\s*(\{\s*("|\}|$)|\[\s*([\[{"]|\]\s*$|$))')
 _BLANK = re.compile(r"\s*")
 _BLOCK = 2**20
 _CHUNK_ROWS = 10_000
@@ -45,7 +46,8 @@ class _Shape:
     filled_fields: int
 
 
-def read_records(data: bytes, name: str, progress: Progress) -> Grid:
+def read_records(content: Content) -> Grid:
+    data, name, progress = content.data, content.name, content.progress
     data = re.sub(rb"\A" + _COMMENTS, lambda found: b"\n" * found[0].count(b"\n"), data, count=1)
     shape = _measure(data, progress)
     limits.check_depth(name, shape.depth)

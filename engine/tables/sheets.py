@@ -10,29 +10,29 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.tables import limits
 from noisescope.engine.tables.late import fastexcel, olefile, pl
-from noisescope.engine.tables.source import parsing
+from noisescope.engine.tables.source import Content, parsing
 from noisescope.engine.tables.table import Grid, column_key
 
-ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OPENING = re.compile(_ZIP + b"|" + _COMPOUND_FILE)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
-def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[str]) -> Grid:
+def read_sheet(content: Content) -> Grid:
     """The wanted sheet; else the first that has expected column names; else the first table."""
+    name, wanted = content.name, content.sheet
     with parsing(name, "a spreadsheet"):
-        book = _open(data, name)
+        book = _open(content.data, name)
         sheets = book.sheet_names
-        promise = (
-            {each: _promise(book, each, expected) for each in sheets}
-            if sheets[1:] and not wanted
-            else {}
-        )
-        sheet = (
-            _find(sheets, wanted, name)
-            if wanted
-            else max(sheets, key=lambda each: promise.get(each, ()))
-        )
+        promise = {}
+        if wanted:
+            sheet = _find(sheets, wanted, name)
+        elif len(sheets) == 1:
+            sheet = sheets[0]
+        else:
+            promise = {each: _promise(book, each, content.expected) for each in sheets}
+            sheet = max(sheets, key=promise.__getitem__)
         cells = _cells(book, sheet)
     notes = []
     if wanted is None and len(sheets) > 1:
@@ -43,7 +43,7 @@ def read_sheet(data: bytes, name: str, wanted: str | None, expected: frozenset[s
 
 
 def _open(data: bytes, name: str) -> fastexcel.ExcelReader:
-    (_check_archive if data.startswith(ZIP) else _check_compound_file)(data, name)
+    (_check_archive if data.startswith(_ZIP) else _check_compound_file)(data, name)
     return fastexcel.read_excel(data)
 
 

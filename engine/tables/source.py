@@ -26,6 +26,17 @@ class Pasted:
 Source = Path | Pasted
 
 
+@dataclass(frozen=True)
+class Content:
+    """What a container's reader is given. For `expected`, see `read_table`."""
+
+    data: bytes = field(repr=False)
+    name: str
+    sheet: str | None
+    expected: frozenset[str]
+    progress: Progress
+
+
 def read_bytes(source: Source, progress: Progress) -> bytes:
     if isinstance(source, Pasted):
         return source.text.encode(errors="replace")

@@ -265,5 +265,6 @@ def test_any_content_gives_a_table_or_a_message(write, content):
     assert "table.csv" in message
 
 
-def test_a_header_that_starts_like_zlib_is_text(write):
-    assert read_table(write("x^2,y\n1,2\n4,3\n")).columns == ["x^2", "y"]
+@pytest.mark.parametrize("title", ["x^2", "PAR1"])
+def test_a_header_that_starts_like_zlib_or_parquet_is_text(write, title):
+    assert read_table(write(f"{title},y\n1,2\n4,3\n")).columns == [title, "y"]
