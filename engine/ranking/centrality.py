@@ -6,10 +6,16 @@ from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.contests import Contests
 
-SMOOTHING = (
-    0.1  # Wins lent to each side of each compared pair, so that the walk reaches every item.
-)
+# Wins lent to each side of each compared pair, so that the walk reaches every item.
+SMOOTHING = 0.1
 _TOLERANCE = 1e-9
+_MOST_STEPS = 20_000
+
+
+def settled_walk(contests: Contests, priors: bool, progress: Progress) -> tuple[Floats, bool]:
+    """Without priors, the walk is smoothed only if it would otherwise be trapped."""
+    smoothing = SMOOTHING if priors or not contests.has_finite_maximum else 0
+    return rank_centrality(contests, smoothing, _MOST_STEPS, progress)
 
 
 def rank_centrality(

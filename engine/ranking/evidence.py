@@ -12,7 +12,6 @@ from noisescope.engine.ranking import columns
 from noisescope.engine.ranking.advice import Advice, advise
 from noisescope.engine.ranking.audit import Audit
 from noisescope.engine.ranking.files.merge import file_labels
-from noisescope.engine.ranking.models import MIXED
 from noisescope.engine.ranking.outside import softened
 from noisescope.engine.ranking.quality import estimate_quality
 from noisescope.engine.ranking.settings import Settings
@@ -140,7 +139,7 @@ def _weight(audit: Audit, judge: int) -> list[str]:
     model, fitted = audit.fit.model, audit.fit.quality[judge]
     if audit.left_out[judge] or not model.weighs_judges or model.key == Settings.model:
         return []
-    if model.link is MIXED:
+    if not model.fits_gamma:
         return [
             f"In the ranking, {model.label} takes {fitted:.0%} of their votes to be honest (η)."
         ]

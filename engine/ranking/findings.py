@@ -115,7 +115,7 @@ def truth_note(audit: Audit) -> str | None:
 def _about_fit(audit: Audit) -> list[str]:
     if audit.fit.converged:
         return []
-    if not audit.settings.priors and not audit.fit.model.is_spectral:
+    if not audit.settings.priors and not audit.fit.model.scorer:
         return [
             "The fit did not converge. Without priors there is no best fit where an item never "
             "loses or never wins, or a judge is never wrong, so the scores' sizes mean nothing."

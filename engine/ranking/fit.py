@@ -9,7 +9,7 @@ from noisescope.engine.arrays import Floats, Mask, dot
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.centrality import SMOOTHING, rank_centrality
 from noisescope.engine.ranking.contests import Contests
-from noisescope.engine.ranking.models import MODELS, SCALED, Model
+from noisescope.engine.ranking.models import MODELS, Model
 from noisescope.engine.ranking.objective import Objective, Prior
 from noisescope.engine.ranking.settings import Settings
 
@@ -40,13 +40,13 @@ class Fit:
     def typical_quality(self) -> float:
         """The median judge's |γ|. Scores times this are that judge's log-odds."""
         active = self.quality[self.contests.votes_cast > 0]
-        if self.model.link is not SCALED or not len(active):
+        if not self.model.link.scales_gap or not len(active):
             return 1.0
         return max(float(np.median(np.abs(active))), 0.05)
 
     def turned_round(self) -> "Fit":
         """The mirror image, which explains the votes exactly as well."""
-        quality = -self.quality if self.model.link is SCALED else 1 - self.quality
+        quality = -self.quality if self.model.link.scales_gap else 1 - self.quality
         return replace(self, scores=-self.scores, quality=quality)
 
 
@@ -62,9 +62,8 @@ def fit_model(
     weights = contests.capping_weights() if capped else np.ones(contests.n_judges)
     if (weights < 1).any():
         contests = contests.weighted(weights)
-    if model.is_spectral:
-        smoothing = SMOOTHING if settings.priors or not contests.has_finite_maximum else 0
-        scores, settled = rank_centrality(contests, smoothing, 20 * _MOST_STEPS, progress)
+    if model.scorer:
+        scores, settled = model.scorer(contests, settings.priors, progress)
         return Fit(model, contests, weights, scores, np.ones_like(weights), None, settled)
 
     x = np.concatenate([_start(contests, settings, progress), np.full(len(weights), model.start)])
@@ -120,7 +119,7 @@ def _choose_prior(objective: Objective, x: Floats, progress: Progress) -> tuple[
         (scores, quality), (of_scores, of_quality) = objective.unpack(x), objective.information(x)
         evidence = -trace[-1] - _occam(of_scores, old.score_sd)
         quality_sd = old.quality_sd
-        if objective.model.weighs_judges and objective.model.link is SCALED:
+        if objective.model.fits_gamma:
             evidence -= _occam(of_quality, quality_sd)
             quality_sd = _spread(quality - 1, of_quality, quality_sd, 0.5, QUALITY_SD_RANGE)
         if evidence < best[0] - _EVIDENCE_SLACK:
@@ -234,7 +233,7 @@ def _runs_away(objective: Objective, x: Floats) -> bool:
     voted_on = objective.contests.per_item(objective.contests.total) > 0
     if (objective.information(x)[0][voted_on] < 1e-2).any():
         return True
-    if not objective.model.weighs_judges or objective.model.link is not SCALED:
+    if not objective.model.fits_gamma:
         return False
     scores, quality = objective.unpack(x)
     contests = objective.contests

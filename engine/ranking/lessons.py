@@ -30,7 +30,7 @@ class Scene:
 def convergence_of(audit: Audit, progress: Progress) -> Chart:
     """The audit's own fit, run again from its start with the priors that it chose."""
     model = audit.fit.model
-    if model.is_spectral:
+    if model.scorer:
         raise InputError(f"{model.label} has no optimiser, so there is nothing to plot.")
     fit = fit_model(
         Contests.of(audit.votes.take(audit.used)), audit.settings, audit.fit.prior, progress

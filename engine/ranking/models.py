@@ -14,7 +14,13 @@ import numpy as np
 from scipy.special import expit
 
 from noisescope.engine.arrays import Floats, dot
+from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.centrality import settled_walk
+from noisescope.engine.ranking.contests import Contests
 
+Chance = Callable[[Floats, Floats], Floats]
+Slopes = Callable[[Floats, Floats], tuple[Floats, Floats]]
+Penalty = Callable[[Floats, float], tuple[float, Floats, Floats]]
 Pullback = Callable[[Floats], Floats]
 
 
@@ -25,12 +31,30 @@ class Link:
     `loss(gap, q, wins, total)` returns −ln likelihood, and its derivatives by each gap and each q.
     `slopes(gap, q)` returns the derivatives of the log-odds, for curvatures.
     `penalty(q, spread)` returns −ln prior, and its first two derivatives by each q.
+    With `scales_gap`, q is a γ that multiplies the gap. Otherwise it is a share of honest votes.
     """
 
-    chance: Callable[[Floats, Floats], Floats]
+    chance: Chance
     loss: Callable[[Floats, Floats, Floats, Floats], tuple[float, Floats, Floats]]
-    slopes: Callable[[Floats, Floats], tuple[Floats, Floats]]
-    penalty: Callable[[Floats, float], tuple[float, Floats, Floats]]
+    slopes: Slopes
+    penalty: Penalty
+    scales_gap: bool = True
+
+    @classmethod
+    def of(
+        cls, chance: Chance, slopes: Slopes, penalty: Penalty, *, scales_gap: bool = True
+    ) -> "Link":
+        """With the loss that follows from `chance`, which must stay between 0 and 1."""
+
+        def loss(
+            gap: Floats, q: Floats, wins: Floats, total: Floats
+        ) -> tuple[float, Floats, Floats]:
+            won, (by_gap, by_q) = chance(gap, q), slopes(gap, q)
+            value = -dot(wins, np.log(won)) - dot(total - wins, np.log1p(-won))
+            excess = total * won - wins
+            return value, excess * by_gap, excess * by_q
+
+        return cls(chance, loss, slopes, penalty, scales_gap)
 
 
 def _scaled_loss(
@@ -59,16 +83,6 @@ def _mixed_slopes(gap: Floats, eta: Floats) -> tuple[Floats, Floats]:
     return (2 * eta - 1) * honest * (1 - honest) / variance, (2 * honest - 1) / variance
 
 
-def _mixed_loss(
-    gap: Floats, eta: Floats, wins: Floats, total: Floats
-) -> tuple[float, Floats, Floats]:
-    chance = _mixed_chance(gap, eta)
-    loss = -dot(wins, np.log(chance)) - dot(total - wins, np.log1p(-chance))
-    by_gap, by_eta = _mixed_slopes(gap, eta)
-    excess = total * chance - wins
-    return loss, excess * by_gap, excess * by_eta
-
-
 def _beta_penalty(eta: Floats, spread: float) -> tuple[float, Floats, Floats]:
     """Beta(3, 1): as if each judge had already cast two honest votes."""
     return -2 * float(np.log(eta).sum()), -2 / eta, 2 / eta**2
@@ -80,7 +94,7 @@ SCALED = Link(
     lambda gap, gamma: (gamma, gap),
     _normal_penalty,
 )
-MIXED = Link(_mixed_chance, _mixed_loss, _mixed_slopes, _beta_penalty)
+MIXED = Link.of(_mixed_chance, _mixed_slopes, _beta_penalty, scales_gap=False)
 
 
 def _fixed(theta: Floats, share: Floats) -> tuple[Floats, Pullback]:
@@ -116,7 +130,11 @@ def _inverse(power: int) -> Callable[[Floats, Floats], tuple[Floats, Pullback]]:
 
 @dataclass(frozen=True)
 class Model:
-    """`parameters(θ, share)` turns the optimiser's θ into each judge's q, with the chain rule."""
+    """`parameters(θ, share)` turns the optimiser's θ into each judge's q, with the chain rule.
+
+    A model with no likelihood to descend has `scorer(contests, priors, progress)` instead. It
+    returns the scores as log-odds, and whether they settled.
+    """
 
     key: str
     label: str
@@ -125,12 +143,16 @@ class Model:
     link: Link = SCALED
     start: float = 1.0
     bounds: tuple[float, float] | None = None
-    is_spectral: bool = False
     power: int = 0  # γ = 1/θ^power, where the optimiser does not move q itself.
+    scorer: Callable[[Contests, bool, Progress], tuple[Floats, bool]] | None = None
 
     @property
     def weighs_judges(self) -> bool:
         return self.parameters is not _fixed
+
+    @property
+    def fits_gamma(self) -> bool:
+        return self.weighs_judges and self.link.scales_gap
 
     @property
     def reverses_judges(self) -> bool:
@@ -153,6 +175,6 @@ MODELS = {
             bounds=(1e-6, 1.0),
         ),
         Model("btl", "BTL", "Every vote counts the same"),
-        Model("rank-centrality", "Rank Centrality", "A walk towards winners", is_spectral=True),
+        Model("rank-centrality", "Rank Centrality", "A walk towards winners", scorer=settled_walk),
     )
 }

@@ -33,7 +33,7 @@ def test_plain_btl_matches_bradleyterry2(data, reference):
     )
 
 
-@pytest.mark.parametrize("model", [key for key in MODELS if not MODELS[key].is_spectral])
+@pytest.mark.parametrize("model", [key for key in MODELS if not MODELS[key].scorer])
 def test_gradients_match_finite_differences(model):
     objective = Objective(Contests.of(CROWD.votes), MODELS[model], Prior(1.3, 0.6))
     rng = np.random.default_rng(0)
