@@ -1,6 +1,6 @@
 """Rankings from pairwise votes, and an audit of the judges who cast them.
 
-files -> Votes -> Contests -> Fit -> Standings and Grades, together an Audit -> findings
+files -> Votes -> Contests -> Fit -> Standings and Grades, together an Audit -> findings, cautions
 """
 
 from noisescope.engine.ranking.audit import Audit, audit_votes

@@ -47,8 +47,8 @@ def advise(grades: Grades, judge: int) -> Advice:
         return Advice(
             "retrain",
             "They tell the items apart, but pick the one that the others find worse. "
-            "Check that they "
-            "understood the question. On a matter of taste, this can be an honest minority view.",
+            "Check that they understood the question. "
+            "On a matter of taste, this can be an honest minority view.",
         )
     if verdict is Verdict.ONE_SIDED and quality.low[judge] > 0:
         return Advice(
@@ -72,8 +72,7 @@ def advise(grades: Grades, judge: int) -> Advice:
         return Advice(
             "leave-out",
             "Their votes say little about what the others see. On a matter of taste, "
-            "that can be an "
-            "honest minority view: look at their votes first.",
+            "that can be an honest minority view: look at their votes first.",
         )
     if grades.accuracy.clearly_fails[judge]:
         return Advice("retrain", "They did clearly worse than the others on the known answers.")

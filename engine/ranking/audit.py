@@ -37,6 +37,11 @@ class Audit:
         return self.votes.take(~self.left_out[self.votes.judge])
 
     @property
+    def contests(self) -> Contests:
+        """What the ranking was fitted to, before any dominant judge was weighed down."""
+        return Contests.of(self.votes.take(self.used))
+
+    @property
     def votes_used(self) -> float:
         return float(self.votes.count[self.used].sum())
 
@@ -90,17 +95,17 @@ def audit_votes(
     without = _without(contests, grades.flagged & ~left_out, fit, settings, progress)
     plain_ranks = ranks(plain.scores, contests.groups)
     return Audit(
-        votes,
-        settings,
-        known,
-        left_out,
-        trusted,
-        used,
-        fit,
-        Standings.of(fit),
-        grades,
-        plain_ranks,
-        without,
+        votes=votes,
+        settings=settings,
+        known=known,
+        left_out=left_out,
+        trusted=trusted,
+        used=used,
+        fit=fit,
+        standings=Standings.of(fit),
+        grades=grades,
+        plain_ranks=plain_ranks,
+        ranks_without_flagged=without,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.ranking.files.survey import survey_pairs
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
-from noisescope.engine.tables import Question, column_key
+from noisescope.engine.tables import column_key
 from noisescope.engine.tables.dates import holds_dates, read_dates
 from noisescope.engine.tables.names import MISSING, Coded, in_natural_order, read_names, tidy_name
 from noisescope.engine.tables.numbers import read_numbers
@@ -48,10 +49,13 @@ def labels(votes: Votes, column_of: Callable[[VoteFile], str | None]) -> Coded:
     return Coded(names, codes)
 
 
-def values_of(votes: Votes, column: str) -> Coded:
-    def column_of(file: VoteFile) -> str | None:
-        return next((c for c in other_columns(file) if column_key(c) == column_key(column)), None)
+def spelled_in(file: VoteFile, column: str) -> str | None:
+    """One of the filter columns, as a file has it."""
+    return next((c for c in other_columns(file) if column_key(c) == column_key(column)), None)
 
+
+def values_of(votes: Votes, column: str) -> Coded:
+    column_of = partial(spelled_in, column=column)
     if not any(map(column_of, votes.files)):
         others = listed([quoted(name) for name in filter_columns(votes)], most=20) or "none"
         raise InputError(f"There is no column {quoted(column)} to filter by. There are: {others}.")
@@ -99,7 +103,7 @@ def _numbers(votes: Votes, read: Callable[[VoteFile], Floats | None]) -> Floats:
         file, rows = votes.files[index], votes.file == index
         try:
             values = read(file)
-        except Question:  # An ambiguous side column is left unshown rather than guessed at.
+        except InputError:  # An ambiguous side column is left unshown rather than guessed at.
             continue
         if values is not None:
             found[rows] = values[file.place[votes.entry[rows]]]

@@ -56,8 +56,7 @@ def held_out_log_loss(votes: Votes, settings: Settings, progress: Progress = UNW
 
 def _fold_counts(votes: Votes) -> Floats:
     """Folds × votes: how much of each vote's count each fold holds. Row order plays no part."""
-    winner = np.where(votes.outcome == 1, votes.left, votes.right)
-    loser = votes.left + votes.right - winner
+    winner, loser = votes.winners_and_losers
     order: Ints = np.lexsort((votes.count, loser, winner, votes.judge))
     whole = np.ceil(votes.count[order]).astype(np.int64)
     drawn = np.random.default_rng(0).multinomial(whole, np.full(FOLDS, 1 / FOLDS)).T

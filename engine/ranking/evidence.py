@@ -1,55 +1,23 @@
 """The evidence behind one judge's verdict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from noisescope.engine.arrays import Floats, Ints, Mask, dot
-from noisescope.engine.phrases import counted
+from noisescope.engine.arrays import Floats, Mask, dot
+from noisescope.engine.phrases import signed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking import columns
 from noisescope.engine.ranking.advice import Advice, advise
 from noisescope.engine.ranking.audit import Audit
-from noisescope.engine.ranking.files.merge import file_labels
 from noisescope.engine.ranking.outside import softened
-from noisescope.engine.ranking.quality import estimate_quality
+from noisescope.engine.ranking.periods import Period, quality_over_time
 from noisescope.engine.ranking.settings import Settings
+from noisescope.engine.ranking.surprises import Surprise, surprising_votes
 from noisescope.engine.ranking.votes import Votes
-from noisescope.engine.tables.names import MISSING
 
-MOST_SURPRISES = 8
-MOST_PERIODS = 12
-
-
-@dataclass(frozen=True)
-class Surprise:
-    """A vote that a typical judge would rarely cast, and what others said about the same pair."""
-
-    winner: str
-    loser: str
-    chance: float
-    agreed: float
-    opposed: float
-    tied: float
-    same_task: bool  # The counts are from this very task, not just this pair of items.
-    place: str
-    details: tuple[tuple[str, str], ...]
-
-    @property
-    def others(self) -> str:
-        counts = ((self.opposed, "opposed"), (self.agreed, "agreed"), (self.tied, "tied"))
-        said = ", ".join(f"{count:,g} {verb}" for count, verb in counts if count)
-        return (said + " (same task)" * self.same_task) or "None saw this pair"
-
-
-@dataclass(frozen=True)
-class Period:
-    label: str
-    votes: float
-    quality: float
-    low: float
-    high: float
+__all__ = ["Evidence", "Period", "Surprise", "judge_evidence"]
 
 
 @dataclass(frozen=True)
@@ -75,8 +43,8 @@ def judge_evidence(audit: Audit, judge: int, progress: Progress = UNWATCHED) -> 
     infit = _infit(votes, chance, own & compared)
     plain = (*_record(audit, judge, own, compared), *_habits(audit, judge, own))
     expert = (*([_infit_sentence(infit)] if infit is not None else []), *_weight(audit, judge))
-    surprises = _surprises(audit, chance, own)
-    periods = _periods(audit, np.flatnonzero(own & votes.decisive), progress)
+    surprises = surprising_votes(audit, chance, own)
+    periods = quality_over_time(audit, np.flatnonzero(own & votes.decisive), progress)
     return Evidence(judge, advise(audit.grades, judge), plain, expert, infit, surprises, periods)
 
 
@@ -119,10 +87,8 @@ def _habits(audit: Audit, judge: int, own: Mask) -> list[str]:
             f"On these pairs, {sides.expected_left[judge] / shown:.0%} would be expected."
         )
     if not votes.decisive.all():
-        ties, others = (
-            _share(votes, ~votes.decisive, own),
-            _against(_share(votes, ~votes.decisive, ~own)),
-        )
+        ties = _share(votes, ~votes.decisive, own)
+        others = _against(_share(votes, ~votes.decisive, ~own))
         facts.append(f"Called a tie in {ties:.0%} of votes{others}.")
     times = columns.seconds(votes)
     timed = np.isfinite(times)
@@ -143,7 +109,7 @@ def _weight(audit: Audit, judge: int) -> list[str]:
         return [
             f"In the ranking, {model.label} takes {fitted:.0%} of their votes to be honest (η)."
         ]
-    gamma = f"{round(fitted / audit.fit.typical_quality, 2) + 0.0:.2f}".replace("-", "−")
+    gamma = signed(fitted / audit.fit.typical_quality)
     return [f"In the ranking, {model.label} gives their votes the weight γ = {gamma}."]
 
 
@@ -159,76 +125,3 @@ def _infit_sentence(infit: float) -> str:
         f"Infit {infit:.2f}, where 1 is as predictable as a typical judge, and higher is "
         "more erratic."
     )
-
-
-def _surprises(audit: Audit, chance: Floats, own: Mask) -> tuple[Surprise, ...]:
-    votes = audit.votes
-    likelihood = np.where(votes.outcome == 1, chance, 1 - chance)
-    rows = np.flatnonzero(own & votes.decisive & (likelihood < 0.45))
-    rows = rows[np.argsort(likelihood[rows].round(9), kind="stable")][:MOST_SURPRISES]
-    tasks = columns.labels(votes, lambda file: file.reading.task).codes
-    found = []
-    for row in rows.tolist():
-        ends = votes.left[row], votes.right[row]
-        winner, loser = ends if votes.outcome[row] == 1 else ends[::-1]
-        forward = (votes.left == winner) & (votes.right == loser)
-        others = (forward | (votes.left == loser) & (votes.right == winner)) & ~own
-        on_task = others & (tasks == tasks[row]) & (tasks != MISSING)
-        among = on_task if on_task.any() else others
-        won = np.where(forward, votes.outcome, 1 - votes.outcome)[among]
-        agreed, opposed, tied = (
-            float(votes.count[among][won == each].sum()) for each in (1, 0, 0.5)
-        )
-        names = votes.items[winner], votes.items[loser]
-        counts = agreed, opposed, tied
-        found.append(
-            Surprise(
-                *names, float(likelihood[row]), *counts, bool(on_task.any()), *_origin(votes, row)
-            )
-        )
-    return tuple(found)
-
-
-def _origin(votes: Votes, vote: int) -> tuple[str, tuple[tuple[str, str], ...]]:
-    """Where a vote stands in its file, and what else that row holds."""
-    if not votes.files:
-        return f"vote {votes.entry[vote] + 1}", ()
-    file, entry = votes.files[votes.file[vote]], votes.entry[vote]
-    cells = (
-        (name, file.table.text(name)[int(file.place[entry])])
-        for name in columns.other_columns(file)
-    )
-    row = f"row {file.tally.rows[entry]}"
-    place = row if len(votes.files) == 1 else f"{file.name}, {row}"
-    return place, tuple((name, cell) for name, cell in cells if cell)
-
-
-def _periods(audit: Audit, rows: Ints, progress: Progress) -> tuple[Period, ...]:
-    if len(rows) < 2 or audit.grades.consensus == "none":
-        return ()
-    labels, part = _split(audit.votes.take(rows))
-    graded = replace(audit.grades.graded.take(rows), judge=part)
-    quality = estimate_quality(graded, len(labels), progress)
-    cast = np.bincount(part, graded.total)
-    return tuple(Period(label, float(cast[n]), *quality[n]) for n, label in enumerate(labels))
-
-
-def _split(votes: Votes) -> tuple[list[str], Ints]:
-    """One judge's votes by file, else by date, else into the halves of the file's order."""
-    files, part = np.unique(votes.file, return_inverse=True)
-    if len(files) > 1:
-        names = file_labels(votes.files)
-        return [names[index] for index in files], part
-    days = columns.days(votes)
-    if np.isfinite(days).all():
-        dates = np.floor(days).astype(np.int64)
-        weeks = (dates - (dates + 3) % 7).astype("datetime64[D]")  # Each week's Monday.
-        each_day = dates.astype("datetime64[D]")
-        by_month, by_year = each_day.astype("datetime64[M]"), each_day.astype("datetime64[Y]")
-        for prefix, starts in (("", each_day), ("Week of ", weeks), ("", by_month), ("", by_year)):
-            distinct, part = np.unique(starts, return_inverse=True)
-            if 1 < len(distinct) <= MOST_PERIODS:
-                return [f"{prefix}{start}" for start in distinct], part
-    later = (np.arange(len(votes)) >= len(votes) / 2).astype(np.int64)
-    sizes = np.bincount(later)
-    return [f"First {counted(sizes[0], 'row')}", f"Last {counted(sizes[1], 'row')}"], later

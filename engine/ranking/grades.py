@@ -98,18 +98,18 @@ def grade_judges(
     chance = _chance_flags(everything.take(decisive), sided[decisive], n, comparable, progress)
     total = sums(votes.judge, votes.count, n)
     return Grades(
-        total,
-        cast,
-        quality,
-        verdicts,
-        borderline,
-        sides,
-        accuracy,
-        everything,
-        consensus,
-        anchored,
-        turned,
-        chance,
+        votes=total,
+        decisive=cast,
+        quality=quality,
+        verdicts=verdicts,
+        borderline=borderline,
+        sides=sides,
+        accuracy=accuracy,
+        graded=everything,
+        consensus=consensus,
+        anchored=anchored,
+        turned=turned,
+        chance_flags=chance,
     )
 
 

@@ -9,9 +9,8 @@ from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.ranking.fit import Fit
 
 Z95 = 1.959964
-DENSE_ITEMS = (
-    2500  # Past this, the covariance matrix is not formed: only its diagonal is estimated.
-)
+# Past this, the covariance matrix is not formed: only its diagonal is estimated.
+DENSE_ITEMS = 2500
 FEWEST_CLUSTERS = 10
 _FLAT_PRECISION = 1e-6  # Stands in for a prior, so that an unbeaten item's interval is finite.
 

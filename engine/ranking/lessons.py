@@ -13,7 +13,6 @@ from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.audit import Audit
-from noisescope.engine.ranking.contests import Contests
 from noisescope.engine.ranking.crowd import Recipe
 from noisescope.engine.ranking.fit import Fit, fit_model
 from noisescope.engine.ranking.models import SCALED
@@ -32,9 +31,7 @@ def convergence_of(audit: Audit, progress: Progress) -> Chart:
     model = audit.fit.model
     if model.scorer:
         raise InputError(f"{model.label} has no optimiser, so there is nothing to plot.")
-    fit = fit_model(
-        Contests.of(audit.votes.take(audit.used)), audit.settings, audit.fit.prior, progress
-    )
+    fit = fit_model(audit.contests, audit.settings, audit.fit.prior, progress)
     outcome = (
         f"converged in {counted(len(fit.trace) - 1, 'step')}"
         if fit.converged
@@ -112,7 +109,7 @@ def _crossing_zero(audit: Audit, progress: Progress) -> Chart:
 
 
 def _starts(audit: Audit, progress: Progress) -> Chart:
-    contests = Contests.of(audit.votes.take(audit.used))
+    contests = audit.contests
     settings = {
         "From Rank Centrality": Settings(start="rank-centrality"),
         "From a random start": Settings(start="random"),
@@ -124,7 +121,7 @@ def _starts(audit: Audit, progress: Progress) -> Chart:
 
 
 def _priors(audit: Audit, progress: Progress) -> Chart:
-    contests = Contests.of(audit.votes.take(audit.used))
+    contests = audit.contests
     series = []
     for name, priors in (("With priors", True), ("Without", False)):
         scores = fit_model(contests, Settings("btl", priors=priors), progress=progress).scores

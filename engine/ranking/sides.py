@@ -39,16 +39,15 @@ def records_sides(votes: Votes) -> Mask:
     n = len(votes.items)
     forward = votes.left < votes.right
     pair = np.minimum(votes.left, votes.right) * n + np.maximum(votes.left, votes.right)
-    layouts = [file.reading.layout for file in votes.files] or ["left-right"]
-    usable = np.array([layout in ("left-right", "survey") for layout in layouts])
+    usable = np.array([file.reading.has_sides for file in votes.files] or [True])
     if not usable.any():
         return np.zeros(len(votes), dtype=bool)
     keys, index, times = np.unique(
         votes.file * n * n + pair, return_inverse=True, return_counts=True
     )
     forwards, file = sums(index, forward.astype(float)), keys // (n * n)
-    repeated = np.bincount(file[times > 1], minlength=len(layouts))
-    shuffled = np.bincount(file[(forwards > 0) & (forwards < times)], minlength=len(layouts))
+    repeated = np.bincount(file[times > 1], minlength=len(usable))
+    shuffled = np.bincount(file[(forwards > 0) & (forwards < times)], minlength=len(usable))
     usable &= (shuffled > 0) & (shuffled >= _LEAST_SHUFFLED * repeated)
     return np.asarray(usable[votes.file])
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking import columns, findings
+from noisescope.engine.ranking import columns
 from noisescope.engine.ranking.advice import Action
 from noisescope.engine.ranking.audit import Audit, audit_votes
+from noisescope.engine.ranking.cautions import cautions
 from noisescope.engine.ranking.comparison import kendall_tau
 from noisescope.engine.ranking.crowd import PaperRecipe, Recipe, simulate
 from noisescope.engine.ranking.files.drafts import Listings
@@ -93,9 +94,9 @@ class Analysis:
     truth: Truth | None
     yardstick: Known | None
     tau: float | None
-    filter_columns: tuple[str, ...]
-    filter_values: tuple[str, ...]
     cautions: tuple[str, ...]
+    filter_columns: tuple[str, ...] = ()
+    filter_values: tuple[str, ...] = ()
 
     @classmethod
     def of_audit(cls, audit: Audit, *, merge_case: bool = False) -> "Analysis":
@@ -113,7 +114,7 @@ class Analysis:
             trusted=trusted,
         )
         tau = kendall_tau(audit.standings.scores, votes, audit.known)
-        return cls(study, audit, None, audit.known, tau, (), (), tuple(findings.cautions(audit)))
+        return cls(study, audit, None, audit.known, tau, tuple(cautions(audit)))
 
     @property
     def true_ranks(self) -> Floats | None:
@@ -159,5 +160,5 @@ def analyse(study: Study, progress: Progress = UNWATCHED) -> Analysis:
     )
     tau = kendall_tau(audit.standings.scores, votes, yardstick)
     return Analysis(
-        study, audit, truth, yardstick, tau, filter_columns, values, tuple(findings.cautions(audit))
+        study, audit, truth, yardstick, tau, tuple(cautions(audit)), filter_columns, values
     )

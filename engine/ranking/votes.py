@@ -48,6 +48,12 @@ class Votes:
     def decisive(self) -> Mask:
         return np.asarray(self.outcome != 0.5)
 
+    @property
+    def winners_and_losers(self) -> tuple[Ints, Ints]:
+        """In a tie, the left item and the right."""
+        lost = self.outcome == 0
+        return np.where(lost, self.right, self.left), np.where(lost, self.left, self.right)
+
     def take(self, rows: Mask | Ints) -> "Votes":
         """Some of the votes, under the same names."""
         fields = ("left", "right", "judge", "outcome", "count", "file", "entry")

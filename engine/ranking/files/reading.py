@@ -42,6 +42,10 @@ class Reading:
         return self.layout in ("matrix", "matrix-transposed")
 
     @property
+    def has_sides(self) -> bool:
+        return self.layout in ("left-right", "survey")
+
+    @property
     def columns(self) -> list[str]:
         """Every column that has a role."""
         singles = (getattr(self, role) for role in SINGLE_ROLES)

@@ -22,7 +22,7 @@ from noisescope.engine.document import (
 from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import counted, listed, signed
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking import findings
+from noisescope.engine.ranking import cautions, findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
 from noisescope.engine.ranking.audit import Audit
 from noisescope.engine.ranking.evidence import judge_evidence
@@ -82,7 +82,7 @@ def _finding(analysis: Analysis, coded: bool) -> Iterator[Block]:
     yield Finding(findings.headline(audit, for_auditor=False))
     simulated = ["These votes are simulated: no real person cast them."] * (not votes.files)
     for warning in first_of(
-        [*simulated, *votes.warnings, *findings.warnings(audit)], 5, "warnings are in the notes"
+        [*simulated, *votes.warnings, *cautions.warnings(audit)], 5, "warnings are in the notes"
     ):
         yield Finding(warning, warns=True)
     scope = (
@@ -174,7 +174,7 @@ def _decided(analysis: Analysis, judge: int) -> str:
 
 def _entry(analysis: Analysis, judge: int, coded: bool, progress: Progress) -> Iterator[Block]:
     audit, name = analysis.audit, analysis.audit.votes.judges[judge]
-    evidence, advice = judge_evidence(audit, judge, progress), advise(audit.grades, judge)
+    evidence = judge_evidence(audit, judge, progress)
     is_flagged = audit.grades.verdict(judge).is_flag
     tone = "caution" if audit.grades.borderline[judge] else "problem" if is_flagged else "muted"
     yield Heading(entries.called(name), True, entries.verdict_text(audit, judge), tone)
@@ -188,7 +188,7 @@ def _entry(analysis: Analysis, judge: int, coded: bool, progress: Progress) -> I
         "Quality over time": "\n".join(first_of(periods, 12, "are not shown"))
         if periods[1:]
         else "",
-        "Suggested": f"{advice.step}. {advice.reason}",
+        "Suggested": f"{evidence.advice.step}. {evidence.advice.reason}",
         "Auditor's decision": _decided(analysis, judge) or "None recorded",
         "Auditor's note": analysis.study.decision(name).note,
     }

@@ -14,7 +14,7 @@ from itertools import count
 import polars as pl
 
 from noisescope.engine.phrases import counted
-from noisescope.engine.ranking import findings
+from noisescope.engine.ranking.cautions import cautions
 from noisescope.engine.ranking.files.merge import file_labels, merge
 from noisescope.engine.ranking.files.reading import Reading
 from noisescope.engine.ranking.files.vote_file import VoteFile
@@ -98,8 +98,7 @@ def with_codes(analysis: Analysis) -> Analysis:
             if name in codes and decision.action
         },
     )
-    cautions = tuple(findings.cautions(audit))
-    return Analysis(study, audit, analysis.truth, None, analysis.tau, (), (), cautions)
+    return Analysis(study, audit, analysis.truth, None, analysis.tau, tuple(cautions(audit)))
 
 
 def _coded(names: Collection[str], codes: Mapping[str, str]) -> frozenset[str]:

@@ -15,7 +15,6 @@ from noisescope.engine.document import (
     today,
 )
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking.advice import advise
 from noisescope.engine.ranking.audit import Audit
 from noisescope.engine.ranking.evidence import judge_evidence
 from noisescope.engine.ranking.reports import judge_entries as entries
@@ -78,7 +77,7 @@ def _blocks(audit: Audit, judge: int, progress: Progress) -> Iterator[Block]:
     found, step = _MESSAGES[grades.verdict(judge)]
     if grades.borderline[judge]:
         found += " The evidence is thin, so this may be chance."
-    elif grades.verdict(judge) is Verdict.UNSURE and advise(grades, judge).action == "retrain":
+    elif grades.verdict(judge) is Verdict.UNSURE and evidence.advice.action == "retrain":
         step = (
             "Please pick one item whenever you can: ties alone say nothing about your judgement."
             if grades.decisive[judge] == 0

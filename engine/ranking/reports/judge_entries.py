@@ -6,8 +6,9 @@ from noisescope.engine.document import Field, Listing, shortened
 from noisescope.engine.gauge import Mark
 from noisescope.engine.phrases import counted, signed
 from noisescope.engine.ranking.audit import Audit
-from noisescope.engine.ranking.evidence import Evidence, Surprise
+from noisescope.engine.ranking.evidence import Evidence
 from noisescope.engine.ranking.gauges import QUALITY_SCALE, verdict_tone
+from noisescope.engine.ranking.surprises import Surprise
 
 QUALITY_EXPLAINED = (
     "Quality says how closely a judge's votes follow everyone else's: 1 is the typical judge, 0 is "

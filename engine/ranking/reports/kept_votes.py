@@ -36,18 +36,18 @@ def export_votes(
 
 def _has_sides(votes: Votes) -> bool:
     """Sides that were never on a screen would make a judge look one-sided in the next audit."""
-    layouts = {file.reading.layout for file in votes.files}
-    return layouts <= {"left-right", "survey"} and len(np.unique(records_sides(votes))) == 1
+    sided = all(file.reading.has_sides for file in votes.files)
+    return sided and len(np.unique(records_sides(votes))) == 1
 
 
 def _outcomes(votes: Votes, *, sided: bool) -> dict[str, NDArray[Any]]:
     items = np.array(votes.items, object)
-    left, right = items[votes.left], items[votes.right]
     if sided:
+        left, right = items[votes.left], items[votes.right]
         answers = np.array(["right", "tie", "left"], object)
         return {"left": left, "right": right, "winner": answers[(2 * votes.outcome).astype(int)]}
-    lost = votes.outcome == 0
-    found = {"winner": np.where(lost, right, left), "loser": np.where(lost, left, right)}
+    winners, losers = votes.winners_and_losers
+    found = {"winner": items[winners], "loser": items[losers]}
     return found if votes.decisive.all() else found | {"tie": np.where(votes.decisive, "no", "yes")}
 
 
@@ -55,9 +55,8 @@ def _cells(votes: Votes, name: str) -> NDArray[Any]:
     """As the files have them, and empty for a file without that column."""
     cells = np.full(len(votes), "", object)
     for index, file in enumerate(votes.files):
-        rows = votes.file == index
-        for column in columns.other_columns(file):
-            if column_key(column) == column_key(name):
-                own = file.table.text(column).gather(file.place[votes.entry[rows]])
-                cells[rows] = own.fill_null("").to_numpy()
+        if column := columns.spelled_in(file, name):
+            rows = votes.file == index
+            own = file.table.text(column).gather(file.place[votes.entry[rows]])
+            cells[rows] = own.fill_null("").to_numpy()
     return cells
