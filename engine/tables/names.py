@@ -45,12 +45,14 @@ class Coded:
     def used(self) -> list[str]:
         seen = np.zeros(len(self.names) + 1, dtype=bool)
         seen[self.codes] = True
-        return [self.names[index] for index in np.flatnonzero(seen[:MISSING])]
+        return [self.names[index] for index in np.flatnonzero(seen[:MISSING]).tolist()]
 
 
 def tidy_name(text: str) -> str:
     """A name without the differences that nobody can see."""
-    return " ".join(unicodedata.normalize("NFC", text.translate(_UNSEEN)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text.translate(_UNSEEN))
+    return " ".join(text.split())
 
 
 def read_names(*columns: pl.Series) -> list[Coded]:
@@ -74,6 +76,8 @@ def read_names(*columns: pl.Series) -> list[Coded]:
 
 def dropped_decimals(pools: Sequence[set[str]]) -> dict[str, str]:
     """Where `read_names` made "2" of "2.0" in one pool and not in another, how to rejoin them."""
+    if len(pools) < 2:
+        return {}
     kept = {whole[1]: name for pool in pools for name in pool if (whole := _WHOLE.fullmatch(name))}
     return {
         short: long
@@ -86,7 +90,9 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
     """Distinct names, with "Essay 9" before "Essay 10"."""
 
     def key(name: str) -> tuple[str, str]:
-        return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.casefold()), name
+        parts = _DIGITS.split(name.casefold())
+        parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
+        return "".join(parts), name
 
     return sorted(set(names), key=key)
 

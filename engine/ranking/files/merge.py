@@ -103,7 +103,10 @@ def _pool(
 ) -> tuple[tuple[str, ...], dict[str, str], list[tuple[str, ...]]]:
     """The names in use, how to respell some, and the groups that differ only in capitals."""
     used = [{name for column in columns for name in column.used()} for columns in by_file]
-    names = in_natural_order(name for each in used for name in each)
+    if len(by_file) == 1:  # Its names are in order already, and sorting many is slow.
+        names = [name for name in by_file[0][0].names if name in used[0]]
+    else:
+        names = in_natural_order(name for each in used for name in each)
     variants = case_variants(names)
     spelling = dropped_decimals(used)
     if merge_case and variants:
