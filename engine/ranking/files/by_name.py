@@ -27,7 +27,7 @@ def by_name(table: Table) -> Proposal | None:
     own = [column for column in table.columns if vocabulary.prefix(column) not in ("input", "data")]
     outcomes = find_pairs(own, vocabulary.OUTCOMES)
     with_sides = _left_right(table, sides, boxes) if sides else None
-    if not outcomes:
+    if not outcomes or (with_sides and _outcome_names(table, outcomes[0]) == {"left", "right"}):
         return with_sides
     if with_sides is None or with_sides.doubt or _only_describes(table, sides[0], outcomes[0]):
         return _winner_loser(table, outcomes)
@@ -38,9 +38,13 @@ def _only_describes(table: Table, sides: Pair, outcome: Pair) -> bool:
     """In `winner, loser, score1, score2`, the winner is an item, not a choice between scores."""
     if sides.merit or names_winner(table, outcome.first, sides.first, sides.second):
         return False
+    return len(_outcome_names(table, outcome)) > 2 and not _is_one_off_text(table, outcome)
+
+
+def _outcome_names(table: Table, outcome: Pair) -> set[str]:
+    """What a winner's and a loser's column hold: items, or else the sides of another pair."""
     cells = {*top_cells(table, outcome.first), *top_cells(table, outcome.second)}
-    items = {*map(column_key, cells)} - {"", *vocabulary.TIES, *vocabulary.SKIPS}
-    return len(items) > 2 and not _is_one_off_text(table, outcome)
+    return {*map(column_key, cells)} - {"", *vocabulary.TIES, *vocabulary.SKIPS}
 
 
 def _tick_boxes(table: Table) -> tuple[str, ...]:

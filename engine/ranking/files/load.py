@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking.files.clues import (
-    optional_roles,
-)
+from noisescope.engine.ranking.files.clues import optional_roles
 from noisescope.engine.ranking.files.drafts import Draft, open_sources
 from noisescope.engine.ranking.files.memory import carry_over
 from noisescope.engine.ranking.files.merge import merge
@@ -69,7 +67,7 @@ def _complete(given: Reading, table: Table) -> Proposal:
     """Lay what the caller said over what the table itself shows."""
     given = carry_over(given, table)
     try:
-        found = recognise(table)
+        found = recognise(table, given.answer)
     except NotVotes:
         if not (given.first or given.layout):
             raise

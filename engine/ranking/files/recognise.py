@@ -1,10 +1,10 @@
 """Propose how a table should be read, and say so where that is not certain."""
 
+from dataclasses import replace
+
 from noisescope.engine.ranking.files.by_content import by_content
 from noisescope.engine.ranking.files.by_name import by_name
-from noisescope.engine.ranking.files.clues import (
-    optional_roles,
-)
+from noisescope.engine.ranking.files.clues import optional_roles
 from noisescope.engine.ranking.files.matrix import as_matrix
 from noisescope.engine.ranking.files.reading import NotVotes, Proposal, Reading
 from noisescope.engine.ranking.files.second_thoughts import second_thoughts
@@ -12,14 +12,19 @@ from noisescope.engine.ranking.files.survey import as_survey
 from noisescope.engine.tables import Table
 
 
-def recognise(table: Table) -> Proposal:
-    """Raises NotVotes for a table of another kind. The answers' meanings are checked later."""
+def recognise(table: Table, answer: tuple[str, ...] = ()) -> Proposal:
+    """Raises NotVotes for a table of another kind. The answers' meanings are checked later.
+
+    A caller who knows the `answer` columns is spared the doubts that another column would raise.
+    """
     if len(table.columns) < 2:
         raise NotVotes(f"{table.name} has only one column. A vote needs the two items compared.")
     matrix = as_matrix(table)
     if matrix and not matrix.doubt:
         return matrix
     named = by_name(table) if table.has_header else None
+    if named and answer:
+        named = replace(named, reading=replace(named.reading, answer=answer))
     if named and (named.reading.answer or not named.doubt):
         return second_thoughts(table, named)
     return as_survey(table) or matrix or named or by_content(table)

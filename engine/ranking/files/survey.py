@@ -4,10 +4,7 @@ import re
 from collections import Counter
 
 from noisescope.engine.ranking.files import vocabulary
-from noisescope.engine.ranking.files.clues import (
-    first_named,
-    optional_roles,
-)
+from noisescope.engine.ranking.files.clues import first_named, optional_roles
 from noisescope.engine.ranking.files.reading import Proposal, Reading
 from noisescope.engine.ranking.files.second_thoughts import second_thoughts
 from noisescope.engine.tables import Table

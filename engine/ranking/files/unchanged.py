@@ -10,10 +10,7 @@ from noisescope.engine.origin import is_there
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.files.drafts import open_table
 from noisescope.engine.ranking.files.vote_file import VoteFile
-from noisescope.engine.tables import (
-    Pasted,
-    Table,
-)
+from noisescope.engine.tables import Pasted, Table
 
 _hashes: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
 

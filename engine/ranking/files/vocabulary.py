@@ -62,14 +62,17 @@ YES = frozenset({"1", "1.0", "true", "yes", "y", "t", "on", "wahr", "vrai"})
 NO = frozenset({"0", "0.0", "false", "no", "n", "f", "off", "falsch", "faux"})
 
 # Crowd platforms put a prefix before the names that the requester chose.
-_PREFIX = re.compile(r"^\s*(input|answer|output|assignment|golden|hint|data)\s*[.:]", re.IGNORECASE)
+_PREFIXES = "input answer output assignment golden hint data".split()
+_PREFIX = re.compile(rf"^\s*({'|'.join(_PREFIXES)})\s*[.:]", re.IGNORECASE)
 
-HEADER_NAMES = frozenset(
+_BARE_NAMES = (
     [name for names in ROLES.values() for name in names]
     + ANSWERS
     + [word for pair in OUTCOMES for word in pair]
     + ["left", "right", "modela", "modelb", "candidatechosen", "candidatenotchosen"]
 )
+# With their prefixes too, or a row of answers such as "left, right" would look more like a header.
+HEADER_NAMES = frozenset(start + name for start in ("", *_PREFIXES) for name in _BARE_NAMES)
 
 
 def prefix(column: str) -> str:

@@ -232,6 +232,20 @@ def test_giving_the_roles_in_doubt_answers_the_question(write):
         read_votes(path, Reading(judge="teacher"))
 
 
+def test_the_chosen_answer_is_not_reversed_for_another_columns_title(write):
+    path = write("Input.left,Input.right,Answer.worse,Answer.better\nX,Y,right,left\n", "m.csv")
+    assert ballots(read_votes(path, Reading(answer=("Answer.better",)))) == [("m", "X", "Y")]
+    with pytest.raises(Question, match="could be in"):
+        read_votes(path)
+    with pytest.raises(Question, match="may ask for the loser"):
+        read_votes(path, Reading(answer=("Answer.worse",)))
+
+
+def test_a_row_that_says_left_and_right_is_not_the_header(write):
+    text = "INPUT:a,INPUT:b,OUTPUT:result,GOLDEN:result\nX,Y,left,\nY,Z,left,right\nX,Z,right,\n"
+    assert len(read_votes(write(text))) == 3
+
+
 def test_scores_beside_winner_and_loser_are_not_the_items(write):
     votes = read_votes(write("winner,loser,score1,score2\nA,B,3,1\nB,C,2,0\n", "m.csv"))
     assert ballots(votes) == [("m", "A", "B"), ("m", "B", "C")]
