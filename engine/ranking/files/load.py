@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from noisescope.engine.progress import UNWATCHED, Progress
+from noisescope.engine.ranking.files.clues import optional_roles
 from noisescope.engine.ranking.files.drafts import Draft, open_sources
 from noisescope.engine.ranking.files.memory import carry_over
 from noisescope.engine.ranking.files.merge import merge
@@ -17,7 +18,7 @@ from noisescope.engine.ranking.files.reading import (
     Proposal,
     Reading,
 )
-from noisescope.engine.ranking.files.recognise import optional_roles, recognise
+from noisescope.engine.ranking.files.recognise import recognise
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import Pasted, Table, TableOptions
@@ -66,7 +67,7 @@ def _complete(given: Reading, table: Table) -> Proposal:
     """Lay what the caller said over what the table itself shows."""
     given = carry_over(given, table)
     try:
-        found = recognise(table)
+        found = recognise(table, given.answer)
     except NotVotes:
         if not (given.first or given.layout):
             raise
@@ -95,5 +96,5 @@ def _complete(given: Reading, table: Table) -> Proposal:
         reverse=given.reverse or base.reverse,
         **(freed | said),
     )
-    only_lacked_answer = bool(given.answer) and found.about_answer
-    return Proposal(completed, None if settled or only_lacked_answer else found.doubt)
+    answered = found.about <= {*said, *["reverse"] * given.reverse}
+    return Proposal(completed, None if settled or answered else found.doubt)

@@ -42,6 +42,10 @@ class Reading:
         return self.layout in ("matrix", "matrix-transposed")
 
     @property
+    def has_sides(self) -> bool:
+        return self.layout in ("left-right", "survey")
+
+    @property
     def columns(self) -> list[str]:
         """Every column that has a role."""
         singles = (getattr(self, role) for role in SINGLE_ROLES)
@@ -70,7 +74,8 @@ class Proposal:
     reading: Reading
     doubt: str | None = None
     remembered: bool = False
-    about_answer: bool = False  # The doubt is only about which column holds the answer.
+    # The fields of `reading` that the doubt is about. Whoever gives them all has answered it.
+    about: frozenset[str] = frozenset({"layout"})
     far_fetched: bool = False  # Nothing suggests votes, so a folder's scan passes it over.
 
 
