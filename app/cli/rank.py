@@ -17,7 +17,7 @@ from noisescope.engine.ranking import (
     Settings,
     Votes,
     audit_votes,
-    findings,
+    cautions,
     read_known,
     read_votes,
 )
@@ -101,7 +101,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     compared = None
     if arguments.compare:
         compared = compare_models(audit.counted_votes, settings, known, progress=progress)
-    notes = [*votes.notes, *(known.notes if known else ()), *findings.cautions(audit)]
+    notes = [*votes.notes, *(known.notes if known else ()), *cautions.cautions(audit)]
     return audit_output(audit, compared, notes)
 
 

@@ -11,11 +11,13 @@ from noisescope.app.widgets.layouts import at_most, clear, column, row, scrollin
 from noisescope.app.widgets.spelling import widest, with_interval
 from noisescope.app.widgets.table_column import Column
 from noisescope.engine.gauge import Mark
-from noisescope.engine.phrases import counted
+from noisescope.engine.ranking import findings
 from noisescope.engine.ranking.advice import ACTIONS, advise
-from noisescope.engine.ranking.evidence import Evidence, Period, Surprise
+from noisescope.engine.ranking.evidence import Evidence
 from noisescope.engine.ranking.gauges import QUALITY_SCALE
+from noisescope.engine.ranking.periods import Period
 from noisescope.engine.ranking.study import Analysis, Decision, Study
+from noisescope.engine.ranking.surprises import Surprise
 
 
 class JudgeDetail(QWidget):
@@ -94,11 +96,7 @@ class JudgeDetail(QWidget):
         measure = (
             f"Quality {with_interval(*quality[judge])} from " if grades.measured[judge] else ""
         )
-        ties = round(grades.votes[judge] - grades.decisive[judge])
-        cast = counted(
-            round(grades.decisive[judge]), "vote"
-        ) + f", plus {counted(ties, 'tie')}" * bool(ties)
-        self.figures.setText(f"{measure}{cast}{really}")
+        self.figures.setText(f"{measure}{findings.votes_cast(analysis.audit, judge)}{really}")
         advice = advise(grades, judge)
         self.advice.setText(f"Suggested: {advice.step.lower()}. {advice.reason}")
 

@@ -21,7 +21,7 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
-from noisescope.engine.ranking import findings
+from noisescope.engine.ranking import cautions, findings
 from noisescope.engine.ranking.files.drafts import ALL_SHEETS, open_table
 from noisescope.engine.ranking.files.memory import Memory
 from noisescope.engine.ranking.files.recognise import first_guess
@@ -174,7 +174,7 @@ class JudgesTab(Page):
         if partly_read := [file.source for file in votes.files if file.table.alike_sheets]:
             add = partial(self.opener.add, partly_read, TableOptions(ALL_SHEETS))
             remedy = Remedy("Read them all", "Count the votes in the other sheets too", add)
-        warnings = [*votes.warnings, *findings.warnings(analysis.audit)]
+        warnings = [*votes.warnings, *cautions.warnings(analysis.audit)]
         if warnings and warnings != self._warned:
             self.caution.say("\n".join(warnings), remedy)
         elif not warnings:

@@ -37,9 +37,8 @@ class Encoder:
         self._progress = progress
         self.objects: list[dict[str, Any]] = []
         self.members: dict[str, bytes] = {}
-        self._seen: dict[
-            int, tuple[object, Any]
-        ] = {}  # Each is held, so that its id stays its own.
+        # Each object is held, so that its id stays its own.
+        self._seen: dict[int, tuple[object, Any]] = {}
 
     def plain(self, value: Any) -> Any:
         match value:

@@ -17,8 +17,6 @@ from noisescope.engine.ranking.settings import Settings
 from noisescope.engine.ranking.surprises import Surprise, surprising_votes
 from noisescope.engine.ranking.votes import Votes
 
-__all__ = ["Evidence", "Period", "Surprise", "judge_evidence"]
-
 
 @dataclass(frozen=True)
 class Evidence:

@@ -4,8 +4,6 @@ import numpy as np
 
 from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.ranking.audit import Audit
-from noisescope.engine.ranking.cautions import cautions as cautions
-from noisescope.engine.ranking.cautions import warnings as warnings
 from noisescope.engine.ranking.comparison import kendall_tau
 from noisescope.engine.ranking.verdicts import Verdict
 
@@ -101,3 +99,9 @@ SEPARATION_EXPLAINED = (
 def truth_note(audit: Audit) -> str | None:
     tau = kendall_tau(audit.standings.scores, audit.votes, audit.known)
     return None if tau is None else f"Kendall τ against the truth: {tau:.3f}."
+
+
+def votes_cast(audit: Audit, judge: int) -> str:
+    decisive = audit.grades.decisive[judge]
+    ties = round(audit.grades.votes[judge] - decisive)
+    return counted(round(decisive), "vote") + f", plus {counted(ties, 'tie')}" * bool(ties)

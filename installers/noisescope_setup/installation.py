@@ -17,7 +17,10 @@ from noisescope_setup.runtime import Layer, Receipt, Runtime
 
 _NAMES = {Layer.BASE: "Noisescope", Layer.TORCH: "PyTorch"}
 # Importing proves the layer, and writes its bytecode while there is still a progress bar to watch.
-_PROOFS = {Layer.BASE: "import noisescope.app.shell.launch", Layer.TORCH: "import torch"}
+_PROOFS = {
+    Layer.BASE: "import noisescope.app.shell.launch, noisescope.app.shell.menus",
+    Layer.TORCH: "import torch",
+}
 _LONGEST_LOG = 2**20
 
 

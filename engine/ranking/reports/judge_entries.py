@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from noisescope.engine.document import Field, Listing, shortened
 from noisescope.engine.gauge import Mark
-from noisescope.engine.phrases import counted, signed
+from noisescope.engine.phrases import signed
 from noisescope.engine.ranking.audit import Audit
 from noisescope.engine.ranking.evidence import Evidence
+from noisescope.engine.ranking.findings import votes_cast
 from noisescope.engine.ranking.gauges import QUALITY_SCALE, verdict_tone
 from noisescope.engine.ranking.surprises import Surprise
 
@@ -52,10 +53,7 @@ def quality_cells(audit: Audit, judge: int, *, measured: bool) -> list[str | Mar
 
 
 def measure(audit: Audit, judge: int) -> str:
-    grades = audit.grades
-    ties = round(grades.votes[judge] - grades.decisive[judge])
-    cast = counted(round(grades.decisive[judge]), "vote")
-    cast += f", plus {counted(ties, 'tie')}" * bool(ties)
+    grades, cast = audit.grades, votes_cast(audit, judge)
     if not grades.measured[judge]:
         return f"Quality cannot be measured. Cast {cast}."
     value, low, high = grades.quality[judge]

@@ -14,6 +14,7 @@ from noisescope.engine.ranking import (
     Settings,
     Verdict,
     audit_votes,
+    cautions,
     findings,
     read_known,
     read_votes,
@@ -178,7 +179,7 @@ def test_any_small_study_gives_finite_figures_and_sentences(ballots, settings):
     ).all()
     assert (standings.best_ranks <= standings.ranks).all()
     assert (standings.ranks <= standings.worst_ranks).all()
-    said = [findings.headline(audit), *findings.cautions(audit), *judge_evidence(audit, 0).facts]
+    said = [findings.headline(audit), *cautions.cautions(audit), *judge_evidence(audit, 0).facts]
     assert "nan" not in " ".join(said).split()
 
 
@@ -192,7 +193,7 @@ def test_groups_are_ranked_apart_and_named():
     audit = audit_votes(votes_of("ann: A>B B>C X>Y", "bob: A>C X>Y"))
     assert audit.standings.groups.tolist() == [0, 0, 0, 1, 1]
     assert audit.standings.ranks.tolist() == [1, 2, 3, 1, 2]
-    assert "group 2 (“X” and “Y”)" in findings.warnings(audit)[0]
+    assert "group 2 (“X” and “Y”)" in cautions.warnings(audit)[0]
     assert np.isnan(audit.standings.chances(0)[3])
 
 
@@ -210,7 +211,7 @@ def test_groups_are_ranked_apart_and_named():
 )
 def test_odd_studies_are_explained(lines, explanation):
     audit = audit_votes(votes_of(*lines))
-    assert explanation in " ".join([findings.headline(audit), *findings.cautions(audit)])
+    assert explanation in " ".join([findings.headline(audit), *cautions.cautions(audit)])
 
 
 ORDER = " A>B A>C A>D A>E B>C B>D B>E C>D C>E D>E"
@@ -228,7 +229,7 @@ def test_trusting_a_judge_who_says_nothing_turns_nothing(audit):
     for judge in np.flatnonzero(np.array(CROWD.kinds) == "random"):
         trusting = audit_votes(CROWD.votes, trust=[CROWD.votes.judges[judge]])
         assert (trusting.standings.ranks == audit.standings.ranks).all()
-        assert "majority still does" in findings.warnings(trusting)[0]
+        assert "majority still does" in cautions.warnings(trusting)[0]
 
 
 @pytest.mark.parametrize(
@@ -255,7 +256,7 @@ def test_a_judge_who_fails_the_known_answers_is_never_reliable():
     assert Verdict.RELIABLE in audit_votes(crowd.votes).grades.verdicts
     checked = audit_votes(crowd.votes, known=upside_down)
     assert Verdict.RELIABLE not in checked.grades.verdicts
-    assert "wrong way round" in findings.warnings(checked)[0]
+    assert "wrong way round" in cautions.warnings(checked)[0]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from noisescope.engine.progress import UNWATCHED
-from noisescope.engine.ranking import Settings, Verdict, findings
+from noisescope.engine.ranking import Settings, Verdict, cautions
 from noisescope.engine.ranking.lessons import lessons
 from noisescope.engine.ranking.study import analyse
 
@@ -49,6 +49,6 @@ def test_rank_centrality_starts_nearer_and_both_arrive():
 
 def test_without_priors_a_score_runs_away():
     analysis, (held, free) = scene("priors")
-    assert "did not converge" in findings.warnings(analysis.audit)[0]
+    assert "did not converge" in cautions.warnings(analysis.audit)[0]
     assert np.abs(free.y).max() > 4 * np.abs(held.y).max()
     assert scene("priors", model="btl")[0].audit.fit.converged
