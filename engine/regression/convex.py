@@ -16,11 +16,11 @@ _WILD = 1e6
 
 def least_squares(problem: Problem) -> Floats:
     """The design is orthogonal, so the fit is a projection, shrunk by any ridge."""
-    projection = problem.design @ problem.y / len(problem)
-    if not problem.has_ridge:
-        return projection
-    stacked = np.vstack([np.eye(problem.size), problem.penalty])
-    return np.asarray(np.linalg.lstsq(stacked, np.pad(projection, (0, len(problem.penalty))))[0])
+    w = problem.design @ problem.y / len(problem)
+    if problem.has_ridge:  # The intercept is free, and beside a strong ridge would be rounded away.
+        stacked = np.vstack([np.eye(problem.size - 1), problem.penalty[:, 1:]])
+        w[1:] = np.linalg.lstsq(stacked, np.pad(w[1:], (0, len(problem.penalty))))[0]
+    return w
 
 
 def least_absolute(problem: Problem, progress: Progress) -> Floats:

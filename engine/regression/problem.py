@@ -58,12 +58,17 @@ class Problem:
     def step(self, w: Floats, pulls: Floats, curvatures: Floats) -> Floats:
         """Solve for the move that balances the points' pulls, given their curvatures."""
         matrix, force = self.gram(curvatures), pulls @ self.design.T
-        if self.has_ridge:
-            matrix, force = matrix + self.ridge, force - w @ self.ridge
         # Keeps the system solvable when too few points have any weight. Fixed points are unchanged.
-        entries = matrix.reshape(-1, self.size**2)
-        entries[:, :: self.size + 1] += 1e-13 * np.abs(entries).max(axis=1, keepdims=True) + 1e-100
-        return np.asarray(np.linalg.solve(entries.reshape(matrix.shape), force[..., None])[..., 0])
+        matrix += self._damping * np.abs(matrix).max(axis=(-2, -1), keepdims=True, initial=1e-87)
+        if self.has_ridge:
+            # Damped entry by entry, or a strong ridge would hold back the free intercept too.
+            matrix += self.ridge * (1 + self._damping)
+            force -= w @ self.ridge
+        return np.asarray(np.linalg.solve(matrix, force[..., None])[..., 0])
+
+    @cached_property
+    def _damping(self) -> Floats:
+        return 1e-13 * np.eye(self.size)
 
     @cached_property
     def is_stiff(self) -> bool:

@@ -156,6 +156,20 @@ def test_ridge_is_on_powers_of_x_mapped_to_unit_range():
         )
 
 
+@pytest.mark.parametrize(("degree", "ridge"), [(1, 1e16), (9, 1e12), (9, 1e29)])
+def test_a_strong_ridge_leaves_the_intercept_free(degree, ridge):
+    x, y = noisy(61)
+    level, held = (fit_all(x, y, each, sigma=60.0, ridge=ridge) for each in (0, degree))
+    for loss in LOSSES:
+        assert held[loss](x) == pytest.approx(level[loss](x), abs=1e-5)
+
+
+def test_a_mild_ridge_on_huge_values_leaves_the_absolute_fit_at_their_median():
+    x, y = noisy(61)
+    fit = fit_all(x, 1e13 * y, ridge=1.0)["absolute"]
+    assert fit(x) == pytest.approx(1e13 * np.median(y))
+
+
 @pytest.mark.parametrize("n", [60, 1500, 12_000])
 def test_the_fit_depends_on_the_points_alone(n):
     x, y = noisy(n)
