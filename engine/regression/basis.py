@@ -32,7 +32,7 @@ class Basis:
             vector = t * values[k]
             for _ in range(2):  # The second pass restores what cancellation cost the first.
                 overlap = values[: k + 1] @ vector / len(x)
-                vector -= overlap @ values[: k + 1]
+                vector -= overlap.dot(values[: k + 1])  # With one row, @ is far slower.
                 recurrence[: k + 1, k] += overlap
             recurrence[k + 1, k] = np.sqrt(vector @ vector / len(x))
             if recurrence[k + 1, k] < 1e-13:
@@ -58,6 +58,11 @@ class Basis:
         for k, column in enumerate(self.recurrence.T):
             rows[k + 1] = (np.roll(rows[k], 1) - column[: k + 1] @ rows[: k + 1]) / column[k + 1]
         return rows
+
+    def penalty(self, ridge: float) -> Floats:
+        """‖penalty @ weights‖² is λ times the sum of the squared coefficients on t, t², …."""
+        size = len(self.recurrence)
+        return np.sqrt(ridge) * self.powers.T[1:] if ridge else np.zeros((size - 1, size))
 
     def raw_coefficients(self, weights: Floats, origin: float = 0.0) -> Floats:
         """Coefficients on ascending powers of x − origin, by Horner's rule."""

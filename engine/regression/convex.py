@@ -39,23 +39,40 @@ def least_absolute(problem: Problem, progress: Progress) -> Floats:
 
 def _best_vertex(problem: Problem, progress: Progress) -> Ints | None:
     """The points through which the best curve passes."""
-    design, count = problem.design, len(problem)
-    y, balance = problem.y + _unevenness(count), np.zeros(problem.size)
-    rows = ((np.arange(problem.size) + 0.5) * count / problem.size).astype(np.int64)
-    if count > _MANY:
-        # Begin on every twentieth point, and go on with those near that curve. The others very
-        # likely stay on their side of it, which the last descent then only has to confirm.
-        fewer = Problem(design[:, ::20].copy(), problem.y[::20], problem.penalty)
-        if (rough := _best_vertex(fewer, progress)) is not None:
-            rows = 20 * rough
-            residuals = y - np.linalg.solve(design[:, rows].T, y[rows]) @ design
-            sizes = np.abs(residuals)
-            sizes[rows] = 0
-            is_near = sizes <= np.quantile(sizes[::19], 0.1)
-            near, others = np.flatnonzero(is_near), design @ (np.sign(residuals) * ~is_near)
-            better = _descend(design[:, near], y[near], near.searchsorted(rows), others, progress)
-            rows = rows if better is None else near[better]
-    return _descend(design, y, rows, balance, progress)
+    y = problem.y + _unevenness(len(problem))
+    rows = _start_from_fewer(problem, y, progress) if len(problem) > _MANY else None
+    if rows is None:
+        rows = _middling_points(problem)
+    return _descend(problem.design, y, rows, np.zeros(problem.size), progress)
+
+
+def _middling_points(problem: Problem) -> Ints:
+    """In each of some evenly spaced windows, the point with the median least-squares residual."""
+    count, size = len(problem), problem.size
+    centres, reach = (2 * np.arange(size) + 1) * count // (2 * size), count // (4 * size)
+    windows = centres[:, None] + np.arange(-reach, reach + 1)
+    residuals = problem.residuals(least_squares(problem))
+    return centres - reach + residuals[windows].argpartition(reach)[:, reach]
+
+
+def _start_from_fewer(problem: Problem, y: Floats, progress: Progress) -> Ints | None:
+    """Begin on every twentieth point, and go on with those near that curve.
+
+    The others very likely stay on their side of it, which a last descent then only has to confirm.
+    """
+    design = problem.design
+    fewer = Problem(design[:, ::20].copy(), problem.y[::20], problem.penalty)
+    if (rough := _best_vertex(fewer, progress)) is None:
+        return None
+    rows = 20 * rough
+    residuals = y - np.linalg.solve(design[:, rows].T, y[rows]) @ design
+    sizes = np.abs(residuals)
+    sizes[rows] = 0
+    near = np.flatnonzero(sizes <= np.quantile(sizes[::19], 0.1))
+    residuals[near] = 0
+    others = design @ np.sign(residuals)
+    better = _descend(design.take(near, 1), y[near], near.searchsorted(rows), others, progress)
+    return rows if better is None else near[better]
 
 
 @lru_cache(maxsize=4)
@@ -73,23 +90,23 @@ def _descend(
     """
     for _ in range(30 * len(rows)):
         progress.check()
-        swings = np.linalg.inv(design[:, rows])
+        swings = np.linalg.inv(design.take(rows, 1))
         if np.abs(swings).max() > 1e6:
             return None
         residuals = y - y[rows] @ swings @ design
         residuals[rows] = 0
         pulls = swings @ (design @ np.sign(residuals) + others)
         loose = np.abs(pulls).argmax()
-        if abs(pulls[loose]) <= 1 + 1e-10:
+        excess = abs(pulls[loose]) - 1
+        if excess <= 1e-10:
             return rows
         speeds = np.sign(pulls[loose]) * swings[loose] @ design
         ahead = np.flatnonzero(residuals * speeds > 0)
         if not len(ahead):
             return None
-        order = ahead[np.argsort(residuals[ahead] / speeds[ahead])]
+        order = ahead[(residuals[ahead] / speeds[ahead]).argsort()]
         # Each point that the curve passes takes twice its speed from the pull.
-        spent = 2 * np.cumsum(np.abs(speeds[order[:-1]]))
-        rows[loose] = order[spent.searchsorted(abs(pulls[loose]) - 1)]
+        rows[loose] = order[np.abs(speeds[order[:-1]]).cumsum().searchsorted(excess / 2)]
     return None
 
 

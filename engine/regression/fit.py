@@ -119,12 +119,20 @@ def rival_fits(
 def _solver(x: ArrayLike, y: ArrayLike, settings: Settings, progress: Progress) -> Solver:
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     _check(x, y, settings)
-    order = np.argsort(x)
-    if not np.diff(x[order]).all():  # Sorting on two keys takes five times as long.
-        order = np.lexsort((y, x))
-    x, y = x[order], y[order]
+    x, y = _sorted(x, y)
     _check_spread(x, settings.degree)
     return Solver(x, y, settings.degree, settings.ridge, progress)
+
+
+def _sorted(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """By x, then y."""
+    # A series in time is in order but for any dragged points, and there a merge sort is quickest.
+    is_nearly_sorted = 100 * np.count_nonzero(x[1:] < x[:-1]) < len(x)
+    order = x.argsort(kind="stable" if is_nearly_sorted else None)
+    ascending = x[order]
+    if (ascending[1:] == ascending[:-1]).any():  # Sorting on two keys takes five times as long.
+        order = np.lexsort((y, x))
+    return ascending, y[order]
 
 
 def _check(x: Floats, y: Floats, settings: Settings) -> None:
@@ -143,7 +151,7 @@ def _check(x: Floats, y: Floats, settings: Settings) -> None:
 
 
 def _check_spread(x: Floats, degree: int) -> None:
-    distinct = int(np.count_nonzero(np.diff(x))) + (len(x) > 0)
+    distinct = int(np.count_nonzero(x[1:] != x[:-1])) + (len(x) > 0)
     if distinct <= degree:
         curve = "A line" if degree == 1 else f"A curve of degree {degree}"
         found = counted(len(x), "point") if distinct == len(x) else f"only {distinct}"

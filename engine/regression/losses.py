@@ -13,6 +13,7 @@ Function = Callable[[Floats], Floats]
 @dataclass(frozen=True)
 class Loss:
     """`weight` is ρ′(u)/2u and `curvature` is ρ″(u)/2: both are 1 at u = 0 where ρ is smooth.
+    `curvature` is given u's weight as well as u, since that holds most of its work.
 
     `tuning` is σ in noise standard deviations, for 85% efficiency under Gaussian noise. The usual
     95% constants give the wrong slope on the CYG OB1 stars, and fail more often under leverage.
@@ -23,7 +24,7 @@ class Loss:
     summary: str
     rho: Function
     weight: Function
-    curvature: Function
+    curvature: Callable[[Floats, Floats], Floats]
     tuning: float | None = None
     convex: bool = True
 
@@ -33,14 +34,9 @@ class Loss:
         return list(LOSSES).index(self.key)
 
 
-def _cauchy_curvature(u: Floats) -> Floats:
-    weight = 1 / (1 + u * u)
-    return weight * (2 * weight - 1)
-
-
-def _bell(u: Floats) -> Floats:
-    """exp(−u²), cut off before it underflows, where exp is a hundred times slower."""
-    return np.exp(-np.minimum(u * u, 200))
+def _welsch_square(u: Floats) -> Floats:
+    """u², cut off before exp(−u²) underflows, where exp is a hundred times slower."""
+    return np.square(u).clip(0.0, 200.0)
 
 
 def _huber(u: Floats) -> Floats:
@@ -49,17 +45,22 @@ def _huber(u: Floats) -> Floats:
 
 
 def _dome(u: Floats) -> Floats:
-    return np.maximum(1 - u * u, 0)
+    return (1 - u**2).clip(0.0, 1.0)
 
 
 def _tukey(u: Floats) -> Floats:
     """(1 − (1 − u²)³)/3, multiplied out so that a small u loses no digits."""
-    square = np.minimum(u * u, 1)
+    square = np.square(u).clip(0.0, 1.0)
     return square * (1 - square * (1 - square / 3))
 
 
 SQUARED = Loss(
-    "squared", "Squared", "A far point pulls hardest.", np.square, np.ones_like, np.ones_like
+    "squared",
+    "Squared",
+    "A far point pulls hardest.",
+    np.square,
+    np.ones_like,
+    lambda _, weight: weight,
 )
 ABSOLUTE = Loss(
     "absolute",
@@ -67,15 +68,15 @@ ABSOLUTE = Loss(
     "Every point pulls equally, however far.",
     np.abs,
     lambda u: 0.5 / np.maximum(np.abs(u), 1e-12),
-    np.zeros_like,
+    lambda u, _: np.zeros_like(u),
 )
 CAUCHY = Loss(
     "cauchy",
     "Cauchy",
     "A point's pull fades with distance.",
-    lambda u: np.log1p(u * u),
-    lambda u: 1 / (1 + u * u),
-    _cauchy_curvature,
+    lambda u: np.log1p(u**2),
+    lambda u: 1 / (1 + u**2),
+    lambda _, weight: weight * (2 * weight - 1),
     tuning=1.3737,
     convex=False,
 )
@@ -83,9 +84,9 @@ WELSCH = Loss(
     "welsch",
     "Welsch",
     "A far point is ignored.",
-    lambda u: -np.expm1(-u * u),
-    _bell,
-    lambda u: (1 - 2 * np.minimum(u * u, 200)) * _bell(u),
+    lambda u: -np.expm1(-(u**2)),
+    lambda u: np.exp(-_welsch_square(u)),
+    lambda u, weight: (1 - 2 * _welsch_square(u)) * weight,
     tuning=2.0595,
     convex=False,
 )
@@ -96,7 +97,7 @@ HUBER = Loss(
     "Squared for near points, and absolute for far ones.",
     _huber,
     lambda u: 1 / np.maximum(np.abs(u), 1),
-    lambda u: (np.abs(u) <= 1).astype(np.float64),
+    lambda u, _: (np.abs(u) <= 1).astype(np.float64),
     tuning=0.7317,
 )
 TUKEY = Loss(
@@ -105,7 +106,7 @@ TUKEY = Loss(
     "A point further than σ has no pull at all.",
     _tukey,
     lambda u: _dome(u) ** 2,
-    lambda u: _dome(u) * (5 * _dome(u) - 4),
+    lambda u, weight: 5 * weight - 4 * _dome(u),
     tuning=3.4437,
     convex=False,
 )

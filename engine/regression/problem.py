@@ -1,11 +1,11 @@
 """A regression in the form that the solvers take."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats
+from noisescope.engine.arrays import Floats, Ints
 
 _SAMPLES = (300, 5000)
 # Reweighting minimises a parabola that lies above the objective, so any stride below 2 descends.
@@ -40,7 +40,8 @@ class Problem:
         return len(self) * self.penalty.T @ self.penalty
 
     def residuals(self, w: Floats) -> Floats:
-        return self.y - w @ self.design
+        fitted = w @ self.design
+        return np.subtract(self.y, fitted, out=fitted)
 
     def ridge_cost(self, w: Floats) -> Floats:
         return np.asarray(((w @ self.ridge) * w).sum(axis=-1))
@@ -77,7 +78,7 @@ class Problem:
         Once it loses its weight, the others' share of that function is lost in the rounding of the
         normal equations.
         """
-        return bool(np.square(self.design).sum(axis=0).max() > (1 - 1e-7) * len(self))
+        return bool(np.einsum("ij,ij->j", self.design, self.design).max() > (1 - 1e-7) * len(self))
 
     def reweighted(self, w: Floats, residuals: Floats, weights: Floats) -> Floats:
         """A step to the weighted least-squares fit and on, for each of a stack of weights."""
@@ -96,10 +97,12 @@ class Problem:
 
     @cached_property
     def _samples(self) -> list["Problem"]:
-        return [self._sample(most) for most in _SAMPLES if len(self) > 1.5 * most]
+        samples = (_sample(len(self), most) for most in _SAMPLES if len(self) > 1.5 * most)
+        return [Problem(self.design.take(rows, 1), self.y[rows], self.penalty) for rows in samples]
 
-    def _sample(self, most: int) -> "Problem":
-        """One point at random, with a fixed seed, from each of `most` stretches of x."""
-        places = (np.arange(most) + np.random.default_rng(0).random(most)) * len(self) / most
-        rows = places.astype(np.int64)
-        return replace(self, design=self.design[:, rows], y=self.y[rows])
+
+@lru_cache(maxsize=8)
+def _sample(points: int, most: int) -> Ints:
+    """One point at random, with a fixed seed, from each of `most` stretches of x."""
+    places = (np.arange(most) + np.random.default_rng(0).random(most)) * points / most
+    return places.astype(np.int64)

@@ -4,42 +4,17 @@ Reweighting from one start often ends in the wrong minimum, and starting from th
 make the fit depend on how a point was dragged. So every fit is a fresh search with a fixed seed.
 """
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import combinations
-from math import comb
+from dataclasses import dataclass
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import Progress
+from noisescope.engine.regression.guesses import Guesses
 from noisescope.engine.regression.losses import Loss
 from noisescope.engine.regression.problem import Problem
 
-_SUBSETS = 96
 _FINALISTS = 6
-
-
-def exact_fits(problem: Problem) -> Floats:
-    """Curves through small subsets of the points, of which some hold no outlier."""
-    rows = _subsets(len(problem), problem.size)
-    matrices, y = problem.design.T[rows], problem.y[rows][..., None]
-    solvable = np.abs(np.linalg.det(matrices)) > 1e-60  # Two points may share an x.
-    curves = np.linalg.solve(matrices[solvable], y[solvable])[..., 0]
-    return np.asarray(curves[np.abs(curves).max(axis=1) < 1e40], dtype=np.float64)
-
-
-@lru_cache(maxsize=32)
-def _subsets(points: int, size: int) -> Ints:
-    if comb(points, size) <= 3 * _SUBSETS:
-        return np.array(list(combinations(range(points), size)))
-    draws = np.random.default_rng(0).random((_SUBSETS, points))
-    return np.argsort(draws, axis=1)[:, :size]
-
-
-def promising(problem: Problem, costs: Floats) -> Ints:
-    """The starts worth improving. The more coefficients, the less a start's own cost says."""
-    return np.argsort(costs, kind="stable")[: 4 * problem.size**2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +25,13 @@ class Search:
     loss: Loss
     sigma: float
     progress: Progress
+    is_rough: bool = False  # A sample's minimum is wanted only to well within sampling error.
 
-    def lowest(self, trusted: Floats, guesses: Floats) -> Floats:
+    def lowest(self, trusted: Floats, guesses: Guesses) -> Floats:
         """Improve many starts a little on a sample, the best fully, and the very best on all."""
-        first, *later = (replace(self, problem=stage) for stage in self.problem.stages)
-        w = np.vstack([trusted, guesses[promising(self.problem, first.cost(guesses))]])
+        first, *later = self._stages()
+        costs = first._cost(guesses.curves, guesses.residuals * (1 / self.sigma))
+        w = np.concatenate([trusted, guesses.curves[guesses.promising(costs)]])
         for _ in range(min(self.problem.size, 3)):
             w = first.reweight(w)
         w, costs = first.descend(self.distinct(w, first.cost(w), _FINALISTS))
@@ -67,17 +44,29 @@ class Search:
 
     def minima(self, starts: Floats) -> Floats:
         """Where the starts come to rest, lowest first, without those that rest on a plateau."""
-        problem, stages = self.problem, [replace(self, problem=s) for s in self.problem.stages]
+        problem, stages = self.problem, self._stages()
         for _ in range(10):
             starts = stages[0].reweight(starts)
         w = self.distinct(starts, stages[0].cost(starts), 3 * _FINALISTS)
         for stage in stages:
             w = self.distinct(*stage.descend(w, give_up=False), _FINALISTS)
-        bends = problem.gram(self.loss.curvature(problem.residuals(w) / self.sigma))
+        u = self._scaled_residuals(w)
+        bends = problem.gram(self.loss.curvature(u, self.loss.weight(u)))
         return np.asarray(w[np.linalg.eigvalsh(bends + problem.ridge)[:, 0] > 1e-6])
 
+    def _stages(self) -> list["Search"]:
+        return [
+            Search(stage, self.loss, self.sigma, self.progress, is_rough=stage is not self.problem)
+            for stage in self.problem.stages
+        ]
+
     def cost(self, w: Floats) -> Floats:
-        return self._cost(w, self.problem.residuals(w) / self.sigma)
+        return self._cost(w, self._scaled_residuals(w))
+
+    def _scaled_residuals(self, w: Floats) -> Floats:
+        u = self.problem.residuals(w)
+        u *= 1 / self.sigma
+        return u
 
     def _cost(self, w: Floats, u: Floats) -> Floats:
         losses = self.loss.rho(u).sum(axis=-1)
@@ -91,11 +80,11 @@ class Search:
 
     def distinct(self, w: Floats, costs: Floats, most: int) -> Floats:
         """The cheapest curves, passing over any that is only another's neighbour."""
-        remaining, chosen = w[np.argsort(costs, kind="stable")], list[Floats]()
+        remaining, chosen = w[costs.argsort(kind="stable")], list[Floats]()
         while len(remaining) and len(chosen) < most:
             chosen.append(remaining[0])
-            gaps = np.square(remaining - remaining[0]).sum(axis=1)
-            remaining = remaining[gaps > (0.2 * self.sigma) ** 2]
+            gaps = remaining - remaining[0]
+            remaining = remaining[np.vecdot(gaps, gaps) > (0.2 * self.sigma) ** 2]
         return np.array(chosen)
 
     def descend(self, w: Floats, *, give_up: bool = True) -> tuple[Floats, Floats]:
@@ -104,17 +93,21 @@ class Search:
         With `give_up`, there is no waiting for a curve that is too far behind to catch up.
         """
         problem, loss, sigma = self.problem, self.loss, self.sigma
-        u = problem.residuals(w) / sigma
+        u = self._scaled_residuals(w)
         costs = self._cost(w, u)
         for _ in range(200):
             self.progress.check()
-            moved = w + problem.step(w, loss.weight(u) * u * sigma, loss.curvature(u))
-            u = problem.residuals(moved) / sigma
+            weights = loss.weight(u)
+            move = problem.step(w / sigma, weights * u, loss.curvature(u, weights))
+            moved = w + sigma * move
+            if self._is_slight(move, costs):
+                return moved, costs
+            u = self._scaled_residuals(moved)
             new_costs = self._cost(moved, u)
             failed = ~(new_costs <= costs * (1 + 1e-14)) | problem.is_stiff
             if failed.any():
                 moved[failed] = self.reweight(w[failed])
-                u[failed] = problem.residuals(moved[failed]) / sigma
+                u[failed] = self._scaled_residuals(moved[failed])
                 new_costs[failed] = self._cost(moved[failed], u[failed])
             gains, w, costs = costs - new_costs, moved, new_costs
             # Newton's method doubles the correct digits, so its next gain would be rounding error.
@@ -122,3 +115,15 @@ class Search:
             if (settled | (give_up & (costs - 30 * gains > costs.min()))).all():
                 break
         return w, costs
+
+    def _is_slight(self, move: Floats, costs: Floats) -> bool:
+        """Whether Newton's move, in σ, can end the descent unchecked, which saves a pass.
+
+        No loss bends more than u² does, so the mean loss changes by at most about ‖move‖².
+        """
+        if self.problem.has_ridge or self.problem.is_stiff:
+            return False
+        mean_losses = np.minimum(costs / len(self.problem), 1)  # A wild point must not loosen it.
+        return bool(
+            (np.vecdot(move, move) <= (1e-4 if self.is_rough else 1e-8) * mean_losses).all()
+        )

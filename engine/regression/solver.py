@@ -1,5 +1,6 @@
 """The work that the losses share, each part of it done once and only if some loss needs it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +9,11 @@ from noisescope.engine.arrays import Floats
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.basis import Basis
 from noisescope.engine.regression.convex import least_absolute, least_squares
+from noisescope.engine.regression.guesses import Guesses
 from noisescope.engine.regression.losses import ABSOLUTE, SQUARED, Loss
 from noisescope.engine.regression.problem import Problem
 from noisescope.engine.regression.scale import SMALLEST, s_estimate
-from noisescope.engine.regression.search import Search, exact_fits
+from noisescope.engine.regression.search import Search
 
 
 class Solver:
@@ -23,8 +25,8 @@ class Solver:
     def __init__(self, x: Floats, y: Floats, degree: int, ridge: float, progress: Progress) -> None:
         self._centre, self._spread = _location_and_spread(y)
         self.basis, design = Basis.on(x, degree)
-        penalty = np.sqrt(ridge) * self.basis.powers.T[1:]
-        self._problem = Problem(design, (y - self._centre) / self._spread, penalty)
+        standardised = (y - self._centre) / self._spread
+        self._problem = Problem(design, standardised, self.basis.penalty(ridge))
         self._progress = progress
 
     @property
@@ -42,13 +44,13 @@ class Solver:
         if sigma is None:
             w = {SQUARED: lambda: self._squared, ABSOLUTE: lambda: self._absolute}[loss]()
         else:
-            trusted = np.vstack([self._resistant[1], self._squared, self._absolute])
+            trusted = np.array([self._resistant[1], self._squared, self._absolute])
             w = self._search(loss, sigma).lowest(trusted, self._guesses)
         return self._in_units(w)
 
     def minima(self, loss: Loss, sigma: float) -> list[tuple[Floats, Floats]]:
         """The lowest few local minima, each with its residuals."""
-        return [self._in_units(w) for w in self._search(loss, sigma).minima(self._guesses)]
+        return [self._in_units(w) for w in self._search(loss, sigma).minima(self._guesses.curves)]
 
     def _search(self, loss: Loss, sigma: float) -> Search:
         return Search(self._problem, loss, sigma / self._spread, self._progress)
@@ -64,13 +66,14 @@ class Solver:
 
     @cached_property
     def _absolute(self) -> Floats:
-        # Dividing y by its spread divides |r| by it once, and everything else twice.
-        design, y, penalty = self._problem.design, self._problem.y, self._problem.penalty
-        return least_absolute(Problem(design, y, penalty * np.sqrt(self._spread)), self._progress)
+        problem = self._problem
+        if problem.has_ridge:  # Dividing y by its spread divides |r| by it once, and w² twice.
+            problem = replace(problem, penalty=problem.penalty * np.sqrt(self._spread))
+        return least_absolute(problem, self._progress)
 
     @cached_property
-    def _guesses(self) -> Floats:
-        return np.vstack([self._squared, self._absolute, exact_fits(self._problem.stages[0])])
+    def _guesses(self) -> Guesses:
+        return Guesses.on(self._problem.stages[0], self._squared, self._absolute)
 
     @cached_property
     def _resistant(self) -> tuple[float, Floats]:

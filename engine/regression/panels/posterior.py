@@ -41,7 +41,7 @@ def infer(outcome: Outcome) -> Posterior:
     count, ridge, recipe = len(scene.points), scene.settings.ridge, scene.pure_recipe
     size = scene.settings.degree + 1
     # The basis is orthogonal on the points, so their Gram matrix is n·I.
-    stacked = np.vstack([np.eye(size), np.sqrt(ridge) * fit.basis.powers.T[1:]])
+    stacked = np.vstack([np.eye(size), fit.basis.penalty(ridge)])
     root = np.linalg.inv(np.linalg.qr(stacked, mode="r")) / np.sqrt(count)
     spare = count - count * float(np.square(root).sum())  # Less the fit's degrees of freedom.
     if recipe and recipe.noise == "gaussian" and recipe.noise_level and not recipe.outlier_share:

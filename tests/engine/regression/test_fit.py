@@ -69,7 +69,8 @@ def test_huber_and_tukey_are_as_low_as_rs(data, name):
 def test_each_automatic_sigma_is_85_percent_efficient(loss):
     z = np.linspace(-9, 9, 200_001)
     density, u = np.exp(-z * z / 2) / np.exp(-z * z / 2).sum(), z / loss.tuning
-    efficiency = (density @ loss.curvature(u)) ** 2 / (density @ (z * loss.weight(u)) ** 2)
+    weights = loss.weight(u)
+    efficiency = (density @ loss.curvature(u, weights)) ** 2 / (density @ (z * weights) ** 2)
     assert efficiency == pytest.approx(0.85, abs=1e-3)
     assert np.gradient(loss.rho(u), u)[1:-1] == pytest.approx(
         (2 * u * loss.weight(u))[1:-1], abs=1e-3
