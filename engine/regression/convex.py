@@ -1,7 +1,6 @@
 """Exact fits for the squared and the absolute loss."""
 
 import contextlib
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +10,6 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.regression.problem import Problem
 
 _MANY = 10_000
-_WILD = 1e6
 
 
 def least_squares(problem: Problem) -> Floats:
@@ -30,11 +28,7 @@ def least_absolute(problem: Problem, progress: Progress) -> Floats:
             rows = _best_vertex(problem, progress)
             if rows is not None:
                 return np.asarray(np.linalg.solve(problem.design[:, rows].T, problem.y[rows]))
-    # Only the side that a far point is on matters, and its size would swamp the others' digits.
-    tamed = replace(problem, y=problem.y.clip(-_WILD, _WILD))
-    w, wild = _interior_point(tamed, progress), np.abs(problem.y) > _WILD
-    stayed_far = np.abs(w @ problem.design)[wild].max(initial=0) < _WILD / 2
-    return w if stayed_far else _interior_point(problem, progress)
+    return problem.solved_tamely(lambda tamed: _interior_point(tamed, progress))
 
 
 def _best_vertex(problem: Problem, progress: Progress) -> Ints | None:

@@ -14,6 +14,7 @@ Function = Callable[[Floats], Floats]
 class Loss:
     """`weight` is ρ′(u)/2u and `curvature` is ρ″(u)/2: both are 1 at u = 0 where ρ is smooth.
     `curvature` is given u's weight as well as u, since that holds most of its work.
+    A convex loss with a σ must be straight far beyond it, as Huber's is.
 
     `tuning` is σ in noise standard deviations, for 85% efficiency under Gaussian noise. The usual
     95% constants give the wrong slope on the CYG OB1 stars, and fail more often under leverage.

@@ -1,6 +1,7 @@
 """A regression in the form that the solvers take."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from noisescope.engine.arrays import Floats, Ints
 _SAMPLES = (300, 5000)
 # Reweighting minimises a parabola that lies above the objective, so any stride below 2 descends.
 _STRIDE = 1.6
+_WILD = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,18 @@ class Problem:
         matrices = np.concatenate([roots[..., None] * self.design.T, penalties], axis=1)
         targets = np.concatenate([roots * residuals, -w @ penalty.T], axis=1)
         return np.asarray(w + (np.linalg.pinv(matrices, 1e-14) @ targets[..., None])[..., 0])
+
+    def solved_tamely(self, solve: Callable[["Problem"], Floats], bend: float = 0.0) -> Floats:
+        """For a loss that is straight beyond `bend`: solve with any wild y brought nearer.
+
+        Only the side that a far point is on matters, and its size would swamp the others' digits.
+        """
+        limit = _WILD * max(bend, 1)
+        if (wild := np.abs(self.y) > limit).any():
+            w = solve(replace(self, y=self.y.clip(-limit, limit)))
+            if np.abs(w @ self.design[:, wild]).max() < limit / 2:
+                return w
+        return solve(self)
 
     @property
     def stages(self) -> list["Problem"]:

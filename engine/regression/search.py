@@ -111,7 +111,7 @@ class Search:
                 new_costs[failed] = self._cost(moved[failed], u[failed])
             gains, w, costs = costs - new_costs, moved, new_costs
             # Newton's method doubles the correct digits, so its next gain would be rounding error.
-            settled = gains <= np.where(failed, 1e-13, 1e-8) * costs
+            settled = gains <= np.where(failed, 1e-13, 1e-8) * self._yardstick(costs)
             if (settled | (give_up & (costs - 30 * gains > costs.min()))).all():
                 break
         return w, costs
@@ -123,7 +123,11 @@ class Search:
         """
         if self.problem.has_ridge or self.problem.is_stiff:
             return False
-        mean_losses = np.minimum(costs / len(self.problem), 1)  # A wild point must not loosen it.
+        mean_losses = self._yardstick(costs) / len(self.problem)
         return bool(
             (np.vecdot(move, move) <= (1e-4 if self.is_rough else 1e-8) * mean_losses).all()
         )
+
+    def _yardstick(self, costs: Floats) -> Floats:
+        """What a gain is small against. One far point's loss must not make every gain look so."""
+        return np.minimum(costs, len(self.problem))

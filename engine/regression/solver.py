@@ -44,16 +44,21 @@ class Solver:
         if sigma is None:
             w = {SQUARED: lambda: self._squared, ABSOLUTE: lambda: self._absolute}[loss]()
         else:
-            trusted = np.array([self._resistant[1], self._squared, self._absolute])
-            w = self._search(loss, sigma).lowest(trusted, self._guesses)
+            w = self._lowest(loss, sigma / self._spread)
         return self._in_units(w)
 
     def minima(self, loss: Loss, sigma: float) -> list[tuple[Floats, Floats]]:
         """The lowest few local minima, each with its residuals."""
-        return [self._in_units(w) for w in self._search(loss, sigma).minima(self._guesses.curves)]
+        search = Search(self._problem, loss, sigma / self._spread, self._progress)
+        return [self._in_units(w) for w in search.minima(self._guesses.curves)]
 
-    def _search(self, loss: Loss, sigma: float) -> Search:
-        return Search(self._problem, loss, sigma / self._spread, self._progress)
+    def _lowest(self, loss: Loss, sigma: float) -> Floats:
+        trusted = np.array([self._resistant[1], self._squared, self._absolute])
+
+        def search(problem: Problem) -> Floats:
+            return Search(problem, loss, sigma, self._progress).lowest(trusted, self._guesses)
+
+        return self._problem.solved_tamely(search, sigma) if loss.convex else search(self._problem)
 
     def _in_units(self, w: Floats) -> tuple[Floats, Floats]:
         weights = w * self._spread

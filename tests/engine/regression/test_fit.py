@@ -230,6 +230,16 @@ def test_a_huge_fill_value_does_not_spoil_the_absolute_fit_with_a_ridge():
     assert wild(x) == pytest.approx(near(x), abs=1e-4)
 
 
+@pytest.mark.parametrize("n", [60, 2000])
+@pytest.mark.parametrize("fill", [1e9, 1e20])
+def test_a_huge_fill_value_does_not_spoil_the_huber_fit(n, fill):
+    (x, y), settings = noisy(n), Settings(2, 5.0, losses=("huber",))
+    near, wild = (
+        fit_losses([*x, 5], [*y, last], settings).by_loss["huber"] for last in (1e3, fill)
+    )
+    assert wild(x) == pytest.approx(near(x), abs=1e-4)
+
+
 def test_timestamps_and_changes_of_unit_cost_no_accuracy():
     x, y = noisy()
     for fit in fit_losses(1.7e12 + 1000 * X, 2 * X).by_loss.values():
