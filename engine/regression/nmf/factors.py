@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from noisescope.engine.arrays import Singles
-from noisescope.engine.regression.nmf.weighting import Weighting
+from noisescope.engine.regression.nmf.weighting import Weigh, Weighting
 
 UPDATES = 300
 _STRIDE = 1.4  # Any power of Lee and Seung's step up to 2 still descends, and this one is quicker.
@@ -42,17 +42,9 @@ def factorise(
     # A nearly flat start: the first weights must not depend on the luck of the draw.
     codes = size * (0.5 + rng.random((len(images), rank), np.float32))
     parts = size * (0.5 + rng.random((rank, images.shape[1]), np.float32))
-    sampled = np.sort(rng.permutation(images.size)[:_SAMPLE])
-    background = _background(images.ravel()[sampled])
-    marked = np.abs(images.ravel()[sampled] - background) > _FLAT
-
-    def weigh(rebuilt: Singles) -> Singles:
-        errors = np.abs(images - rebuilt)
-        # A flat background is fitted for nothing, and would shrink the scale until all else was
-        # taken for an outlier.
-        telling = sampled[marked | (np.abs(rebuilt.ravel()[sampled] - background) > _FLAT)]
-        return weighting.weigh(errors, errors.ravel()[telling if len(telling) else sampled])
-
+    if weighting.weigh is None:
+        return _unweighted(images, codes, parts, on_update)
+    weigh = _weigher(images, weighting.weigh, rng)
     for update in range(UPDATES):
         on_update(update)
         rebuilt = codes @ parts
@@ -63,6 +55,35 @@ def factorise(
     return Factors(codes, parts, weigh(codes @ parts))
 
 
+def _unweighted(
+    images: Singles, codes: Singles, parts: Singles, on_update: Callable[[int], None]
+) -> Factors:
+    """The same updates with every weight 1, regrouped so that no image is ever rebuilt."""
+    for update in range(UPDATES):
+        on_update(update)
+        codes = _scaled(codes, images @ parts.T, codes @ (parts @ parts.T))
+        parts = _scaled(parts, codes.T @ images, (codes.T @ codes) @ parts)
+    return Factors(codes, parts, np.ones_like(images))
+
+
+def _weigher(
+    images: Singles, weigh: Weigh, rng: np.random.Generator
+) -> Callable[[Singles], Singles]:
+    """Gives each pixel's weight in a reconstruction, at a scale judged from a fixed sample."""
+    sampled = np.sort(rng.permutation(images.size)[:_SAMPLE])
+    background = _background(images.ravel()[sampled])
+    marked = np.abs(images.ravel()[sampled] - background) > _FLAT
+
+    def weights(rebuilt: Singles) -> Singles:
+        errors = np.abs(images - rebuilt)
+        # A flat background is fitted for nothing, and would shrink the scale until all else was
+        # taken for an outlier.
+        telling = sampled[marked | (np.abs(rebuilt.ravel()[sampled] - background) > _FLAT)]
+        return weigh(errors, errors.ravel()[telling if len(telling) else sampled])
+
+    return weights
+
+
 def _background(pixels: Singles) -> float:
     """The grey that over a third of the pixels have, or else black."""
     counts = np.bincount(np.rint(255 * pixels).astype(np.int64))
@@ -71,5 +92,5 @@ def _background(pixels: Singles) -> float:
 
 def _scaled(factor: Singles, wanted: Singles, present: Singles) -> Singles:
     """Where no pixel has any weight, the ratio is 1 and the factor stays."""
-    ratio = np.minimum((wanted + _TINY**2) / (present + _TINY**2), 100)
-    return np.maximum(factor * ratio**_STRIDE, _TINY)
+    ratio = ((wanted + _TINY**2) / (present + _TINY**2)).clip(0, 100)
+    return (factor * ratio**_STRIDE).clip(_TINY, np.inf)

@@ -8,17 +8,22 @@ import numpy as np
 from noisescope.engine.arrays import Singles
 from noisescope.engine.regression.losses import ABSOLUTE, CAUCHY, SQUARED, WELSCH
 
+Weigh = Callable[[Singles, Singles], Singles]
+
 _GREY_LEVEL = 1 / 255  # No scale goes below this, or an exact fit would divide by 0.
 
 
 @dataclass(frozen=True)
 class Weighting:
-    """`weigh` takes every absolute error, and a sample of them from which to judge the scale."""
+    """`weigh` takes every absolute error, and a sample of them from which to judge the scale.
+
+    It is None where every weight is 1.
+    """
 
     label: str
     summary: str
     tone: int
-    weigh: Callable[[Singles, Singles], Singles]
+    weigh: Weigh | None
 
 
 def _absolute(errors: Singles, sample: Singles) -> Singles:
@@ -52,7 +57,7 @@ def _truncated(errors: Singles, sample: Singles) -> Singles:
 
 
 WEIGHTINGS = {
-    "l2": Weighting("L2", SQUARED.summary, SQUARED.tone, lambda errors, _: np.ones_like(errors)),
+    "l2": Weighting("L2", SQUARED.summary, SQUARED.tone, None),
     "l1": Weighting("L1", ABSOLUTE.summary, ABSOLUTE.tone, _absolute),
     "cauchy": Weighting("Cauchy", CAUCHY.summary, CAUCHY.tone, _cauchy),
     "welsch": Weighting("Welsch", WELSCH.summary, WELSCH.tone, _welsch),

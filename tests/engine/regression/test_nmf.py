@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -6,6 +8,8 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.progress import Cancelled, Progress
 from noisescope.engine.regression.nmf import Damage, ImageScene, Pictures, compare, read_pictures
 from noisescope.engine.regression.nmf.faces import drawn_faces
+from noisescope.engine.regression.nmf.factors import factorise
+from noisescope.engine.regression.nmf.weighting import WEIGHTINGS
 from noisescope.resources import OOD_EXAMPLE
 
 # L2, L1, Cauchy, Welsch and truncated Cauchy on the ORL faces, from an independent implementation.
@@ -23,6 +27,16 @@ def test_errors_on_real_faces(data, damage):
     assert (np.array([*comparison.errors.values()]) <= np.array(KNOWN[damage]) + 0.015).all()
     for factors in comparison.factors.values():
         assert min(factors.codes.min(), factors.parts.min(), factors.weights.min()) >= 0
+
+
+def test_the_unweighted_updates_are_the_weighted_ones_with_every_weight_1():
+    images = np.random.default_rng(0).random((12, 30), np.float32)
+    ones = replace(WEIGHTINGS["l2"], weigh=lambda errors, _: np.ones_like(errors))
+    quick, general = (
+        factorise(images, each, 3, lambda _: None) for each in (WEIGHTINGS["l2"], ones)
+    )
+    assert quick.rebuilt == pytest.approx(general.rebuilt, abs=1e-4)
+    assert np.array_equal(quick.weights, general.weights)
 
 
 def test_damage_is_what_it_says():
