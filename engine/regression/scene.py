@@ -75,5 +75,7 @@ class Scene:
     @property
     def pure_recipe(self) -> Recipe | None:
         """The recipe, if the points are just what it makes."""
-        recipe = self.data.recipe
-        return recipe if recipe and np.array_equal(recipe.generate().y, self.points.y) else None
+        if (recipe := self.data.recipe) is None:
+            return None
+        made, now = recipe.generate(), self.points
+        return recipe if np.array_equal(made.x, now.x) and np.array_equal(made.y, now.y) else None

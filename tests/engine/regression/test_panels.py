@@ -193,3 +193,10 @@ def test_outliers_widen_the_posterior():
     assert infer(outcome).beta == pytest.approx(
         30 / 32 / outcome.fits.by_loss["squared"].error ** 2
     )
+
+
+def test_a_point_moved_only_sideways_is_no_longer_the_recipes():
+    scene = generated().scene
+    moved = scene.points.moved(np.array([0]), np.array([9.0]), scene.points.y[:1])
+    assert scene.pure_recipe == Recipe()
+    assert replace(scene, points=moved).pure_recipe is None
