@@ -23,8 +23,7 @@ class Basis:
 
     @classmethod
     def on(cls, x: Floats, degree: int) -> tuple["Basis", Floats]:
-        """The basis for sorted x, and its values there: (degree + 1) × n, each with mean square
-        1."""
+        """The basis for sorted x, and its values there: a row each, with mean square 1."""
         centre, half_width = x[0] / 2 + x[-1] / 2, x[-1] / 2 - x[0] / 2 or 1.0
         t = (x - centre) / half_width
         values, recurrence = np.ones((degree + 1, len(x))), np.zeros((degree + 1, degree))
@@ -38,8 +37,7 @@ class Basis:
             if recurrence[k + 1, k] < 1e-13:
                 raise InputError(
                     "The x values are too close together, for their range, to fit "
-                    f"degree {degree}. "
-                    "Lower the degree."
+                    f"degree {degree}. Lower the degree."
                 )
             values[k + 1] = vector / recurrence[k + 1, k]
         return cls(float(centre), float(half_width), recurrence), values

@@ -46,7 +46,7 @@ def _middling_points(problem: Problem) -> Ints:
     centres, reach = (2 * np.arange(size) + 1) * count // (2 * size), count // (4 * size)
     windows = centres[:, None] + np.arange(-reach, reach + 1)
     residuals = problem.residuals(least_squares(problem))
-    return centres - reach + residuals[windows].argpartition(reach)[:, reach]
+    return np.asarray(centres - reach + residuals[windows].argpartition(reach)[:, reach])
 
 
 def _start_from_fewer(problem: Problem, y: Floats, progress: Progress) -> Ints | None:

@@ -12,6 +12,7 @@ from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.regression.basis import Basis
 from noisescope.engine.regression.losses import LOSSES, USUAL, Loss
+from noisescope.engine.regression.search import SAME_CURVE
 from noisescope.engine.regression.solver import Solver
 
 MAX_DEGREE = 12
@@ -78,6 +79,9 @@ class Fit:
         """What the ridge penalises: the weights on t, t², …, with x mapped to t in [−1, 1]."""
         return (self.basis_weights @ self.basis.powers)[1:]
 
+    def ridge_cost(self, ridge: float) -> float:
+        return ridge * float(self.slopes @ self.slopes)
+
 
 @dataclass(frozen=True, eq=False)
 class Fits:
@@ -112,7 +116,7 @@ def rival_fits(
     return [
         Fit(fit.loss, fit.sigma, solver.basis, weights, residuals)
         for weights, residuals in solver.minima(fit.loss, fit.sigma)
-        if np.linalg.norm(weights - fit.basis_weights) > 0.2 * fit.sigma
+        if np.linalg.norm(weights - fit.basis_weights) > SAME_CURVE * fit.sigma
     ]
 
 

@@ -52,7 +52,7 @@ def _dome(u: Floats) -> Floats:
 def _tukey(u: Floats) -> Floats:
     """(1 − (1 − u²)³)/3, multiplied out so that a small u loses no digits."""
     square = np.square(u).clip(0.0, 1.0)
-    return square * (1 - square * (1 - square / 3))
+    return np.asarray(square * (1 - square * (1 - square / 3)))
 
 
 SQUARED = Loss(

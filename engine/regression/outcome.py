@@ -7,17 +7,15 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats, Mask
+from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
-from noisescope.engine.phrases import counted, figure
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.regression.fit import Fit, Fits, Settings, fit_losses
+from noisescope.engine.regression.headline import headline
 from noisescope.engine.regression.points import Points
 from noisescope.engine.regression.scene import Scene
 
 Curve = Callable[[Floats], Floats]
-
-FAR = 2  # In Welsch's σ. There its weight is under 2%, and a point counts as an outlier.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Outcome:
 
     @property
     def shown(self) -> list[Fit]:
-        return [fit for key, fit in self.fits.by_loss.items() if key in self.scene.settings.losses]
+        return self.scene.shown(self.fits)
 
     @property
     def focus(self) -> Fit:
@@ -68,7 +66,7 @@ def examine(scene: Scene, progress: Progress = UNWATCHED) -> Outcome:
     fits = fit_losses(scene.points.x, scene.points.y, settings, progress)
     references = _references(scene, settings)
     return Outcome(
-        scene, fits, distances(fits.by_loss, references, scene), _headline(scene, fits, progress)
+        scene, fits, distances(fits.by_loss, references, scene), headline(scene, fits, progress)
     )
 
 
@@ -94,47 +92,3 @@ def _unedited_fits(points: Points, settings: Settings) -> dict[str, Fit]:
         return fit_losses(points.x, points.y, settings).by_loss
     except InputError:  # Only the added points made a fit possible.
         return {}
-
-
-def _headline(scene: Scene, fits: Fits, progress: Progress) -> str:
-    """Outliers are counted from the Welsch fit, since they may have captured any other."""
-    shown = [fit for key, fit in fits.by_loss.items() if key in scene.settings.losses]
-    squared, welsch = fits.by_loss["squared"], fits.by_loss["welsch"]
-    if not shown:
-        return "Every curve is hidden."
-    if shown == [squared]:
-        return f"The squared fit weighs every point fully. Its error is {figure(squared.error)}."
-    far = _far_from(welsch)
-    if not far.any():
-        gap = float(np.ptp([fit.sorted_residuals for fit in shown], axis=0).max())
-        if gap > welsch.unit / 4:
-            return f"No point is far from Welsch's fit, yet the fits differ by {figure(gap, 2)}."
-        return "No point is far from the fits, and they agree."
-    count = int(far.sum())
-    if scene.settings.ridge:
-        free = replace(scene.settings, ridge=0.0, losses=("welsch",))
-        unpulled = fit_losses(scene.points.x, scene.points.y, free, progress).by_loss["welsch"]
-        if count > _far_from(unpulled).sum() + len(far) / 20:
-            return (
-                f"The ridge holds Welsch far from {counted(count, 'point')}. Lower λ, or raise σ."
-            )
-    if 2 * count > len(far):
-        return f"At this σ, Welsch ignores {count:,} of the {len(far):,} points."
-
-    fit, outliers = fits.by_loss[scene.view.focus], counted(count, "outlier")
-    weights, name = fit.weights(fit.sorted_residuals[far]), fit.loss.label
-    if fit is squared or _gap(fit, welsch) > FAR * welsch.unit:
-        gap = _gap(fit, welsch)
-        return (
-            f"{name} heeds {outliers} that Welsch ignores, and lies up to {figure(gap, 2)} from it."
-        )
-    verb, apart = "ignores" if weights.max() < 0.02 else "discounts", figure(_gap(fit, squared), 2)
-    return f"{name} {verb} {outliers}. The squared fit lies up to {apart} from it."
-
-
-def _far_from(welsch: Fit) -> Mask:
-    return np.abs(welsch.sorted_residuals) > FAR * welsch.unit
-
-
-def _gap(one: Fit, other: Fit) -> float:
-    return float(np.abs(one.sorted_residuals - other.sorted_residuals).max())

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from noisescope.engine.chart import Limits, padded
-from noisescope.engine.regression.fit import Settings
+from noisescope.engine.regression.fit import Fit, Fits, Settings
 from noisescope.engine.regression.points import Points, plottable_columns, points_in
 from noisescope.engine.regression.recipe import FRAME, Recipe
 from noisescope.engine.tables import Source, Table
@@ -71,6 +71,9 @@ class Scene:
     @property
     def edited(self) -> bool:
         return self.points is not self.data.points
+
+    def shown(self, fits: Fits) -> list[Fit]:
+        return [fit for key, fit in fits.by_loss.items() if key in self.settings.losses]
 
     @property
     def pure_recipe(self) -> Recipe | None:

@@ -14,6 +14,7 @@ from noisescope.engine.regression.guesses import Guesses
 from noisescope.engine.regression.losses import Loss
 from noisescope.engine.regression.problem import Problem
 
+SAME_CURVE = 0.2  # In σ. Curves closer than this, in root mean square, count as one.
 _FINALISTS = 6
 
 
@@ -84,7 +85,7 @@ class Search:
         while len(remaining) and len(chosen) < most:
             chosen.append(remaining[0])
             gaps = remaining - remaining[0]
-            remaining = remaining[np.vecdot(gaps, gaps) > (0.2 * self.sigma) ** 2]
+            remaining = remaining[np.vecdot(gaps, gaps) > (SAME_CURVE * self.sigma) ** 2]
         return np.array(chosen)
 
     def descend(self, w: Floats, *, give_up: bool = True) -> tuple[Floats, Floats]:
@@ -124,9 +125,8 @@ class Search:
         if self.problem.has_ridge or self.problem.is_stiff:
             return False
         mean_losses = self._yardstick(costs) / len(self.problem)
-        return bool(
-            (np.vecdot(move, move) <= (1e-4 if self.is_rough else 1e-8) * mean_losses).all()
-        )
+        share = 1e-4 if self.is_rough else 1e-8
+        return bool((np.vecdot(move, move) <= share * mean_losses).all())
 
     def _yardstick(self, costs: Floats) -> Floats:
         """What a gain is small against. One far point's loss must not make every gain look so."""

@@ -92,5 +92,6 @@ def _background(pixels: Singles) -> float:
 
 def _scaled(factor: Singles, wanted: Singles, present: Singles) -> Singles:
     """Where no pixel has any weight, the ratio is 1 and the factor stays."""
+    # `clip` is four times as fast as `minimum` and `maximum` are with a number.
     ratio = ((wanted + _TINY**2) / (present + _TINY**2)).clip(0, 100)
-    return (factor * ratio**_STRIDE).clip(_TINY, np.inf)
+    return np.asarray(factor * ratio**_STRIDE).clip(_TINY, np.inf)

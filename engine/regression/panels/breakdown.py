@@ -10,7 +10,8 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.fit import fit_losses
-from noisescope.engine.regression.outcome import FAR, Outcome, distances
+from noisescope.engine.regression.headline import FAR
+from noisescope.engine.regression.outcome import Outcome, distances
 from noisescope.engine.regression.panels.explanation import Explanation, thinned
 
 SHARES = np.arange(0, 61, 4) / 100

@@ -16,7 +16,7 @@ _TERRACES = 12
 
 def total(fit: Fit, ridge: float) -> float:
     """Mean loss plus ridge, which is what the fit minimises."""
-    return float(fit.cost(fit.sorted_residuals).mean() + ridge * fit.slopes @ fit.slopes)
+    return float(fit.cost(fit.sorted_residuals).mean()) + fit.ridge_cost(ridge)
 
 
 def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:

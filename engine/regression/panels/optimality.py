@@ -15,13 +15,13 @@ from noisescope.engine.regression.points import Points
 def scaled_objective(fit: Fit, points: Points, ridge: float, t: Floats) -> Floats:
     h = fit(points.x)
     losses = floats(*(fit.cost(points.y - each * h).mean() for each in t))
-    return losses + ridge * t**2 * float(fit.slopes @ fit.slopes)
+    return losses + t**2 * fit.ridge_cost(ridge)
 
 
 def slope_terms(fit: Fit, points: Points, ridge: float) -> tuple[Floats, float]:
     """g′(1) in parts: each point's weight × residual × −2h/n, and the ridge's part."""
     h = fit(points.x)
-    residuals, prior = points.y - h, 2 * ridge * float(fit.slopes @ fit.slopes)
+    residuals, prior = points.y - h, 2 * fit.ridge_cost(ridge)
     terms = -2 * fit.loss.weight(residuals / (fit.sigma or 1)) * residuals * h / len(h)
     if fit.loss.key == "absolute":
         # On the curve, |r| has every slope from −1 to 1. Those points take up what is left over.
