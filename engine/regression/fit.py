@@ -12,6 +12,7 @@ from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.regression.basis import Basis
 from noisescope.engine.regression.losses import LOSSES, USUAL, Loss
+from noisescope.engine.regression.search import SAME_CURVE
 from noisescope.engine.regression.solver import Solver
 
 MAX_DEGREE = 12
@@ -78,6 +79,9 @@ class Fit:
         """What the ridge penalises: the weights on t, t², …, with x mapped to t in [−1, 1]."""
         return (self.basis_weights @ self.basis.powers)[1:]
 
+    def ridge_cost(self, ridge: float) -> float:
+        return ridge * float(self.slopes @ self.slopes)
+
 
 @dataclass(frozen=True, eq=False)
 class Fits:
@@ -112,19 +116,27 @@ def rival_fits(
     return [
         Fit(fit.loss, fit.sigma, solver.basis, weights, residuals)
         for weights, residuals in solver.minima(fit.loss, fit.sigma)
-        if np.linalg.norm(weights - fit.basis_weights) > 0.2 * fit.sigma
+        if np.linalg.norm(weights - fit.basis_weights) > SAME_CURVE * fit.sigma
     ]
 
 
 def _solver(x: ArrayLike, y: ArrayLike, settings: Settings, progress: Progress) -> Solver:
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     _check(x, y, settings)
-    order = np.argsort(x)
-    if not np.diff(x[order]).all():  # Sorting on two keys takes five times as long.
-        order = np.lexsort((y, x))
-    x, y = x[order], y[order]
+    x, y = _sorted(x, y)
     _check_spread(x, settings.degree)
     return Solver(x, y, settings.degree, settings.ridge, progress)
+
+
+def _sorted(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """By x, then y."""
+    # A series in time is in order but for any dragged points, and there a merge sort is quickest.
+    is_nearly_sorted = 100 * np.count_nonzero(x[1:] < x[:-1]) < len(x)
+    order = x.argsort(kind="stable" if is_nearly_sorted else None)
+    ascending = x[order]
+    if (ascending[1:] == ascending[:-1]).any():  # Sorting on two keys takes five times as long.
+        order = np.lexsort((y, x))
+    return ascending, y[order]
 
 
 def _check(x: Floats, y: Floats, settings: Settings) -> None:
@@ -143,7 +155,7 @@ def _check(x: Floats, y: Floats, settings: Settings) -> None:
 
 
 def _check_spread(x: Floats, degree: int) -> None:
-    distinct = int(np.count_nonzero(np.diff(x))) + (len(x) > 0)
+    distinct = int(np.count_nonzero(x[1:] != x[:-1])) + (len(x) > 0)
     if distinct <= degree:
         curve = "A line" if degree == 1 else f"A curve of degree {degree}"
         found = counted(len(x), "point") if distinct == len(x) else f"only {distinct}"

@@ -1,15 +1,17 @@
 """A regression in the form that the solvers take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats
+from noisescope.engine.arrays import Floats, Ints
 
 _SAMPLES = (300, 5000)
 # Reweighting minimises a parabola that lies above the objective, so any stride below 2 descends.
 _STRIDE = 1.6
+_WILD = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,8 @@ class Problem:
         return len(self) * self.penalty.T @ self.penalty
 
     def residuals(self, w: Floats) -> Floats:
-        return self.y - w @ self.design
+        fitted = w @ self.design
+        return np.subtract(self.y, fitted, out=fitted)
 
     def ridge_cost(self, w: Floats) -> Floats:
         return np.asarray(((w @ self.ridge) * w).sum(axis=-1))
@@ -58,12 +61,17 @@ class Problem:
     def step(self, w: Floats, pulls: Floats, curvatures: Floats) -> Floats:
         """Solve for the move that balances the points' pulls, given their curvatures."""
         matrix, force = self.gram(curvatures), pulls @ self.design.T
-        if self.has_ridge:
-            matrix, force = matrix + self.ridge, force - w @ self.ridge
         # Keeps the system solvable when too few points have any weight. Fixed points are unchanged.
-        entries = matrix.reshape(-1, self.size**2)
-        entries[:, :: self.size + 1] += 1e-13 * np.abs(entries).max(axis=1, keepdims=True) + 1e-100
-        return np.asarray(np.linalg.solve(entries.reshape(matrix.shape), force[..., None])[..., 0])
+        matrix += self._damping * np.abs(matrix).max(axis=(-2, -1), keepdims=True, initial=1e-87)
+        if self.has_ridge:
+            # Damped entry by entry, or a strong ridge would hold back the free intercept too.
+            matrix += self.ridge * (1 + self._damping)
+            force -= w @ self.ridge
+        return np.asarray(np.linalg.solve(matrix, force[..., None])[..., 0])
+
+    @cached_property
+    def _damping(self) -> Floats:
+        return 1e-13 * np.eye(self.size)
 
     @cached_property
     def is_stiff(self) -> bool:
@@ -72,7 +80,7 @@ class Problem:
         Once it loses its weight, the others' share of that function is lost in the rounding of the
         normal equations.
         """
-        return bool(np.square(self.design).sum(axis=0).max() > (1 - 1e-7) * len(self))
+        return bool(np.einsum("ij,ij->j", self.design, self.design).max() > (1 - 1e-7) * len(self))
 
     def reweighted(self, w: Floats, residuals: Floats, weights: Floats) -> Floats:
         """A step to the weighted least-squares fit and on, for each of a stack of weights."""
@@ -84,6 +92,18 @@ class Problem:
         targets = np.concatenate([roots * residuals, -w @ penalty.T], axis=1)
         return np.asarray(w + (np.linalg.pinv(matrices, 1e-14) @ targets[..., None])[..., 0])
 
+    def solved_tamely(self, solve: Callable[["Problem"], Floats], bend: float = 0.0) -> Floats:
+        """For a loss that is straight beyond `bend`: solve with any wild y brought nearer.
+
+        Only the side that a far point is on matters, and its size would swamp the others' digits.
+        """
+        limit = _WILD * max(bend, 1)
+        if (wild := np.abs(self.y) > limit).any():
+            w = solve(replace(self, y=self.y.clip(-limit, limit)))
+            if np.abs(w @ self.design[:, wild]).max() < limit / 2:
+                return w
+        return solve(self)
+
     @property
     def stages(self) -> list["Problem"]:
         """Ever larger samples on which to approach the answer, and then the problem itself."""
@@ -91,10 +111,12 @@ class Problem:
 
     @cached_property
     def _samples(self) -> list["Problem"]:
-        return [self._sample(most) for most in _SAMPLES if len(self) > 1.5 * most]
+        samples = (_sample(len(self), most) for most in _SAMPLES if len(self) > 1.5 * most)
+        return [Problem(self.design.take(rows, 1), self.y[rows], self.penalty) for rows in samples]
 
-    def _sample(self, most: int) -> "Problem":
-        """One point at random, with a fixed seed, from each of `most` stretches of x."""
-        places = (np.arange(most) + np.random.default_rng(0).random(most)) * len(self) / most
-        rows = places.astype(np.int64)
-        return replace(self, design=self.design[:, rows], y=self.y[rows])
+
+@lru_cache(maxsize=8)
+def _sample(points: int, most: int) -> Ints:
+    """One point at random, with a fixed seed, from each of `most` stretches of x."""
+    places = (np.arange(most) + np.random.default_rng(0).random(most)) * points / most
+    return places.astype(np.int64)

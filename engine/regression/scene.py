@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from noisescope.engine.chart import Limits, padded
-from noisescope.engine.regression.fit import Settings
+from noisescope.engine.regression.fit import Fit, Fits, Settings
 from noisescope.engine.regression.points import Points, plottable_columns, points_in
 from noisescope.engine.regression.recipe import FRAME, Recipe
 from noisescope.engine.tables import Source, Table
@@ -72,8 +72,13 @@ class Scene:
     def edited(self) -> bool:
         return self.points is not self.data.points
 
+    def shown(self, fits: Fits) -> list[Fit]:
+        return [fit for key, fit in fits.by_loss.items() if key in self.settings.losses]
+
     @property
     def pure_recipe(self) -> Recipe | None:
         """The recipe, if the points are just what it makes."""
-        recipe = self.data.recipe
-        return recipe if recipe and np.array_equal(recipe.generate().y, self.points.y) else None
+        if (recipe := self.data.recipe) is None:
+            return None
+        made, now = recipe.generate(), self.points
+        return recipe if np.array_equal(made.x, now.x) and np.array_equal(made.y, now.y) else None

@@ -69,7 +69,8 @@ def test_huber_and_tukey_are_as_low_as_rs(data, name):
 def test_each_automatic_sigma_is_85_percent_efficient(loss):
     z = np.linspace(-9, 9, 200_001)
     density, u = np.exp(-z * z / 2) / np.exp(-z * z / 2).sum(), z / loss.tuning
-    efficiency = (density @ loss.curvature(u)) ** 2 / (density @ (z * loss.weight(u)) ** 2)
+    weights = loss.weight(u)
+    efficiency = (density @ loss.curvature(u, weights)) ** 2 / (density @ (z * weights) ** 2)
     assert efficiency == pytest.approx(0.85, abs=1e-3)
     assert np.gradient(loss.rho(u), u)[1:-1] == pytest.approx(
         (2 * u * loss.weight(u))[1:-1], abs=1e-3
@@ -156,6 +157,20 @@ def test_ridge_is_on_powers_of_x_mapped_to_unit_range():
         )
 
 
+@pytest.mark.parametrize(("degree", "ridge"), [(1, 1e16), (9, 1e12), (9, 1e29)])
+def test_a_strong_ridge_leaves_the_intercept_free(degree, ridge):
+    x, y = noisy(61)
+    level, held = (fit_all(x, y, each, sigma=60.0, ridge=ridge) for each in (0, degree))
+    for loss in LOSSES:
+        assert held[loss](x) == pytest.approx(level[loss](x), abs=1e-5)
+
+
+def test_a_mild_ridge_on_huge_values_leaves_the_absolute_fit_at_their_median():
+    x, y = noisy(61)
+    fit = fit_all(x, 1e13 * y, ridge=1.0)["absolute"]
+    assert fit(x) == pytest.approx(1e13 * np.median(y))
+
+
 @pytest.mark.parametrize("n", [60, 1500, 12_000])
 def test_the_fit_depends_on_the_points_alone(n):
     x, y = noisy(n)
@@ -212,6 +227,16 @@ def test_one_far_x_does_not_hide_the_rest(far):
 def test_a_huge_fill_value_does_not_spoil_the_absolute_fit_with_a_ridge():
     x, y = noisy()
     near, wild = (fit_all([*x, 5], [*y, last], ridge=1e-3)["absolute"] for last in (1e3, 1e20))
+    assert wild(x) == pytest.approx(near(x), abs=1e-4)
+
+
+@pytest.mark.parametrize("n", [60, 2000])
+@pytest.mark.parametrize("fill", [1e9, 1e20])
+def test_a_huge_fill_value_does_not_spoil_the_huber_fit(n, fill):
+    (x, y), settings = noisy(n), Settings(2, 5.0, losses=("huber",))
+    near, wild = (
+        fit_losses([*x, 5], [*y, last], settings).by_loss["huber"] for last in (1e3, fill)
+    )
     assert wild(x) == pytest.approx(near(x), abs=1e-4)
 
 
