@@ -9,7 +9,7 @@ from noisescope.app.widgets.messages import Remedy
 from noisescope.app.widgets.page import Page
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
-from noisescope.engine.regression.points import open_table
+from noisescope.engine.regression.reading import open_table
 from noisescope.engine.regression.scene import Data
 from noisescope.engine.tables import Question, Source, Table
 

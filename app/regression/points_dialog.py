@@ -10,7 +10,8 @@ from noisescope.app.widgets.layouts import form, row
 from noisescope.app.widgets.table_dialog import TableDialog
 from noisescope.engine.jobs import Lane
 from noisescope.engine.phrases import quoted
-from noisescope.engine.regression.points import HEADER_NAMES, spell_date
+from noisescope.engine.regression.points import spell_date
+from noisescope.engine.regression.reading import HEADER_NAMES
 from noisescope.engine.regression.scene import Data
 from noisescope.engine.tables import Source, Table
 

@@ -5,6 +5,7 @@ Scene -> Outcome -> a panel's Explanation
 """
 
 from noisescope.engine.regression.fit import Fit, Fits, Settings, fit_losses
-from noisescope.engine.regression.points import Points, read_points
+from noisescope.engine.regression.points import Points
+from noisescope.engine.regression.reading import read_points
 
 __all__ = ["Fit", "Fits", "Points", "Settings", "fit_losses", "read_points"]

@@ -7,7 +7,8 @@ import numpy as np
 
 from noisescope.engine.chart import Limits, padded
 from noisescope.engine.regression.fit import Fit, Fits, Settings
-from noisescope.engine.regression.points import Points, plottable_columns, points_in
+from noisescope.engine.regression.points import Points
+from noisescope.engine.regression.reading import plottable_columns, points_in
 from noisescope.engine.regression.recipe import FRAME, Recipe
 from noisescope.engine.tables import Source, Table
 

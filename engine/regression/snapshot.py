@@ -13,7 +13,7 @@ from noisescope.engine.origin import Origin
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.nmf import Comparison, ImageScene, read_pictures
 from noisescope.engine.regression.outcome import examine
-from noisescope.engine.regression.points import open_table
+from noisescope.engine.regression.reading import open_table
 from noisescope.engine.regression.scene import Scene
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import timm
 import torch
-from benchmarks.measuring import DATA, in_new_process
+from benchmarks.measuring import DATA, in_new_process, megabytes
 from PIL import Image
 from pytorch_ood import detector as peer
 from safetensors.torch import load_file
@@ -30,9 +30,11 @@ RESNET = "timm/resnet18.a1_in1k"
 
 
 def timed(work):
+    """Seconds, and this process's peak memory meanwhile, in MB."""
+    Path("/proc/self/clear_refs").write_text("5")
     start = time.perf_counter()
     work()
-    return time.perf_counter() - start
+    return time.perf_counter() - start, megabytes("VmHWM")
 
 
 def write_images(folder, source, count):
@@ -47,12 +49,12 @@ def write_images(folder, source, count):
     return folder
 
 
-def small_case(root):
+def small_case(root, count):
     example, model = example_request(), SmallNet(1, 6).eval()
     model.load_state_dict(load_file(example.model))
     model = torch.nn.Sequential(*model).eval()
-    familiar = write_images(root / "familiar", example.familiar, 4000)
-    unfamiliar = write_images(root / "unfamiliar", example.unfamiliar[0], 2000)
+    familiar = write_images(root / "familiar", example.familiar, count * 2 // 3)
+    unfamiliar = write_images(root / "unfamiliar", example.unfamiliar[0], count // 3)
     steps = [transforms.Grayscale(), transforms.ToTensor(), transforms.Normalize(0.3169, 0.3588)]
     request = replace(example, familiar=familiar, unfamiliar=(unfamiliar,))
     return request, model, (model[:5], model[5:7], model[7]), transforms.Compose(steps), 256
@@ -125,14 +127,13 @@ def compare(name, root, case, runs):
         loading._last.clear()
         ours.append(timed(lambda: [each.figures for each in evaluate(request).results]))
         bare.append(timed(lambda: bare_loop(model, sets, batch)))
-    ours, bare = np.median(ours), np.median(bare)
-    again = timed(lambda: [each.figures for each in evaluate(request).results])
-    print(
-        f"{name}, {sum(map(len, sets)):,} images: {ours:.1f} s; bare loop {bare:.1f} s ({ours / bare:.2f}×)"
-    )
+    (ours, our_peak), (bare, bare_peak) = np.median(ours, axis=0), np.median(bare, axis=0)
+    again, _ = timed(lambda: [each.figures for each in evaluate(request).results])
+    print(f"{name}, {sum(map(len, sets)):,} images: {ours:.1f} s, {our_peak:.0f} MB")
+    print(f"  bare loop {bare:.1f} s ({ours / bare:.2f}×), {bare_peak:.0f} MB")
     print(f"  from the cache {again:.2f} s ({ours / again:.0f}× faster)", flush=True)
-    theirs = timed(lambda: pytorch_ood(model, parts, sets, batch))
-    print(f"  pytorch-ood {theirs:.0f} s ({theirs / ours:.1f}× slower)", flush=True)
+    theirs, peak = timed(lambda: pytorch_ood(model, parts, sets, batch))
+    print(f"  pytorch-ood {theirs:.0f} s ({theirs / ours:.1f}× slower), {peak:.0f} MB", flush=True)
 
 
 def coverage(count, gap):
@@ -158,11 +159,12 @@ def main():
         )
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        compare("Small network", root, small_case(root), 3)
+        compare("Small network", root, small_case(root, 6000), 3)
         if DATA.is_dir():
             case = resnet_case(root)
             compare("resnet18", root, case, 1)
             print(f"  Cancel took {cancel_delay(case[0]):.2f} s")
+        compare("Small network, ten times", root, small_case(root / "ten", 60_000), 1)
         example = example_request()
         many = write_images(root / "many", example.familiar, 98_000), root / "unfamiliar"
         setup = "from pathlib import Path; import torch; from noisescope.engine import ood"

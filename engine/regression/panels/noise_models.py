@@ -54,7 +54,7 @@ def explain(outcome: Outcome, held: int, progress: Progress) -> Explanation:
         density = np.exp(law.log_density(r, law.likeliest_scale(suited[law])))
         series.append(Series(law.label, r, density, "line", law.loss.tone))
     top = rounded_up(1.05 * max(each.y.max() for each in series))
-    x = Axis(f"{fit.loss.label} residual", (-reach, reach))
+    x = Axis(f"Residual of the {fit.loss.label} fit", (-reach, reach))
     best = max(scores, key=scores.__getitem__)
     lines = [
         f"{law.label} {signed(score, 1)}, so {law.loss.label} loss{': likeliest' * (law is best)}"

@@ -61,3 +61,9 @@ def test_signs_of_a_misreading_are_warned_of(write, content, warning):
 def test_a_table_without_numbers_is_explained(write):
     with pytest.raises(InputError, match=r"needs two columns of numbers.*only “age” does"):
         read_points(write("name,age\nann,3\nbob,4\n"))
+
+
+def test_dates_as_y_say_what_their_numbers_are(write):
+    points = read_points(write("x,y\n1,1970-01-11\n2,1970-02-01\n"))
+    assert points.y.tolist() == [10, 31]
+    assert "days since 1 January 1970" in points.warnings[0]
