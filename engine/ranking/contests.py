@@ -125,7 +125,10 @@ def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
         return np.unique(keys, return_inverse=True)
     present = np.zeros(limit, dtype=bool)
     present[keys] = True
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    # Not a running sum of `present`, which holds the interpreter long enough to stall the window.
+    found, places = np.flatnonzero(present), np.empty(limit, np.int64)
+    places[found] = np.arange(len(found))
+    return found, places[keys]
 
 
 def sums(index: Ints, values: Floats, size: int = 0) -> Floats:

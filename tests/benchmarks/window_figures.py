@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,8 @@ def main():
         (window := Window(folder)).show()
         settle(window)
         judges, ood = window.judges, window.ood
+        idle = partial(window.jobs.new_lane().follow, lambda _: time.sleep(20), id, print)
+        gaps("A job that only sleeps", window, idle)
         gaps("Factorising the faces", window, window.outliers.images.open_example)
         vote_frame(10**6, judges=10_000).write_csv(path := folder / "votes.csv")
         gaps("Auditing 1M votes by 10,000 judges", window, lambda: judges.open([path]))
