@@ -10,6 +10,7 @@ import numpy as np
 from noisescope.engine.arrays import Ints, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted, row_list
+from noisescope.engine.tables.guard import unguarded
 from noisescope.engine.tables.header import TOP_ROWS, Heading, Row, find_heading, is_numeric
 from noisescope.engine.tables.late import pl
 from noisescope.engine.tables.table import Grid, Table, TableOptions
@@ -63,7 +64,7 @@ def trim(grid: Grid, name: str, options: TableOptions, expected: frozenset[str])
     body = cells[rows] if isinstance(rows, slice) else cells.filter(pl.Series(rows))
     return Table(
         name,
-        _name_columns(body, titles),
+        _name_columns(*unguarded(body, titles)),
         numbers[rows],
         has_header=titles is not None,
         separator=grid.separator,

@@ -13,6 +13,7 @@ from typing import Any
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.storage import save
+from noisescope.engine.tables.guard import guarded
 from noisescope.engine.tables.late import xlsxwriter
 
 _EXCEL_ROWS = 2**20
@@ -77,11 +78,6 @@ def _csv(sheet: Sheet, progress: Progress) -> bytes:
     """With the byte-order mark by which Excel knows UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_inert, sheet.header))
-    writer.writerows(map(_inert, row) for row in _cells(sheet, progress))
+    writer.writerow(map(guarded, sheet.header))
+    writer.writerows(map(guarded, row) for row in _cells(sheet, progress))
     return text.getvalue().encode("utf-8-sig", "replace")
-
-
-def _inert(cell: str | float) -> str | float:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

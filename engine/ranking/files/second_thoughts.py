@@ -1,6 +1,7 @@
 """Reasons to ask even about a table whose columns have standard names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -42,13 +43,22 @@ def _reversed_question(table: Table, reading: Reading) -> Proposal | None:
     if reading.layout == "survey":
         texts += filter(_ASKS_FOR_WORSE.search, table.columns)
     for column in table.columns:
-        if vocabulary.bare_key(column) in ("question", "criterion", "fromname", "title"):
-            asked = table.sample(column)
-            texts += asked[:1] if all(map(_ASKS_FOR_WORSE.search, asked)) else []
+        if _holds_questions(column) and asks_for_worse(column, asked := table.sample(column)):
+            texts.append(asked[0])
     if not texts:
         return None
     doubt = f"{quoted(texts[0])} may ask for the loser rather than the winner."
     return _amended(reading, doubt, reverse=True)
+
+
+def _holds_questions(column: str) -> bool:
+    return vocabulary.bare_key(column) in ("question", "criterion", "fromname", "title")
+
+
+def asks_for_worse(column: str, cells: Iterable[str]) -> bool:
+    """Whether a column holds the question, and that is always for the worse item."""
+    asked = set(filter(str.strip, cells)) if _holds_questions(column) else set()
+    return bool(asked) and all(map(_ASKS_FOR_WORSE.search, asked))
 
 
 def _unread_ties(table: Table, reading: Reading) -> Proposal | None:

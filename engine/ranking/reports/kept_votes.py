@@ -1,5 +1,6 @@
 """The votes without the left-out judges, as one table that can be opened again."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,14 @@ from numpy.typing import NDArray
 
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking import columns
+from noisescope.engine.ranking.files import vocabulary
+from noisescope.engine.ranking.files.second_thoughts import asks_for_worse
 from noisescope.engine.ranking.reports.codes import with_codes
 from noisescope.engine.ranking.sides import records_sides
 from noisescope.engine.ranking.study import Analysis
 from noisescope.engine.ranking.votes import Votes
 from noisescope.engine.tables import column_key
+from noisescope.engine.tables.guard import GUARD_TITLE, needs_guard
 from noisescope.engine.tables.writing import Sheet, write_sheets
 
 
@@ -29,9 +33,21 @@ def export_votes(
     if (votes.count != 1).any():
         table["count"] = votes.count
     for name in () if coded else columns.filter_columns(votes):
-        title = f"original {name}" if column_key(name) in table else name
-        table[title] = _cells(votes, name)
+        cells = _cells(votes, name)
+        table[_title(name, cells, table)] = cells
+    is_csv = path.suffix.lower() == ".csv"
+    if is_csv and any(any(map(needs_guard, {title, *table[title]})) for title in table):
+        table[GUARD_TITLE] = np.full(len(votes), "", object)
     write_sheets(path, {"Votes": Sheet([*table], zip(*table.values(), strict=True))}, progress)
+
+
+def _title(name: str, cells: NDArray[Any], taken: Iterable[str]) -> str:
+    """Under its own name, a column could have the votes reversed or multiplied on reopening."""
+    misleads = asks_for_worse(name, cells) or vocabulary.bare_key(name) in vocabulary.ROLES["count"]
+    title, keys = f"original {name}" if misleads else name, {*map(column_key, taken)}
+    while column_key(title) in keys:
+        title = f"original {title}"
+    return title
 
 
 def _has_sides(votes: Votes) -> bool:

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from noisescope.engine.document import Facts, Heading, Listing
-from noisescope.engine.ranking import read_known, read_votes
+from noisescope.engine.ranking import Reading, read_known, read_votes
 from noisescope.engine.ranking.crowd import Recipe, simulate
+from noisescope.engine.ranking.files.vote_file import read_vote_file
 from noisescope.engine.ranking.reports.audit_report import audit_report
 from noisescope.engine.ranking.reports.codes import judge_codes
 from noisescope.engine.ranking.reports.feedback import Feedback, file_stems
@@ -123,6 +124,51 @@ def test_the_kept_votes_open_again_as_the_same_votes(analysis, tmp_path):
     assert set(again.judges) == set(NAMES) - {REVERSED}
     table = again.files[0].table
     assert (table.text("judge") + "@mail").equals(table.text("email of Xiomara"))
+
+
+@pytest.mark.parametrize("name", ["kept.csv", "kept.xlsx"])
+def test_names_like_formulas_open_again_unchanged(write, tmp_path, name):
+    rows = [
+        ["judge", "winner", "loser", "=team"],
+        ["@bob", "-1", "=A1", "+x"],
+        ["'@bob", "-1+2", "'tis", "-"],
+    ]
+    export_votes(analyse(Study(read_votes(write(delimited(rows))).files)), tmp_path / name)
+    table = read_votes(tmp_path / name).files[0].table
+    assert [table.columns, *map(list, table.frame.rows())] == rows
+    if name == "kept.csv":
+        assert (tmp_path / name).read_text("utf-8-sig").splitlines() == [
+            "judge,winner,loser,'=team,Noisescope formula guard",
+            "'@bob,-1,'=A1,'+x,",
+            "''@bob,'-1+2,'tis,'-,",
+        ]
+
+
+def test_plain_numbers_are_exported_as_they_are(write, tmp_path):
+    text = "judge,winner,loser\nann,-1,-0.5\n"
+    export_votes(analyse(Study(read_votes(write(text)).files)), tmp_path / "kept.csv")
+    assert (tmp_path / "kept.csv").read_text("utf-8-sig") == text
+
+
+def test_other_files_keep_their_apostrophes(write):
+    votes = read_votes(write("judge,winner,loser\n'@bob,'-ish',B\n"))
+    assert ballots(votes) == [("'@bob", "'-ish'", "B")]
+
+
+def test_votes_for_the_worse_item_are_not_reversed_twice(write, tmp_path):
+    path = write("judge,left,right,choice,question\nann,A,B,left,Which is worse?\n")
+    export_votes(analyse(Study(read_votes(path, accept_proposals=True).files)), tmp_path / "k.csv")
+    again = read_votes(tmp_path / "k.csv")
+    assert ballots(again) == [("ann", "B", "A")]
+    assert again.files[0].table.sample("original question") == ["Which is worse?"]
+
+
+def test_a_column_that_was_no_count_does_not_become_one(write, tmp_path):
+    path = write("judge,winner,loser,frequency\nann,A,B,440\n")
+    reading = Reading("winner-loser", ("winner",), ("loser",), judge="judge")
+    file = read_vote_file(path, read_table(path), reading)
+    export_votes(analyse(Study((file,))), tmp_path / "kept.csv")
+    assert read_votes(tmp_path / "kept.csv").count.tolist() == [1]
 
 
 def test_votes_that_had_no_sides_are_not_given_any(write, tmp_path):
