@@ -56,7 +56,7 @@ def merge(
         notes.insert(0, f"{len(votes):,} of {rows:,} rows used, from {len(files):,} files.")
     notes += [f"Skipped a file: {reason}" for reason in skipped]
     twins, cases = _twin_notes(files, labels), _case_notes(variants, merge_case)
-    partial = [*_unread_sheets(files), *_mixed_questions(files)]
+    partial = [*_unread_sheets(files), *_mixed_questions(files), *_proportions(files)]
     notes += _judge_notes(files) + partial + twins + cases
     votes = replace(
         votes, warnings=(*_heavy_losses(files), *partial, *twins, *([] if merge_case else cases))
@@ -141,6 +141,19 @@ def _mixed_questions(files: Sequence[VoteFile]) -> list[str]:
         for column in file.table.columns
         if column_key(column) in ("fromname", "criterion")
         and len(asked := set(file.table.sample(column))) > 1
+    ]
+
+
+def _proportions(files: Sequence[VoteFile]) -> list[str]:
+    """Cells of only 0, ½ and 1 are true counts: one game for each pair, with draws."""
+    return [
+        f"{file.name} seems to hold proportions, not counts of wins. Each pair then weighs as one "
+        "vote at most, so the intervals mean nothing. "
+        "Multiply each cell by the number of times that its pair was compared."
+        for file in files
+        if file.reading.is_matrix
+        and (cells := file.count[file.tally.kept]).max() <= 1
+        and (cells % 0.5).any()
     ]
 
 

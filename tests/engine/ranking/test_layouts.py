@@ -326,6 +326,21 @@ def test_a_matrix_is_read_as_row_beats_column(write, matrix):
     )
 
 
+@pytest.mark.parametrize(
+    ("rows", "warned"),
+    [
+        ("A,0.5,0.75,0.67\nB,0.25,0.5,1\nC,0.33,0,0.5\n", True),
+        ("A,,0.750,\nB,0.250,,1.000\nC,,0.000,\n", True),
+        ("A,,0.5,1\nB,0.5,,1\nC,0,0,\n", False),  # One game for each pair, and a draw.
+        ("A,,7.5,1\nB,2.5,,1\nC,0,4,\n", False),
+    ],
+)
+def test_a_matrix_of_proportions_is_pointed_out(write, rows, warned):
+    votes = read_votes(write(f",A,B,C\n{rows}"))
+    for remarks in (votes.warnings, votes.notes):
+        assert any("proportions" in remark for remark in remarks) == warned
+
+
 def test_a_matrix_with_numbers_for_names(write):
     assert ballots(read_votes(write(",1,2,3\n1,0,1,0\n2,0,0,1\n3,0,0,0\n", "m.csv"))) == [
         ("m", "1", "2"),
