@@ -116,13 +116,10 @@ def _check(votes: Votes, settings: Settings, named: list[str], known: Known | No
         )
     if strangers := sorted(set(named) - set(votes.judges)):
         raise InputError(f"No judge is called {listed([quoted(name) for name in strangers])}.")
-    if known is not None:
-        names = {*known.scores, *(name for pair in known.pairs for name in pair)}
-        if names.isdisjoint(votes.items):
-            raise InputError(
-                f"{known.name} names none of the items in the votes, such as "
-                f"{quoted(votes.items[0])}."
-            )
+    if known is not None and not known.places_in(votes):
+        raise InputError(
+            f"{known.name} names none of the items in the votes, such as {quoted(votes.items[0])}."
+        )
 
 
 def _without(

@@ -29,7 +29,7 @@ def kendall_tau(scores: Floats, votes: Votes, known: Known | None) -> float | No
     """τ-b over the items whose true score is known; None where it is not defined."""
     from scipy.stats import kendalltau  # Slow to import, and rarely needed.
 
-    truth = (known or Known("")).scores_of(votes.items)
+    truth = (known or Known("")).scores_of(votes)
     both = np.isfinite(truth)
     if both.sum() < 2 or not (np.ptp(truth[both]) and np.ptp(scores[both].round(6))):
         return None

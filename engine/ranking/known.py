@@ -1,6 +1,6 @@
 """Known answers: true scores for some items, or true winners for some pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,8 +8,11 @@ import numpy as np
 from scipy.special import bdtr
 
 from noisescope.engine.arrays import Floats, Mask
+from noisescope.engine.errors import InputError
+from noisescope.engine.phrases import quoted
 from noisescope.engine.ranking.contests import sums
 from noisescope.engine.ranking.votes import Votes
+from noisescope.engine.tables.names import dropped_decimals
 
 
 @dataclass(frozen=True)
@@ -23,20 +26,53 @@ class Known:
     sha256: str = ""  # Of the file, as it was when it was read.
     source: Path | None = None
 
-    def scores_of(self, items: Sequence[str]) -> Floats:
-        """NaN for an item whose score is not known."""
-        return np.array([self.scores.get(item, np.nan) for item in items])
+    def places_in(self, votes: Votes) -> dict[str, int]:
+        """Each name's position in `votes.items`, by the rules that join files of votes."""
+        names = {*self.scores, *(name for pair in self.pairs for name in pair)}
+        spelling = dropped_decimals([names, set(votes.items)])
+
+        def key(name: str) -> str:
+            return spelling.get(name, name.casefold() if votes.merge_case else name)
+
+        index = {key(item): place for place, item in enumerate(votes.items)}
+        return {name: index[key(name)] for name in names if key(name) in index}
+
+    def scores_of(self, votes: Votes) -> Floats:
+        """For each item; NaN where its score is not known."""
+        places = self.places_in(votes)
+        truth = np.full(len(votes.items), np.nan)
+        for name, score in self.scores.items():
+            if (place := places.get(name)) is not None:
+                if np.isfinite(truth[place]) and truth[place] != score:
+                    raise self._contradiction(f"{quoted(name)} has two different values")
+                truth[place] = score
+        return truth
 
     def outcomes(self, votes: Votes) -> Floats:
         """Each vote's right outcome, or NaN. Items with equal true scores have no right answer."""
-        truth = self.scores_of(votes.items)
+        truth = self.scores_of(votes)
         gap = truth[votes.left] - truth[votes.right]
         right = np.where(gap > 0, 1.0, np.where(gap < 0, 0.0, np.nan))
-        index, n = {item: position for position, item in enumerate(votes.items)}, len(votes.items)
-        wins = [index[a] * n + index[b] for a, b in self.pairs if a in index and b in index]
+        n = len(votes.items)
+        wins = [winner * n + loser for winner, loser in self._wins(votes)]
         right[np.isin(votes.left * n + votes.right, wins)] = 1
         right[np.isin(votes.right * n + votes.left, wins)] = 0
         return right
+
+    def _wins(self, votes: Votes) -> set[tuple[int, int]]:
+        places = self.places_in(votes)
+        wins = {(places[a], places[b]) for a, b in self.pairs if a in places and b in places}
+        for winner, loser in wins:
+            if winner < loser and (loser, winner) in wins:
+                one, other = quoted(votes.items[winner]), quoted(votes.items[loser])
+                raise self._contradiction(f"{one} both beats {other} and loses to it")
+        return wins
+
+    def _contradiction(self, what: str) -> InputError:
+        return InputError(
+            f"{self.name}: once names that differ only in capitals are merged, {what}. "
+            "Correct the file, or keep such names apart."
+        )
 
 
 @dataclass(frozen=True, eq=False)

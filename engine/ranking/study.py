@@ -121,7 +121,7 @@ class Analysis:
         """NaN for an item whose true score is not known."""
         if self.yardstick is None or not self.yardstick.scores:
             return None
-        truth = self.yardstick.scores_of(self.audit.votes.items)
+        truth = self.yardstick.scores_of(self.audit.votes)
         known = np.isfinite(truth)
         found = np.full(len(truth), np.nan)
         found[known] = ranks(truth[known], self.audit.standings.groups[known])

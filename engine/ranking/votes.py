@@ -26,6 +26,7 @@ class Votes:
     case_variants: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # Those of the notes that may call for action.
+    merge_case: bool = False  # Names that differ only in capitals are one name.
 
     @classmethod
     def from_arrays(

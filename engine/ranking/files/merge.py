@@ -49,6 +49,7 @@ def merge(
         entry=_joined([np.flatnonzero(file.tally.kept) for file in files]),
         files=tuple(files),
         case_variants=variants,
+        merge_case=merge_case,
     )
     notes = [f"{file.name}: {note}" for file in files for note in (str(file.tally), *file.notes)]
     if len(files) > 1:
