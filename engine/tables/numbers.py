@@ -63,12 +63,17 @@ def _finite(values: pl.Series) -> Floats:
     return np.where(np.isfinite(array), array, np.nan)
 
 
-def _tidy(cells: pl.Series) -> pl.Series:
-    """Plain digits, signs and spaces, without a currency or per cent sign."""
+def plain_digits(cells: pl.Series) -> pl.Series:
+    """Digits, signs and spaces as ASCII has them, with no space at either end."""
     # Only spaces and full-width forms are folded: NFKC would also turn 10² into 102.
     folded = {chr(code): chr(code - 0xFEE0) for code in range(0xFF0B, 0xFF1A)}
     folded |= {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "–": "-", "’": "'"}
-    cells = cells.str.replace_many(folded).str.strip_chars()
+    return cells.str.replace_many(folded).str.strip_chars()
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    """Plain digits, signs and spaces, without a currency or per cent sign."""
+    cells = plain_digits(cells)
     cells = cells.str.replace(r"^\(([^-+].*)\)$", "-${1}")  # As accountants write a loss.
     return cells.str.replace(rf"^([-+]?){_SYMBOL} ?| ?{_SYMBOL}$", "${1}")
 

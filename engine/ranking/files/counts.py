@@ -7,15 +7,16 @@ import polars as pl
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.tables import Table
+from noisescope.engine.tables.numbers import plain_digits
 
-_NO_COUNT = {"", "-", "–", "—", "x", "na", "nan", "n/a"}
+_NO_COUNT = {"", "-", "—", "x", "na", "nan", "n/a"}
 _DECIMALS = {"point": r"^\d*\.\d+$", "comma": r"^\d*,\d+$"}
 _GROUPED = r"^[1-9]\d{0,2}([,.\s']\d{3})+$"
 
 
 def read_counts(table: Table, columns: Sequence[str], *, blank: float) -> Floats:
     """Column after column. A cell such as "" or "-" gives `blank`, and other text gives NaN."""
-    cells = pl.concat([table.text(column) for column in columns]).fill_null("").str.strip_chars()
+    cells = plain_digits(pl.concat([table.text(column) for column in columns]).fill_null(""))
     grouped = _in_thousands(cells, table)
     digits = cells.str.replace_all(r"\D", "").zip_with(grouped, cells.str.replace(",", "."))
     counts = digits.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy()

@@ -313,6 +313,10 @@ def test_three_decimals_in_a_count_are_not_thousands(write, cells, counts):
     assert votes.count.tolist() == counts
 
 
+def test_counts_are_read_in_the_forms_that_other_numbers_take(write):
+    assert read_votes(write(",A,B\nA,–,１２\nB,1’200,–\n")).count.tolist() == [1200, 12]
+
+
 @pytest.mark.parametrize(
     "matrix",
     [",A,B,C\nA,0,2,0\nB,1,0,0\nC,0,1,0\n", "wins,A,B,C,Total\nC,,1,-,1\nA,-,2,0,2\nB,1,-,,1\n"],
