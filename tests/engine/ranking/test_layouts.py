@@ -313,6 +313,10 @@ def test_three_decimals_in_a_count_are_not_thousands(write, cells, counts):
     assert votes.count.tolist() == counts
 
 
+def test_counts_are_read_in_the_forms_that_other_numbers_take(write):
+    assert read_votes(write(",A,B\nA,–,１２\nB,1’200,–\n")).count.tolist() == [1200, 12]
+
+
 @pytest.mark.parametrize(
     "matrix",
     [",A,B,C\nA,0,2,0\nB,1,0,0\nC,0,1,0\n", "wins,A,B,C,Total\nC,,1,-,1\nA,-,2,0,2\nB,1,-,,1\n"],
@@ -324,6 +328,21 @@ def test_a_matrix_is_read_as_row_beats_column(write, matrix):
     assert ballots(read_votes(path, Reading("matrix-transposed"))) == sorted(
         ("m", b, a) for a, b in wins
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "warned"),
+    [
+        ("A,0.5,0.75,0.67\nB,0.25,0.5,1\nC,0.33,0,0.5\n", True),
+        ("A,,0.750,\nB,0.250,,1.000\nC,,0.000,\n", True),
+        ("A,,0.5,1\nB,0.5,,1\nC,0,0,\n", False),  # One game for each pair, and a draw.
+        ("A,,7.5,1\nB,2.5,,1\nC,0,4,\n", False),
+    ],
+)
+def test_a_matrix_of_proportions_is_pointed_out(write, rows, warned):
+    votes = read_votes(write(f",A,B,C\n{rows}"))
+    for remarks in (votes.warnings, votes.notes):
+        assert any("proportions" in remark for remark in remarks) == warned
 
 
 def test_a_matrix_with_numbers_for_names(write):
