@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
 from noisescope.app.regression.tab import OutliersTab
@@ -66,6 +66,14 @@ class Window(QMainWindow):
         super().paintEvent(event)
         if len(self.pages) == 1 and not self._starting.busy:
             QTimer.singleShot(0, self, self._import_the_rest)
+
+    def event(self, event: QEvent) -> bool:
+        """A command's key that comes before the menus do must not be lost."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if is_held or Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F12:
+                self.complete()
+        return super().event(event)
 
     def _import_the_rest(self) -> None:
         if not self._starting.busy:

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from noisescope.app.shell.window import Window
 from noisescope.app.widgets import theme
+from support.driver import Driver
 
 
 def test_every_control_has_a_name_and_a_tooltip(window, user):
@@ -45,6 +47,17 @@ def test_the_tab_key_reaches_every_control_and_comes_round(window, user):
         if page is window.outliers:
             names = [each.accessibleName() for each in reached]
             assert names.index("Cluster low") < names.index("Points and fits")
+
+
+def test_a_key_works_before_the_menus_are_built(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(Window, "_import_the_rest", lambda window: None)
+    qtbot.addWidget(early := Window(tmp_path, is_whole=False))
+    early.show()
+    with qtbot.waitActive(early):
+        early.activateWindow()
+    QTest.keyClick(early, Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    Driver(qtbot, early).settle()
+    assert early.page.title == "Judges"
 
 
 def test_everything_fits_a_projector(window, user, write):
