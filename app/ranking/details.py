@@ -62,6 +62,7 @@ class Details(QFrame):
     def dismiss(self) -> None:
         self.subject = None
         self._lane.discard()
+        self._say("Working…")  # Or what it last showed would come back before its next subject.
         self.hide()
         self.closed.emit()
 

@@ -313,3 +313,15 @@ def test_roles_cannot_be_changed_while_they_name_another_tables_columns(window, 
     user.settle()
     assert dialog.roles["first"].isEnabled()
     user.click(dialog.cancel_button)
+
+
+def test_details_of_other_votes_never_show_while_a_lesson_is_worked_out(window, user):
+    tab = user.go_to(window.judges)
+    user.pick_row(tab.view.judges.table, 0)
+    details = tab.view.details
+    tab.teach("noisy")
+    user.deliver()
+    assert details.isVisible()
+    assert not details.judge.isVisible()
+    user.settle()
+    assert details.chart.height() > 150

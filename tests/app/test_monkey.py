@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -72,6 +72,7 @@ class Monkey:
         ]
 
     def act(self):
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # As before any paint.
         moves = {self.use_a_control: 10, self.give_a_command: 4, self.drag: 2, self.open: 2}
         moves |= {self.window.recovery.keep: 0.5, self.window.status.cancel: 0.5}
         (move,) = self.rng.choices([*moves], moves.values())
