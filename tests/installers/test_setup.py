@@ -119,6 +119,9 @@ def test_the_meter_moves_within_one_download_and_never_back(setup, tmp_path, mon
     monkeypatch.setattr(setup.meter, "_SECONDS_BETWEEN_WALKS", 0)
     meter, output = setup.meter.Meter(tmp_path), "Downloading a (1.0MiB)\nDownloading b (3.0MiB)\n"
     assert meter.read("Resolved 2 packages") is None
+    monkeypatch.setattr(setup.meter, "_SECONDS_TO_SETTLE", 1e6)
+    assert meter.read("Downloading a (1.0MiB)\n") is None
+    monkeypatch.setattr(setup.meter, "_SECONDS_TO_SETTLE", 0)
     assert meter.read(output) == (0, 4 * 2**20)
     (tmp_path / ".tmp1").mkdir()
     (tmp_path / ".tmp1/part").write_bytes(bytes(2**20))
