@@ -57,7 +57,7 @@ class Guard:
     source: Request
     fingerprint: str
     head: Head | None
-    gives_chances: bool | None  # One image cannot show whether an output of 0.7 is a logit.
+    gives_chances: bool | None = None  # One image cannot show whether its 0.7 is a logit.
 
     @classmethod
     def of(cls, evaluation: Evaluation, threshold: Threshold) -> "Guard":

@@ -62,8 +62,12 @@ def main():
         gaps("Writing their report", window, judges.exports.report)
         long_lists(window)
         gaps("Importing torch", window, ood.activate)
-        gaps("The example model, which imports more of torch", window, ood.open_example)
-        gaps("Outlier Exposure", window, lambda: ood.teach("exposure"))
+        gaps("The example model", window, ood.open_example)
+        gaps(
+            "Outlier Exposure, which imports torch's compiler",
+            window,
+            lambda: ood.teach("exposure"),
+        )
         if DATA.is_dir():
             sets = DATA / "ood" / "photos", (DATA / "ood" / "textures",)
             ood.sidebar.show_request(Request("timm/resnet18.a1_in1k", *sets))
