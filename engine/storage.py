@@ -2,9 +2,13 @@
 
 import errno
 import os
+import re
 import shutil
+import unicodedata
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import TypeGuard
 
@@ -36,6 +40,27 @@ def write_atomically(path: Path, content: bytes, like: Path | None = None) -> No
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def file_stems(opening: str, names: Iterable[str]) -> list[str]:
+    """A file name for each name that any system accepts, and that differs in more than case."""
+    stems, taken = [], set[str]()
+    for name in names:
+        plain = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", unicodedata.normalize("NFC", name))
+        stem = base = f"{opening} {plain[:50]}".rstrip(". ")
+        copy = 1
+        while stem.casefold() in taken:
+            copy += 1
+            stem = f"{base} ({copy})"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """One that is not there yet, so that new files are not mixed up with older ones."""
+    folders = (parent / (f"{name} {n}" if n > 1 else name) for n in count(1))
+    return next(each for each in folders if not each.exists())
 
 
 def backup_of(path: Path) -> Path:

@@ -14,6 +14,7 @@ from noisescope.engine.errors import InputError
 COMMANDS = {
     "fit": "fit a line or polynomial under several losses",
     "rank": "rank items from pairwise votes, and audit the judges",
+    "plan": "plan the next round of pairwise votes",
     "ood": "measure how well a model notices unfamiliar images",
     "train": "train a classifier, or a model that notices unfamiliar images",
 }

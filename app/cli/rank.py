@@ -1,7 +1,7 @@
 """`noisescope rank`: a ranking from pairwise votes, and a verdict on each judge."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from noisescope.app.cli.output import Output
@@ -107,10 +107,13 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     check_tables(arguments.kept_votes, arguments.key)
     targets = [arguments.report, arguments.kept_votes, arguments.key, arguments.labels]
     check_task_flags(arguments)
-    check_overwriting(targets, _inputs(arguments))
+    others = arguments.truth, arguments.item_sheet, arguments.judge_sheet
+    check_overwriting(targets, files_read(*arguments.files, *others))
     if any(is_workspace(Path(each)) for each in arguments.files):
-        saved = _saved_audit(arguments, progress)
-        assert saved.analysis is not None
+        _check_workspace_flags(arguments)
+        saved = saved_audit(arguments.files, progress)
+        if saved.analysis is None:
+            raise InputError(f"{Path(arguments.files[0]).name} has items, but no votes yet.")
         analysis, coded = saved.analysis, saved.coded or arguments.codes
         check_overwriting(targets, (origin.path for origin in saved.origins()))
     else:
@@ -158,11 +161,15 @@ def _audit(arguments: Namespace, progress: Progress) -> Analysis:
     return with_choices(analysis, arguments, progress)
 
 
-def _saved_audit(arguments: Namespace, progress: Progress) -> JudgesSnapshot:
+def saved_audit(files: Sequence[str], progress: Progress) -> JudgesSnapshot:
     from noisescope.engine.workspace.file import read  # It brings in the other subjects too.
 
-    if len(arguments.files) > 1:
+    if len(files) > 1:
         raise InputError("A workspace is audited on its own. Give no other file with it.")
+    return read(Path(files[0]), progress)[0].tabs[1]
+
+
+def _check_workspace_flags(arguments: Namespace) -> None:
     add_flags(parser := ArgumentParser())
     for name, usual in vars(parser.parse_args(["-"])).items():
         if name not in _FOR_A_WORKSPACE and getattr(arguments, name) != usual:
@@ -170,7 +177,6 @@ def _saved_audit(arguments: Namespace, progress: Progress) -> JudgesSnapshot:
                 f"A workspace is audited as it was saved, so --{name.replace('_', '-')} does not "
                 "apply. Change it in the window, or give the files of votes themselves."
             )
-    return read(Path(arguments.files[0]), progress)[0].tabs[1]
 
 
 def _notes(analysis: Analysis, arguments: Namespace) -> Iterator[str]:
@@ -187,9 +193,8 @@ def _notes(analysis: Analysis, arguments: Namespace) -> Iterator[str]:
     yield from analysis.cautions
 
 
-def _inputs(arguments: Namespace) -> Iterator[Path]:
-    others = arguments.truth, arguments.item_sheet, arguments.judge_sheet
-    for path in map(Path, filter(None, [*arguments.files, *others])):
+def files_read(*inputs: str | None) -> Iterator[Path]:
+    for path in map(Path, filter(None, inputs)):
         yield path
         if is_there(path) and path.is_dir():
             yield from (path / name for name in tables_in(path))

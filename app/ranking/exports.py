@@ -6,7 +6,6 @@ Each job imports its own code, so that start-up pays for none of it.
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -22,6 +21,7 @@ from noisescope.engine.phrases import quoted
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.analysis import Analysis, analyse
 from noisescope.engine.ranking.study import Decision
+from noisescope.engine.storage import new_folder
 
 Writer = Callable[[Analysis, bool, Path, Progress], None]  # The flag asks for codes.
 _DOCUMENT, _TABLE = (".pdf", ".html"), (".xlsx", ".csv")
@@ -54,6 +54,10 @@ class Exports(QObject):
         )
         self.layout = column(self.coded, self.report_button)
 
+    def set_offered(self, offered: bool) -> None:
+        for each in (self.report_button, self.export_button, self.coded):
+            each.setEnabled(offered)
+
     def report(self) -> None:
         self._ask("audit", _report, _DOCUMENT)
 
@@ -70,6 +74,8 @@ class Exports(QObject):
             return column
         if column.names == "period":  # These may be files, and files may be named after judges.
             return replace(column, text=lambda row: f"Part {row + 1}")
+        if column.names == "voter":  # Some of a round's judges have no vote, and so no code.
+            return replace(column, text=lambda row: "")
         if column.names == "sheet":
             return replace(column, title="", text=lambda row: "")
         if column.names.startswith("title:"):  # The rest is the code for its title.
@@ -95,9 +101,7 @@ class Exports(QObject):
 
     def _all_feedback(self) -> None:
         if chosen := file_dialogs.ask_folder(self._page, "Where to put the sheets"):
-            names = (f"Feedback {n}" if n > 1 else "Feedback" for n in count(1))
-            folders = (Path(chosen, name) for name in names)
-            self._save(_sheets, False, next(each for each in folders if not each.exists()))
+            self._save(_sheets, False, new_folder(chosen, "Feedback"))
 
     def _save(self, write: Writer, has_decisions: bool, path: Path) -> None:
         study, shown, coded = self._state.study, self._state.analysis, self.coded.isChecked()

@@ -24,6 +24,7 @@ class JudgesState(QObject):
     asked = Signal(Study)
     started = Signal()  # Other votes have taken the place of the old. Sent just before `analysed`.
     analysed = Signal(Analysis, bool)  # Whether the audit is new, and not only the decisions.
+    awaiting = Signal(Study)  # In place of `analysed`, for a study that has no votes yet.
     failed = Signal(Exception)
 
     def __init__(self, parent: QObject, lane: Lane) -> None:
@@ -35,8 +36,12 @@ class JudgesState(QObject):
         self._decided_meanwhile: dict[str, Decision] = {}
         lane.cancelled.connect(self._revert)
 
+    @property
+    def is_settled(self) -> bool:
+        return self.analysis.study is self.study if self.analysis else self.study.awaits_votes
+
     def fit_first(self) -> None:
-        if self.analysis is None and not self._lane.busy:
+        if self.analysis is None and not (self._lane.busy or self.study.awaits_votes):
             self._request(self.study, lambda: None)
 
     def start(
@@ -106,7 +111,12 @@ class JudgesState(QObject):
 
         self.study = study
         self.asked.emit(study)
-        if ready is not None:
+        if study.awaits_votes:
+            self._lane.discard()
+            self.analysis = None
+            commit()
+            self.awaiting.emit(study)
+        elif ready is not None:
             self._lane.discard()
             done(ready)
         elif self.analysis and not self._lane.busy and study.gives_same_audit(self.analysis.study):
@@ -117,6 +127,8 @@ class JudgesState(QObject):
 
     def _revert(self) -> None:
         if self.analysis is None:
+            if (shown := self.history.current).awaits_votes:
+                self._request(shown, lambda: None)
             return
         self.study = self.analysis.study
         self.history.return_to(self.study)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from noisescope.app.ranking.collecting.collector import Collector
 from noisescope.app.ranking.exports import Exports
 from noisescope.app.ranking.inputs.opener import Opener, claim
 from noisescope.app.ranking.inputs.sidebar import Sidebar
 from noisescope.app.ranking.state import JudgesState
-from noisescope.app.ranking.views.audit import VIEWS, AuditView
+from noisescope.app.ranking.views.audit import NEXT_ROUND, VIEWS, AuditView
 from noisescope.app.ranking.views.summary import Summary
 from noisescope.app.widgets.history import History
 from noisescope.app.widgets.page.page import Page
@@ -21,6 +22,7 @@ from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.analysis import Analysis
+from noisescope.engine.ranking.collecting.dot_clouds import class_study
 from noisescope.engine.ranking.examples import comparing_models, labelling_answers, marking_essays
 from noisescope.engine.ranking.files.saved_readings import SavedReadings
 from noisescope.engine.ranking.lessons import LessonStep, lessons
@@ -40,7 +42,8 @@ class JudgesTab(Page):
         self.state = JudgesState(self, self.new_lane())
         self.history = self.state.history
         saved_readings = SavedReadings(settings_folder / "readings.json")
-        self.opener = Opener(self, self.state, self._reading, saved_readings)
+        self.collector = Collector(self, self.state, settings_folder / "votes")
+        self.opener = Opener(self, self.state, self._reading, saved_readings, self.collector)
         self._summary = Summary(self, self.state, self.opener.add_all_sheets)
         self.exports = Exports(self, self.state)
         self.view = AuditView(self.state, self.new_lane)
@@ -64,7 +67,19 @@ class JudgesTab(Page):
         state.asked.connect(self._show_request)
         state.started.connect(self._start_over)
         state.analysed.connect(self._show)
+        state.awaiting.connect(self._await_votes)
         state.failed.connect(self.show_error)
+        self._connect_rounds()
+
+    def _connect_rounds(self) -> None:
+        collector, turnout = self.collector, self.view.next_round.turnout
+        self.view.next_round.forecast.setup_asked.connect(collector.change_study)
+        turnout.study_asked.connect(collector.start_study)
+        turnout.voting_asked.connect(lambda judge: collector.vote_here(turnout.round, judge))
+        turnout.pages_asked.connect(lambda: collector.send_pages(turnout.round))
+        turnout.platform_asked.connect(lambda key: collector.send_to(turnout.round, key))
+        turnout.deletion_asked.connect(lambda: collector.delete(turnout.round))
+        turnout.files_asked.connect(self.opener.browse_more)
 
     @property
     def study(self) -> Study:
@@ -86,6 +101,7 @@ class JudgesTab(Page):
             "Labelling answers": partial(self._open_job, labelling_answers, "tasks"),
             "Marking essays": partial(self._open_job, marking_essays, "ranking"),
             "Comparing models": partial(self._open_job, comparing_models, "groups"),
+            "A class votes on dots": partial(self._open_job, class_study, NEXT_ROUND),
         }
 
     def _open_job(self, make: Callable[[Progress], Study], view: str) -> None:
@@ -159,6 +175,16 @@ class JudgesTab(Page):
         self._summary.show_analysis(analysis, refitted=refitted)
         self.sidebar.show_analysis(analysis)
         self.view.show_analysis(analysis, refitted=refitted)
+        self._settle()
+
+    def _await_votes(self) -> None:
+        self._summary.await_votes()
+        self.sidebar.show_analysis(None)
+        self.view.await_votes()
+        self._settle()
+
+    def _settle(self) -> None:
+        self.exports.set_offered(self.analysis is not None)
         self._dim()
         self.history_changed.emit()
 
@@ -209,6 +235,9 @@ class JudgesTab(Page):
             lost.append(f"decisions and notes on {counted(len(decisions), 'judge')}")
         if not answers <= self._saved.labelling.overruled:
             lost.append(f"answers to {counted(len(answers), 'task')}")
+        rounds = self.study.collecting.rounds
+        if rounds and rounds != self._saved.collecting.rounds:
+            lost.append(f"pairs and votes of {counted(len(rounds), 'round')}")
         marking = self.study.marking
         is_typed = marking.anchors or any(marking.boundaries.values())
         if is_typed and marking != self._saved.marking and not self.study.is_simulated:

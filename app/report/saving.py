@@ -11,8 +11,8 @@ from noisescope.app.report.web_page import web_page
 from noisescope.engine.document import Document
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking.reports.feedback import Feedback, file_stems
-from noisescope.engine.storage import save
+from noisescope.engine.ranking.reports.feedback import Feedback
+from noisescope.engine.storage import file_stems, save
 
 _FORMATS = {".pdf": pdf, ".html": web_page}
 
@@ -33,7 +33,7 @@ def save_feedback(feedback: Feedback, folder: Path, progress: Progress = UNWATCH
         raise InputError(f"The sheets cannot go in {folder.name}: {error.strerror}.") from error
     if is_taken:
         raise InputError(f"The folder {folder.name} is not empty. Choose a new one for the sheets.")
-    stems = file_stems(feedback.names)
+    stems = file_stems("Feedback", feedback.names)
     # In the order of the files' names, or their times would tell whose code is whose.
     for done, judge in enumerate(sorted(range(len(stems)), key=stems.__getitem__)):
         progress.report("Writing the feedback sheets", done / len(stems))

@@ -10,7 +10,7 @@ from typing import Literal
 from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.errors import InputError
 from noisescope.engine.origin import Origin
-from noisescope.engine.phrases import listed
+from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.analysis import Analysis, analyse
 from noisescope.engine.ranking.files.drafts import tables_in
@@ -49,7 +49,8 @@ class JudgesSnapshot:
     @property
     def substance(self) -> object:
         study = self.study
-        return (study.files, study.decisions, study.labelling.overruled) if self.is_own else None
+        own = study.files, study.decisions, study.labelling.overruled, study.collecting
+        return own if self.is_own else None
 
     @property
     def is_settled(self) -> bool:
@@ -57,6 +58,8 @@ class JudgesSnapshot:
 
     @property
     def name(self) -> str:
+        if self.study.awaits_votes:
+            return f"a study of {counted(len(self.study.collecting.items), 'item')}"
         return listed([file.name for file in self.study.files], most=2) or "a simulated crowd"
 
     @property
@@ -65,11 +68,15 @@ class JudgesSnapshot:
         decisions = self.study.decisions.values()
         is_noted = any(each.note or not self.lesson for each in decisions)
         is_noted |= bool(self.study.labelling.overruled)
-        return is_noted or not self.study.is_simulated
+        return is_noted or self.study.collecting.is_own or not self.study.is_simulated
 
     def continues(self, earlier: "JudgesSnapshot") -> bool:
         """Whether it keeps some of the earlier audit's votes, and some of its decisions."""
         now, old = self.study, earlier.study
+        if old.collecting.rounds:
+            return now.collecting.round(old.collecting.rounds[0].key) is not None
+        if old.awaits_votes:
+            return now.collecting.items == old.collecting.items
         has_votes = any(
             (isinstance(a.source, Path) and a.source == b.source)
             or a.table.frame.equals(b.table.frame)
@@ -89,6 +96,8 @@ class JudgesSnapshot:
 
     def ready(self, progress: Progress) -> "JudgesSnapshot":
         """With its audit, so that it shows at once."""
+        if self.study.awaits_votes:
+            return self
         try:
             return replace(self, analysis=analyse(self.study, progress))
         except InputError:

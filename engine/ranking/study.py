@@ -1,11 +1,11 @@
 """Everything that an auditor has chosen."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from noisescope.engine.ranking.audit.grading.advice import Action
 from noisescope.engine.ranking.data.known_answers import KnownAnswers
-from noisescope.engine.ranking.files.contents import ItemFolder
+from noisescope.engine.ranking.files.contents import Contents, ItemFolder
 from noisescope.engine.ranking.files.drafts import Listings
 from noisescope.engine.ranking.files.sheets import NamedSheet
 from noisescope.engine.ranking.files.vote_file import VoteFile
@@ -13,6 +13,7 @@ from noisescope.engine.ranking.groups.splits import Variable
 from noisescope.engine.ranking.labels.labelling import Labelling
 from noisescope.engine.ranking.marks.marking import Marking
 from noisescope.engine.ranking.models.settings import Settings
+from noisescope.engine.ranking.rounds import Collecting, Round
 from noisescope.engine.ranking.simulation import CrowdSettings, PaperCrowdSettings
 from noisescope.engine.tables import Pasted
 
@@ -27,6 +28,7 @@ _AFTER_THE_FIT = (
     "allow_for",
     "labelling",
     "item_folder",
+    "collecting",
 )
 
 
@@ -40,7 +42,9 @@ class Decision:
 
 @dataclass(frozen=True)
 class Study:
-    """With no files, the votes come from `simulation`. `where` is a column and its value."""
+    """With no files and no items, the votes come from `simulation`.
+
+    `where` is a column and its value."""
 
     files: tuple[VoteFile, ...] = ()
     skipped: tuple[str, ...] = ()
@@ -61,6 +65,27 @@ class Study:
     allow_for: Variable | None = None  # A property of the items, such as their length.
     labelling: Labelling = field(default_factory=Labelling)
     item_folder: ItemFolder | None = None
+    collecting: Collecting = field(default_factory=Collecting)
+
+    @property
+    def awaits_votes(self) -> bool:
+        """It has items, and nothing to fit yet."""
+        return not self.files and bool(self.collecting.items)
+
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.item_folder, self.collecting.by_name)
+
+    def with_rounds(self, rounds: Sequence[Round]) -> "Study":
+        """Each round's votes stand among the files, after the user's own."""
+        files = [file for file in self.files if not file.round_key]
+        made = {file.round_key: file for file in self.files}
+        for each in rounds:
+            before = self.collecting.round(each.key)
+            is_same = before is not None and before.answers is each.answers
+            files += filter(None, [made.get(each.key) if is_same else each.vote_file()])
+        collecting = replace(self.collecting, rounds=tuple(rounds))
+        return replace(self, files=tuple(files), collecting=collecting)
 
     @property
     def is_simulated(self) -> bool:
@@ -114,7 +139,8 @@ class Study:
         return replace(self, trusted=_marked(self.trusted, judges, trusted))
 
     def gives_same_audit(self, other: "Study") -> bool:
-        return replace(self, **{name: getattr(other, name) for name in _AFTER_THE_FIT}) == other
+        alike = replace(self, **{name: getattr(other, name) for name in _AFTER_THE_FIT})
+        return alike == other and self.awaits_votes == other.awaits_votes
 
 
 def _marked(names: frozenset[str], some: Collection[str], included: bool) -> frozenset[str]:

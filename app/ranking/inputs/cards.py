@@ -27,15 +27,17 @@ class Cards:
             lambda paths: opener.open_known(paths[0]),
         )
 
-    def show_analysis(self, analysis: Analysis | None) -> None:
-        study, fact = analysis.study if analysis else Study(), ""
+    def show_analysis(self, study: Study, analysis: Analysis | None) -> None:
+        fact = counted(len(study.collecting.items), "item") if study.awaits_votes else ""
         if analysis is not None:
             cast, items = round(analysis.audit.votes_used), len(analysis.audit.votes.items)
             fact = f"{counted(cast, 'vote')} · {counted(items, 'item')}"
-        names = [file.name for file in study.files] or ["Simulated crowd"]
+        names = [file.name for file in study.files] or [
+            "None yet" if study.awaits_votes else "Simulated crowd"
+        ]
         self.votes.show_input(names[0] if len(names) == 1 else f"{len(names):,} files", fact)
         self.votes.offer(self._commands(study))
-        self.own_button.setVisible(not study.files)
+        self.own_button.setVisible(not (study.files or study.awaits_votes))
         self.known.setVisible(bool(study.files))
         if study.known is None:
             self.known.show_input("Add…", "Optional", is_empty=True)
@@ -47,12 +49,14 @@ class Cards:
     def _commands(self, study: Study) -> Commands:
         opener = self._opener
         commands = {"Open votes…": opener.browse, "Open a folder…": opener.browse_folder}
-        if study.files:
+        commands["Start a study with no votes…"] = opener.start_study
+        if study.files or study.awaits_votes:
             commands["Add a file…"] = opener.browse_more
-        labels = file_labels(study.files)
-        for name, file in zip(labels, study.files, strict=True):
+        named = zip(file_labels(study.files), study.files, strict=True)
+        own = [(name, file) for name, file in named if not file.round_key]
+        for name, file in own:
             commands[f"How {name} is read…"] = partial(opener.review, file)
-        if len(study.files) > 1:
-            for name, file in zip(labels, study.files, strict=True):
+        if len(own) > 1:
+            for name, file in own:
                 commands[f"Remove {name}"] = partial(opener.swap, file)
         return commands

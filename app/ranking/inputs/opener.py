@@ -5,15 +5,24 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from noisescope.app.ranking.inputs.importer import Importer
+from noisescope.app.ranking.collecting.collector import Collector
+from noisescope.app.ranking.inputs.importer import Importer, Receiver
 from noisescope.app.ranking.state import JudgesState
 from noisescope.app.widgets.controls import file_dialogs
+from noisescope.app.widgets.controls.messages import Remedy
 from noisescope.app.widgets.page.page import Page
 from noisescope.app.widgets.page.tab import Claim
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, read_known
+from noisescope.engine.ranking.collecting.returns import (
+    Returns,
+    by_tickets,
+    has_tickets,
+    read_returns,
+    saved_text,
+)
 from noisescope.engine.ranking.files.drafts import (
     ALL_SHEETS,
     Opened,
@@ -32,6 +41,8 @@ def claim(source: Source, progress: Progress) -> Claim:
     """How likely it is to hold votes."""
     if isinstance(source, Path) and source.is_dir():
         return Claim.POSSIBLE
+    if saved_text(source, progress):
+        return Claim.SURE
     try:
         table = open_table(source, None, progress)
     except InputError:
@@ -44,9 +55,14 @@ def claim(source: Source, progress: Progress) -> Claim:
 
 class Opener:
     def __init__(
-        self, page: Page, state: JudgesState, lane: Lane, saved_readings: SavedReadings
+        self,
+        page: Page,
+        state: JudgesState,
+        lane: Lane,
+        saved_readings: SavedReadings,
+        collector: Collector,
     ) -> None:
-        self._page, self._state, self._lane = page, state, lane
+        self._page, self._state, self._lane, self._collector = page, state, lane, collector
         self._importer = Importer(page, lane, saved_readings)
 
     def browse(self) -> None:
@@ -55,6 +71,9 @@ class Opener:
     def browse_folder(self) -> None:
         if path := file_dialogs.ask_folder(self._page, "Open a folder of votes"):
             self.open([path])
+
+    def start_study(self) -> None:
+        self._collector.start_study()
 
     def browse_more(self) -> None:
         self._page.pick_files("Add votes", self.add, many=True)
@@ -72,15 +91,42 @@ class Opener:
                 )
                 self._page.opened.emit(sources[0] if len(sources) == 1 else None)
 
-        self._importer.open(sources, start)
+        self._receive(sources, start)
 
     def add(self, sources: Sequence[Source], options: TableOptions | None = None) -> None:
         def extend(opened: Opened) -> None:
             study, reread = self._state.study, {file.source for file in opened.files}
             kept = tuple(file for file in study.files if file.source not in reread)
-            self._state.change(files=kept + opened.files, skipped=study.skipped + opened.skipped)
+            study = replace(
+                study, files=kept + opened.files, skipped=study.skipped + opened.skipped
+            )
+            self._state.adopt(study.with_rounds(study.collecting.rounds))
 
-        self._importer.open(sources, extend, options)
+        self._receive(sources, extend, options)
+
+    def _receive(
+        self, sources: Sequence[Source], otherwise: Receiver, options: TableOptions | None = None
+    ) -> None:
+        """The answers to a round join it. Any other votes go to `otherwise`."""
+
+        def sort(returns: Returns | None) -> None:
+            if returns is None:
+                self._importer.open(sources, sort_tables, options)
+            else:
+                self._collector.merge(returns)
+
+        def sort_tables(opened: Opened) -> None:
+            collecting = self._state.study.collecting
+            if not (collecting.rounds and any(map(has_tickets, opened.files))):
+                otherwise(opened)
+                return
+            returns = by_tickets(opened.files, collecting)
+            tip = "Read them as any other table of votes"
+            anyway = Remedy("Open as votes", tip, partial(otherwise, opened))
+            self._collector.merge(returns, None if returns.answers else anyway)
+
+        work = partial(read_returns, sources, self._state.study.collecting)
+        self._lane.replace(work, sort, self._page.show_error)
 
     def add_all_sheets(self, sources: Sequence[Source]) -> None:
         self.add(sources, TableOptions(ALL_SHEETS))

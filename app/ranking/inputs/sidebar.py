@@ -131,11 +131,12 @@ class Sidebar(QObject):
 
     def show_analysis(self, analysis: Analysis | None) -> None:
         """What must wait for the result, so that no result stands under another's name."""
-        study = analysis.study if analysis else Study()
-        self.cards.show_analysis(analysis)
+        study = analysis.study if analysis else self._state.study
+        self.cards.show_analysis(study, analysis)
         for card in self.sheets:
             card.show_analysis(analysis)
-        self.simulator_fold.setVisible(not study.files)
+        self.simulator_fold.setVisible(not (study.files or study.awaits_votes))
+        self.more.setVisible(not study.awaits_votes)
         merged = analysis.merged if analysis else None
         self.merge_case.setVisible(merged is not None and bool(merged.case_variants))
         self.count_once.setVisible(merged is not None and merged.repeats > 0)

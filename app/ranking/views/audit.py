@@ -15,6 +15,7 @@ from noisescope.app.ranking.views.groups.view import GroupsView
 from noisescope.app.ranking.views.judges import JudgesPanel
 from noisescope.app.ranking.views.mark_controls import MarkControls
 from noisescope.app.ranking.views.name_list import matches
+from noisescope.app.ranking.views.next_round.view import NextRoundView
 from noisescope.app.ranking.views.ranking import RankingPanel
 from noisescope.app.ranking.views.scatter import JudgeScatter
 from noisescope.app.ranking.views.tasks.side_by_side import SideBySideDialog
@@ -41,15 +42,17 @@ class View:
     ranking: int = 0
     scatter: int = 0
     in_full: bool = True
-    page: type[GroupsView | TasksView] | None = None
+    page: type[GroupsView | TasksView | NextRoundView] | None = None
 
 
+NEXT_ROUND = "next-round"
 VIEWS = {
     "overview": View("Overview", judges=63, ranking=37, in_full=False),
     "judges": View("Judges", judges=62, scatter=38),
     "ranking": View("Ranking", ranking=100),
     "tasks": View("Tasks", page=TasksView),
     "groups": View("Groups", page=GroupsView),
+    NEXT_ROUND: View("Next round", page=NextRoundView),
 }
 _FIGURE_SHARES = (4500, 5500)  # Of the height: the lists, and a lesson's figure.
 
@@ -60,6 +63,7 @@ class AuditView(QWidget):
     def __init__(self, state: JudgesState, new_lane: Callable[[], Lane]) -> None:
         super().__init__()
         self._analysis: Analysis | None = None
+        self._awaits_votes = False
         self.key = "overview"
         self._with_truth = False
         self.ranking, self.judges, self.scatter = RankingPanel(), JudgesPanel(), JudgeScatter()
@@ -101,15 +105,21 @@ class AuditView(QWidget):
         return cast(TasksView, self.pages["tasks"])
 
     @property
+    def next_round(self) -> NextRoundView:
+        return cast(NextRoundView, self.pages[NEXT_ROUND])
+
+    @property
     def answer(self) -> tuple[str, str] | None:
         return self.pages[self.key].answer if self.key in self.pages else None
 
     def is_offered(self, key: str) -> bool:
+        if self._awaits_votes:
+            return key == NEXT_ROUND
         page = self.pages.get(key)
         return page is None or (self._analysis is not None and page.is_offered(self._analysis))
 
     def show_view(self, key: str) -> None:
-        self.key = key if key in VIEWS else "overview"
+        self.key = NEXT_ROUND if self._awaits_votes else key if key in VIEWS else "overview"
         view = VIEWS[self.key]
         self.marking.setVisible(view.ranking > 0 and view.in_full)
         self._panes.setVisible(view.page is None)
@@ -125,7 +135,7 @@ class AuditView(QWidget):
         self._refresh()
 
     def show_analysis(self, analysis: Analysis, *, refitted: bool) -> None:
-        before, self._analysis = self._analysis, analysis
+        before, self._analysis, self._awaits_votes = self._analysis, analysis, False
         is_joined_anew = before is not None and (
             before.study.sheets != analysis.study.sheets
             or before.study.labelling.reference != analysis.study.labelling.reference
@@ -134,6 +144,13 @@ class AuditView(QWidget):
             self.details.refresh(analysis)
         self.marking.show_analysis(analysis)
         self._refresh()
+
+    def await_votes(self) -> None:
+        """There is nothing to show yet but the way to collect some."""
+        self._analysis, self._awaits_votes = None, True
+        self.details.dismiss()
+        self.side_by_side.hide()
+        self.show_view(NEXT_ROUND)
 
     def show_truth(self, with_truth: bool) -> None:
         self._with_truth = with_truth
@@ -148,7 +165,7 @@ class AuditView(QWidget):
 
     def start_over(self) -> None:
         """Other votes are about to show, to which no search or selection applies."""
-        self._analysis = None
+        self._analysis, self._awaits_votes = None, False
         self.details.dismiss()
         self.side_by_side.hide()
         self.judges.show_all()
@@ -163,9 +180,11 @@ class AuditView(QWidget):
         self._panes.setSizes([*_FIGURE_SHARES] if for_a_figure else [10**4, least])
 
     def _refresh(self) -> None:
-        if (analysis := self._analysis) is None:
+        if self._awaits_votes:
+            self.next_round.show_analysis(None, self.search.text())
+        elif (analysis := self._analysis) is None:
             return
-        if not self.is_offered(self.key):
+        elif not self.is_offered(self.key):
             self.show_view("overview")
         elif self.key in self.pages:
             self.pages[self.key].show_analysis(analysis, self.search.text())
@@ -222,17 +241,17 @@ class AuditView(QWidget):
 
     def _show_vote(self, vote: int) -> None:
         if self._analysis is not None:
-            votes, folder = self._analysis.audit.votes, self._analysis.study.item_folder
+            votes, where = self._analysis.audit.votes, self._analysis.study.contents
             winner = votes.items[votes.left[vote] if votes.outcome[vote] else votes.right[vote]]
             about = f"{quoted(votes.judges[votes.judge[vote]])} picked {quoted(winner)}."
-            self.side_by_side.show_pair(about, partial(pair_of, votes, vote, folder))
+            self.side_by_side.show_pair(about, partial(pair_of, votes, vote, where))
 
     def _show_items(self, item: int, other: int) -> None:
         if self._analysis is not None:
-            votes, folder = self._analysis.audit.votes, self._analysis.study.item_folder
+            votes, where = self._analysis.audit.votes, self._analysis.study.contents
             ranks = self._analysis.audit.standings.ranks
             about = f"Rank {ranks[item]:,} beside rank {ranks[other]:,}."
-            self.side_by_side.show_pair(about, partial(pair_between, votes, item, other, folder))
+            self.side_by_side.show_pair(about, partial(pair_between, votes, item, other, where))
 
     def _reveal(self, judge: int) -> None:
         self._pick_judges([judge])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from noisescope.app.widgets.controls.basic import ElidedLabel
 from noisescope.app.widgets.controls.layouts import column, row, with_the_text
@@ -22,7 +22,12 @@ class NameList(QFrame):
         with_the_text(self, lambda _, line: self.title.setMinimumHeight(line + Space.USUAL))
         top = row(Space.TIGHT, (self.title, 1), *controls, spacing=Space.TIGHT)
         foot = row(Space.TIGHT, (self.footer, 1), spacing=Space.TIGHT)
-        self.setLayout(column(top, (self.table, 1), foot, spacing=Space.HAIR, margin=Space.USUAL))
+        self._column = column(top, (self.table, 1), foot, spacing=Space.HAIR, margin=Space.USUAL)
+        self.setLayout(self._column)
+
+    def add_below(self, controls: QLayout) -> None:
+        controls.setContentsMargins(Space.NONE, Space.TIGHT, Space.NONE, Space.TIGHT)
+        self._column.addLayout(controls)
 
     def list_rows(
         self, columns: Sequence[Column], order: Ints, found: Mask, selected: Sequence[int]

@@ -24,6 +24,11 @@ class Summary:
         self._warned = []
         self._page.notice.clear()
 
+    def await_votes(self) -> None:
+        self._warned = []
+        self._page.notes.set_notes([])
+        self._page.caution.clear()
+
     def show_answer(self, answer: tuple[str, str] | None) -> None:
         """A view's own headline and caption, or else the audit's."""
         if answer is None and (analysis := self._state.analysis):

@@ -9,6 +9,7 @@ from noisescope.app.widgets.preferences import Preferences
 _KINDS = {
     ".xlsx": "Excel workbook",
     ".csv": "CSV",
+    ".json": "JSON",
     ".jsonl": "JSON Lines",
     ".npz": "NumPy arrays",
     ".pdf": "PDF",

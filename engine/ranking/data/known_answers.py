@@ -25,6 +25,10 @@ class TaskAnswer:
     winner: str
     loser: str = ""
 
+    @property
+    def is_a_side(self) -> bool:
+        return not self.loser and self.winner.casefold() in _SIDES
+
     @staticmethod
     def outcomes(answers: "Collection[TaskAnswer]", votes: Votes) -> Floats:
         """Each vote's right outcome, or NaN."""

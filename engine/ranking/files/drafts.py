@@ -18,6 +18,7 @@ from noisescope.engine.tables.values.names import in_natural_order
 Listings = tuple[tuple[Path, tuple[str, ...]], ...]  # Each folder, and the tables that it held.
 Proposer = Callable[[Table], Proposal]
 
+HIDDEN = ".", "~$", "__MACOSX"  # How the names of files that systems keep for themselves begin.
 ALL_SHEETS = "*"  # Every sheet that seems to hold votes. No real sheet may have this name.
 
 
@@ -92,7 +93,7 @@ def open_source(
 
 
 def tables_in(folder: Path) -> tuple[str, ...]:
-    paths = (path for path in _files_in(folder) if path.suffix.lower() in SUFFIXES)
+    paths = (path for path in files_in(folder) if path.suffix.lower() in SUFFIXES)
     return tuple(path.relative_to(folder).as_posix() for path in paths)
 
 
@@ -145,7 +146,7 @@ def _open_folder(
     folder: Path, options: TableOptions | None, propose: Proposer, progress: Progress
 ) -> Iterator[VoteFile | Draft | str]:
     """Each file's votes, its draft, or the reason for skipping it."""
-    for path in _files_in(folder):
+    for path in files_in(folder):
         if path.suffix.lower() not in SUFFIXES:
             yield f"{path.name} is not a table."
             continue
@@ -159,14 +160,14 @@ def _open_folder(
             yield replace(opened, in_folder=True) if isinstance(opened, Draft) else opened
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    """Every file below a folder, except hidden ones and those that Office keeps while editing."""
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file below a folder, except hidden ones."""
     try:
         names = in_natural_order(path.name for path in folder.iterdir())
     except OSError as error:
         raise unreadable(folder, error) from error
-    for path in (folder / name for name in names if not name.startswith((".", "~$", "__MACOSX"))):
+    for path in (folder / name for name in names if not name.startswith(HIDDEN)):
         if not path.is_dir():
             yield path
         elif not path.is_symlink():
-            yield from _files_in(path)
+            yield from files_in(path)

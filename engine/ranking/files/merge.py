@@ -1,5 +1,6 @@
 """Join the votes of several files under one set of names."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.ranking.files.duplicates import STORED_NOTE, account_for_repeats
@@ -22,6 +24,8 @@ from noisescope.engine.tables.values.names import (
     dropped_decimals,
     in_natural_order,
 )
+
+_SECONDS = re.compile(r"((?<!milli)(?<!micro)(?<!m)sec(ond)?s?|leadtime|(time|taken|duration)s)$")
 
 
 def merge(
@@ -60,7 +64,7 @@ def merge(
         count=_joined([file.count[k] for file, k in zip(files, kept, strict=True)]),
         has_sides=_joined([np.broadcast_to(f.layout.has_sides, f.tally.used) for f in files]),
         task=_joined([f.tasks.recode(tasks)[k] for f, k in zip(files, kept, strict=True)]),
-        time=_joined([file.times[k] for file, k in zip(files, kept, strict=True)]),
+        time=_joined([times[k] for times, k in zip(_times(files), kept, strict=True)]),
         time_label=next((file.reading.time for file in files if file.reading.time), "time"),
         tasks=tasks,
         batches=tuple(labels),
@@ -99,6 +103,16 @@ def merge(
 
 def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _times(files: Sequence[VoteFile]) -> list[Floats]:
+    """A round is timed in seconds. Beside times in another unit, its judges would seem to rush."""
+    titles = [file.reading.time for file in files if file.reading.time]
+    is_alike = all(_SECONDS.search(column_key(title)) for title in titles)
+    return [
+        file.times if is_alike or not file.round_key else np.full(len(file.times), np.nan)
+        for file in files
+    ]
 
 
 def file_labels(files: Sequence[VoteFile]) -> list[str]:

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.errors import InputError
 from noisescope.engine.ranking.data.votes import Votes
+from noisescope.engine.ranking.files.first_votes import FirstVotes
 from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.tables.values.dates import holds_dates, read_dates
 
@@ -23,6 +25,16 @@ class MergedVotes(Votes):
     look_copied: bool = False  # They were kept, and are too many to be real votes.
 
     _PER_VOTE = (*Votes._PER_VOTE, "entry")
+
+    @property
+    def is_collected(self) -> Mask:
+        """The answers to rounds. They name their items and tasks as the user's own files do."""
+        return np.array([bool(file.round_key) for file in self.files])[self.batch]
+
+    @cached_property
+    def first_votes(self) -> FirstVotes:
+        """Among those of the user's own files."""
+        return FirstVotes(self, np.flatnonzero(~self.is_collected))
 
     def answers(self, among: Mask | None = None) -> int:
         chosen = np.ones(len(self), bool) if among is None else among

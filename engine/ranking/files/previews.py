@@ -1,5 +1,6 @@
 """An item's file as a text or as pictures, to look at. Nothing in it is run or fetched."""
 
+import io
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,15 +25,25 @@ class Preview:
     text: str = ""
     pictures: tuple[Image.Image, ...] = ()
     remark: str = ""
+    has_failed: bool = False
+    is_document: bool = False  # Its pictures are pages, to be read rather than taken in whole.
 
 
 def preview(side: Side, progress: Progress) -> Preview:
-    if side.file is None:
-        return _text(side.text)
     try:
-        return _of_file(side.file, progress)
+        if side.file is not None:
+            return _of_file(side.file, progress)
+        return _text(side.text) if side.picture is None else _of_picture(side.picture)
     except InputError as error:
-        return Preview(side.text, remark=f"{side.file.name} cannot be shown. {error}")
+        remark = f"{side.file.name if side.file else side.name} cannot be shown. {error}"
+        return Preview(side.text, remark=remark, has_failed=True)
+
+
+def _of_picture(content: bytes) -> Preview:
+    try:
+        return Preview(pictures=(Image.open(io.BytesIO(content), formats=["PNG"]).convert("RGB"),))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError("It is damaged.") from error
 
 
 def _text(text: str) -> Preview:
@@ -71,4 +82,4 @@ def _pages(path: Path, progress: Progress) -> Preview:
     except (pypdfium2.PdfiumError, OSError) as error:
         raise InputError("It is damaged, or needs a password.") from error
     remark = f"The first {_MOST_PAGES} of {count:,} pages." if count > _MOST_PAGES else ""
-    return Preview(pictures=tuple(pictures), remark=remark)
+    return Preview(pictures=tuple(pictures), remark=remark, is_document=True)

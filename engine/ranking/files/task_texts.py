@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from noisescope.engine.phrases import counted, quoted
+from noisescope.engine.ranking.data.votes import Votes
 from noisescope.engine.ranking.files.columns import vocabulary
 from noisescope.engine.ranking.files.columns.pairs import ColumnPair, find_pairs
 from noisescope.engine.ranking.files.merged_votes import MergedVotes
@@ -39,6 +40,8 @@ class TextColumns:
 
 @lru_cache(maxsize=8)
 def text_columns(file: VoteFile) -> TextColumns:
+    if file.round_key:
+        return TextColumns()
     items = (*file.reading.first[:1], *file.reading.second[:1])
     others = [c for c in file.other_columns if vocabulary.prefix(c) in ("", "input", "data")]
     prompts = [
@@ -88,10 +91,11 @@ def with_tasks_by_text(votes: MergedVotes) -> MergedVotes:
         return votes
     key = ["task", "low", "high"]
     low, high = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
-    table = pl.DataFrame({"task": votes.task, "low": low, "high": high, "seen": _digests(votes)})
+    own = np.where(votes.is_collected, MISSING - 1, votes.task)  # Kept apart, and so never renamed.
+    table = pl.DataFrame({"task": own, "low": low, "high": high, "seen": _digests(votes)})
     table = table.with_row_index().with_columns(first=pl.col("index").min().over(*key, "seen"))
     version = table.select(pl.col("first").rank("dense").over(key)).to_series().to_numpy()
-    is_renamed = (version > 1) | (votes.task == MISSING)
+    is_renamed = (version > 1) | (own == MISSING)
     if not (version > 1).any():
         return votes
     firsts, places = np.unique(table["first"].to_numpy()[is_renamed], return_inverse=True)
@@ -108,6 +112,12 @@ def with_tasks_by_text(votes: MergedVotes) -> MergedVotes:
     note = f"Votes on other texts were told apart, which made {parted}, such as"
     example = quoted(names[int(np.argmax(version[firsts] > 1))])
     return replace(votes, task=task, tasks=tasks).with_notes([f"{note} {example}."])
+
+
+def has_texts_by_task(votes: Votes) -> bool:
+    """What a judge sees is then more than the two items."""
+    files = votes.files if isinstance(votes, MergedVotes) else ()
+    return any(map(_beside_the_items, files))
 
 
 def _beside_the_items(file: VoteFile) -> list[str]:
@@ -130,7 +140,8 @@ def _digests(votes: MergedVotes) -> NDArray[np.uint64]:
 def _place(votes: MergedVotes, vote: int) -> str:
     file = votes.files[votes.batch[vote]]
     row = f"row {file.tally.rows[votes.entry[vote]]}"
-    return f"{votes.batches[votes.batch[vote]]}, {row}" if votes.files[1:] else row
+    is_one_file = sum(not each.round_key for each in votes.files) == 1
+    return row if is_one_file else f"{votes.batches[votes.batch[vote]]}, {row}"
 
 
 def _note(columns: TextColumns) -> str | None:

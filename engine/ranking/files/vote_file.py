@@ -48,6 +48,7 @@ class VoteFile:
     tally: Tally
     notes: tuple[str, ...]
     sha256: str = ""  # Filled in by a workspace.
+    round_key: str = ""  # Where these are the answers to a round, and no file of the user's.
 
     def __post_init__(self) -> None:
         if self.reading.layout not in LAYOUTS:

@@ -1,8 +1,6 @@
 """One page for one judge, written to them, that names no colleague."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from noisescope.engine.document import (
     Block,
@@ -103,18 +101,3 @@ def _blocks(audit: Audit, judge: int, progress: Progress) -> Iterator[Block]:
         yield entries.unusual_votes(votes[:_MOST_VOTES], with_place=False)
     yield Heading("What this sheet cannot tell")
     yield Paragraph(_LIMITS)
-
-
-def file_stems(names: Sequence[str]) -> list[str]:
-    """A file name for each judge that any system accepts, and that differs in more than case."""
-    stems, taken = [], set[str]()
-    for name in names:
-        plain = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", unicodedata.normalize("NFC", name))
-        stem = base = f"Feedback {plain[:50]}".rstrip(". ")
-        copy = 1
-        while stem.casefold() in taken:
-            copy += 1
-            stem = f"{base} ({copy})"
-        taken.add(stem.casefold())
-        stems.append(stem)
-    return stems

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +68,11 @@ def _preferences(
 ) -> Iterator[dict[str, Any]]:
     """The texts are the data to train on, and so are whole even where codes hide names."""
     labels, votes = shown.labels, real.audit.votes
+    contents = replace(real.study.contents, folder=None)
     for task in tasks:
         progress.report("Saving")
         vote = int(labels.first_vote[task])
-        pair, ends = pair_of(votes, vote), (votes.left[vote], votes.right[vote])
+        pair, ends = pair_of(votes, vote, contents), (votes.left[vote], votes.right[vote])
         texts = {
             item: side.text or shown.audit.votes.items[item]
             for item, side in zip(ends, (pair.left, pair.right), strict=True)

@@ -1,7 +1,7 @@
 """What the Judges tab stores."""
 
 from noisescope.engine.archive.records import Record, converted, renamed
-from noisescope.engine.ranking import simulation, study
+from noisescope.engine.ranking import rounds, simulation, study
 from noisescope.engine.ranking.data import known_answers
 from noisescope.engine.ranking.files import contents, reading, sheets, vote_file
 from noisescope.engine.ranking.groups import splits
@@ -25,6 +25,9 @@ RECORDS: dict[type, Record] = {
     known_answers.TaskAnswer: Record("judges.task-answer"),
     labelling.Labelling: Record("judges.labelling"),
     contents.ItemFolder: Record("judges.folder"),
+    contents.Item: Record("judges.item"),
+    rounds.Collecting: Record("judges.collecting"),
+    rounds.Round: Record("judges.round"),
     sheets.NamedSheet: Record("judges.sheet"),
     marking.Marking: Record("judges.marking"),
     splits.Variable: Record("judges.variable"),

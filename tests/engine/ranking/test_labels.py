@@ -12,7 +12,7 @@ from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.ranking import Reading, Votes, audit_votes, read_known, read_votes
 from noisescope.engine.ranking.analysis import analyse
 from noisescope.engine.ranking.audit.cautions import cautions
-from noisescope.engine.ranking.files.contents import ItemFolder, Side, pair_of
+from noisescope.engine.ranking.files.contents import Contents, ItemFolder, Side, pair_of
 from noisescope.engine.ranking.files.previews import preview
 from noisescope.engine.ranking.labels.labelling import Consensus, Labelling
 from noisescope.engine.ranking.labels.tasks import Basis, Labels
@@ -181,7 +181,7 @@ def test_a_folder_gives_images_pdfs_and_texts_by_the_items_names(write, tmp_path
     votes = read_votes(write(f"judge,winner,loser\n{rows}"))
     folder = ItemFolder.read(tmp_path / "items", votes, UNWATCHED)
     assert folder.account(votes) == "items has no single file for 1 item: “Essay 5”."
-    pairs = [pair_of(votes, vote, folder) for vote in range(3)]
+    pairs = [pair_of(votes, vote, Contents(folder)) for vote in range(3)]
     image, pdf, text, broken, _, linked = (
         preview(side, UNWATCHED) for pair in pairs for side in (pair.left, pair.right)
     )
@@ -275,6 +275,8 @@ def test_a_missing_file_is_not_made_up_for_by_another_folders(write, tmp_path):
     rows = "".join(f"ann,https://x.org/flux/{n}.txt,https://x.org/sdxl/{n}.txt\n" for n in (1, 2))
     votes = read_votes(write(f"judge,winner,loser\n{rows}"))
     folder = ItemFolder.read(tmp_path / "items", votes, UNWATCHED)
-    sides = [side for n in (0, 1) for side in vars(pair_of(votes, n, folder)).values() if side]
+    sides = [
+        side for n in (0, 1) for side in vars(pair_of(votes, n, Contents(folder))).values() if side
+    ]
     found = [side.file and side.file.read_text() for side in sides]
     assert found == ["flux/1.txt", "sdxl/1.txt", None, "sdxl/2.txt"]

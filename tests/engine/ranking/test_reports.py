@@ -11,12 +11,13 @@ from noisescope.engine.ranking import Reading, read_known, read_votes
 from noisescope.engine.ranking.analysis import analyse
 from noisescope.engine.ranking.files.vote_file import read_vote_file
 from noisescope.engine.ranking.reports.audit_report import audit_report
-from noisescope.engine.ranking.reports.feedback import Feedback, file_stems
+from noisescope.engine.ranking.reports.feedback import Feedback
 from noisescope.engine.ranking.reports.kept_votes import export_votes
 from noisescope.engine.ranking.reports.pseudonyms import judge_codes
 from noisescope.engine.ranking.reports.workbook import export_key, export_workbook
 from noisescope.engine.ranking.simulation import CrowdSettings, simulate
 from noisescope.engine.ranking.study import Decision, Study
+from noisescope.engine.storage import file_stems
 from noisescope.engine.tables import read_table
 from support.containers import delimited
 from support.votes import as_rows, ballots
@@ -115,7 +116,7 @@ def test_a_feedback_sheet_names_only_its_own_judge(analysis):
 
 
 def test_sheets_get_file_names_that_are_safe_and_distinct():
-    assert file_stems(["../a", "Ann", "ann", "ann (2)", "x."]) == [
+    assert file_stems("Feedback", ["../a", "Ann", "ann", "ann (2)", "x."]) == [
         *("Feedback .._a", "Feedback Ann", "Feedback ann (2)", "Feedback ann (2) (2)", "Feedback x")
     ]
 

@@ -104,18 +104,18 @@ class TasksView(QWidget):
 
     def _show_task(self, task: int) -> None:
         assert self._analysis is not None
-        labels, folder = self._analysis.labels, self._analysis.study.item_folder
+        labels, study = self._analysis.labels, self._analysis.study
         is_overruled = labels.basis[task] == Basis.OVERRULED
         for each, wins in zip(self.buttons, (True, False), strict=True):
             each.setChecked(bool(is_overruled and labels.left_wins[task] == wins))
 
         def find() -> Pair:
-            pair = pair_of(labels.votes, vote := int(labels.first_vote[task]), folder)
+            pair = pair_of(labels.votes, vote := int(labels.first_vote[task]), study.contents)
             is_turned = labels.votes.left[vote] != labels.left[task]
             return pair.turned() if is_turned else pair
 
-        if self._shown != (labels.votes, task, folder) or not self.sides.isEnabled():
-            self._shown = labels.votes, task, folder
+        if self._shown != (labels.votes, task, study.item_folder) or not self.sides.isEnabled():
+            self._shown = labels.votes, task, study.item_folder
             self.sides.show_pair(find)
 
     def _overrule(self, left_wins: bool) -> None:

@@ -1,0 +1,1 @@
+"""The dialogs and commands by which a study collects its own votes."""

@@ -1,0 +1,1 @@
+"""Which votes to collect next, and what they will buy. Start at `plan.plan_round`."""
