@@ -59,11 +59,9 @@ class Panel:
         """In the units of the estimates."""
         return (self.scores - self.scores.mean()) * np.median(self.quality)
 
-    def top_right(self, top=10):
-        named, true = (
-            np.argsort(-s)[:top] for s in (self.analysis.audit.standings.scores, self.scores)
-        )
-        return len(np.intersect1d(named, true)) / top
+    def top_missed(self, top=10):
+        scores = self.analysis.audit.standings.scores, self.scores
+        return 1 - len(np.intersect1d(*(np.argsort(-each)[:top] for each in scores))) / top
 
     def true_reliability(self):
         return np.corrcoef(self.analysis.audit.standings.scores, self.scores)[0, 1] ** 2
@@ -101,10 +99,10 @@ def planned(seed, goal, rounds=6, **panel):
 
 
 def audited_newcomers(seed, goal="judges", each=20, rounds_before=6):
-    """Who of 20 new judges is flagged, of whom the first two click at random."""
+    """Who of 20 new judges is flagged, of whom the first two click at random; and their plan."""
     study = Panel(seed, judges=40, clickers=2).random_round(ROUND * rounds_before, range(20, 40))
-    if goal:
-        study.follow(study.plan(goal, 20 * each, range(20)))
+    if plan := goal and study.plan(goal, 20 * each, range(20)):
+        study.follow(plan)
     else:
         study.random_round(20 * each, range(20))
-    return study.analysis.audit.grades.flagged[:20]
+    return study.analysis.audit.grades.flagged[:20], plan

@@ -49,7 +49,7 @@ def read_items(source: Source, progress: Progress = UNWATCHED) -> ItemList:
     if isinstance(source, Path) and source.is_dir():
         found = _of_folder(source, progress)
     else:
-        found = _of_list(source, _ITEM_TITLES, progress)
+        found = _of_list(source, progress)
     if len(found.items) < 2:
         raise InputError(
             f"{source.name} has {counted(len(found.items), 'item')}, and a comparison needs two. "
@@ -59,7 +59,7 @@ def read_items(source: Source, progress: Progress = UNWATCHED) -> ItemList:
 
 
 def read_judges(source: Source, progress: Progress = UNWATCHED) -> tuple[str, ...]:
-    names = [each.name for each in _of_list(source, _JUDGE_TITLES, progress).items]
+    names = [*filter(None, map(tidy_name, _columns(source, _JUDGE_TITLES, progress)[0]))]
     if not names:
         raise InputError(f"{source.name} names no judge. Give one name on each line.")
     return _checked(names)
@@ -72,8 +72,6 @@ def typed_judges(text: str) -> tuple[str, ...]:
         if len(names[0]) > 9 or not 1 <= int(names[0]) <= MOST_JUDGES:
             raise InputError(f"There can be from 1 to {MOST_JUDGES:,} judges.")
         return tuple(f"Judge {number}" for number in range(1, int(names[0]) + 1))
-    if twice := _repeated(names):
-        raise InputError(f"Two judges have the same name: {twice}. Give each their own.")
     return _checked(names)
 
 
@@ -84,6 +82,8 @@ def spelled_judges(judges: Sequence[str]) -> str:
 
 
 def _checked(judges: Sequence[str]) -> tuple[str, ...]:
+    if twice := _repeated(judges):
+        raise InputError(f"Two judges have the same name: {twice}. Give each their own.")
     if len(judges) > MOST_JUDGES:
         raise InputError(f"There can be at most {MOST_JUDGES:,} judges, not {len(judges):,}.")
     return tuple(judges)
@@ -93,8 +93,8 @@ def _repeated(names: Iterable[str]) -> str:
     return listed([quoted(name, 40) for name, times in Counter(names).items() if times > 1])
 
 
-def _of_list(source: Source, titles: Sequence[str], progress: Progress) -> ItemList:
-    names, texts, notes = _columns(source, titles, progress)
+def _of_list(source: Source, progress: Progress) -> ItemList:
+    names, texts, notes = _columns(source, _ITEM_TITLES, progress)
     items = [Item(tidy_name(name), text) for name, text in zip(names, texts, strict=True)]
     if nameless := sum(not each.name and bool(each.text.strip()) for each in items):
         raise InputError(f"{source.name} has {counted(nameless, 'text')} without a name.")

@@ -14,6 +14,7 @@ from noisescope.engine.ranking.collecting.ballots import Ballot, Ballots, Exhibi
 from noisescope.engine.ranking.collecting.returns import TICKET, ticket
 from noisescope.engine.ranking.rounds import Round
 from noisescope.engine.storage import save
+from noisescope.engine.tables.cleaning.formula_escape import GUARD_TITLE, needs_guard
 from noisescope.engine.tables.writing import Sheet, write_sheets
 
 _SIDES = "left", "right"
@@ -63,7 +64,9 @@ def save_table(outgoing: Outgoing, path: Path) -> None:
         header.remove("prompt")
     if all(row[f"text_{side}"] in ("", row[side]) for row in rows for side in _SIDES):
         header = [name for name in header if not name.startswith("text_")]
-    write_sheets(path, {"Pairs": Sheet(header, ([row[n] for n in header] for row in rows))})
+    if path.suffix.lower() == ".csv" and any(needs_guard(row[n]) for row in rows for n in header):
+        header.append(GUARD_TITLE)
+    write_sheets(path, {"Pairs": Sheet(header, ([row.get(n, "") for n in header] for row in rows))})
 
 
 def _texts(ballot: Ballot) -> dict[str, str]:

@@ -108,13 +108,15 @@ def read_returns(
 
 
 def saved_text(source: Source, progress: Progress) -> str:
-    """Its text if a voting page saved it, and otherwise nothing."""
+    """Its text if a voting page saved it, `_PAGE` for such a page itself, and else nothing."""
     try:
         if isinstance(source, Path) and not (source.is_file() and source.stat().st_size < _LARGEST):
             return ""
         data = read_bytes(source, progress)
         if MARK.encode() not in data.replace(b"\0", b""):
             return ""
+        if _PAGE.encode() in data:
+            return _PAGE
         text = to_utf8(data, source.name)[0].decode()
     except (InputError, OSError):
         return ""
@@ -129,7 +131,7 @@ def _saved_by_pages(
         f"{name} is damaged, so none of its votes was counted. Ask the judge to open their page "
         "again and save it anew: the page still has the votes."
     )
-    if _PAGE in text:
+    if text == _PAGE:
         raise InputError(f"{name} is a voting page. Ask the judge for the file that it saves.")
     for opening in _OPENING.finditer(text):
         try:

@@ -7,7 +7,6 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, owens_t
 
 from noisescope.engine.arrays import Floats, Ints, Mask
-from noisescope.engine.phrases import counted, percent
 from noisescope.engine.ranking.audit.grading.verdicts import CLEARLY_BELOW, WEAK
 from noisescope.engine.ranking.models.intervals import Z95
 from noisescope.engine.ranking.models.quality import PRIOR_CENTRE, PRIOR_SCALE
@@ -77,9 +76,13 @@ class Goal:
         gained = noise - items.variances @ self._left
         return float((self.beliefs.credence * signal + gained) / (signal + noise))
 
-    def promise(self, now: float, then: float) -> str:
-        """Follows "So many votes should"."""
-        return f"raise the reliability from {now:.2f} to {then:.2f}"
+    @property
+    def subject(self) -> str:
+        """The measure, within a sentence."""
+        return "the reliability"
+
+    def spell(self, value: float) -> str:
+        return f"{min(value, 0.99):.0%}" if self.is_share else f"{min(value, 0.99):.2f}"
 
 
 class _Boundaries(Goal):
@@ -103,7 +106,7 @@ class _Boundaries(Goal):
 
 
 class Top(_Boundaries):
-    key, label, measure, is_share = "top", "The top few", "The top, rightly named", True
+    key, label, measure, is_share = "top", "The top few", "Share of the top found", True
 
     def _distances(self) -> Floats:
         """The boundary is where `top` items are expected to lie above."""
@@ -125,10 +128,11 @@ class Top(_Boundaries):
         both = _both_below(self._distances()[0], (items.scores - line) / (errors * moved), moved)
         return float(both.sum() / self.top)
 
-    def promise(self, now: float, then: float) -> str:
+    @property
+    def subject(self) -> str:
         if self.top == 1:
-            return f"raise the chance of naming the best from {percent(now)} to {percent(then)}"
-        return f"get {then * self.top:.1f} of the top {self.top:,} right, from {now * self.top:.1f}"
+            return "the chance of naming the best"
+        return f"the share of the top {self.top:,} found"
 
 
 class Grades(_Boundaries):
@@ -147,8 +151,9 @@ class Grades(_Boundaries):
     def expected(self, of_judges: Floats) -> float:
         return float(1 - self._wrong().mean())
 
-    def promise(self, now: float, then: float) -> str:
-        return f"raise the share of right grades from {percent(now)} to {percent(then)}"
+    @property
+    def subject(self) -> str:
+        return "the share of right grades"
 
 
 class Labels(_Boundaries):
@@ -190,8 +195,9 @@ class Labels(_Boundaries):
     def expected(self, of_judges: Floats) -> float:
         return float(1 - self._wrong()[:-1].mean())
 
-    def promise(self, now: float, then: float) -> str:
-        return f"raise the share of right labels from {percent(now)} to {percent(then)}"
+    @property
+    def subject(self) -> str:
+        return "the share of right labels"
 
 
 class Judges(Goal):
@@ -218,9 +224,9 @@ class Judges(Goal):
         z = (limit * precision - PRIOR_CENTRE / PRIOR_SCALE**2) / np.sqrt(information)
         return float(ndtr(z).mean())
 
-    def promise(self, now: float, then: float) -> str:
-        who = counted(int(self.probed().sum()), "judge")
-        return f"catch {percent(then)} of random clickers among {who}, from {percent(now)}"
+    @property
+    def subject(self) -> str:
+        return "the chance to catch a clicker"
 
 
 GOALS: dict[str, type[Goal]] = {goal.key: goal for goal in (Goal, Top, Grades, Labels, Judges)}

@@ -66,9 +66,13 @@ class Plan:
 
     @property
     def headline(self) -> str:
-        more = "more " if self.goal.beliefs.has_votes else ""
-        votes = counted(len(self.pairs), f"{more}vote")
-        return f"{votes} should {self.goal.promise(self.forecast.now, self.forecast.then)}."
+        goal, votes = self.goal, len(self.pairs)
+        now, then = goal.spell(self.forecast.now), goal.spell(self.forecast.then)
+        if not goal.beliefs.has_votes:
+            return f"{counted(votes, 'vote')} should bring {goal.subject} to about {then}."
+        if now == then or self.forecast.then < self.forecast.now:
+            return f"{counted(votes, 'more vote')} would leave {goal.subject} near {now}."
+        return f"{counted(votes, 'more vote')} should raise {goal.subject} from {now} to {then}."
 
 
 def plan_round(
@@ -76,7 +80,7 @@ def plan_round(
 ) -> Plan:
     """With `look_ahead`, the forecast goes on past the votes that are asked for."""
     _check(beliefs, request)
-    rng = np.random.default_rng(abs(request.seed))
+    rng, shuffling = np.random.default_rng(abs(request.seed)).spawn(2)
     planner = _Planner(GOALS[request.goal](beliefs, request.top), rng)
     dealer, votes = planner.dealer, request.votes
     if votes > dealer.room:
@@ -94,7 +98,7 @@ def plan_round(
         values.append(planner.extend_to(total))
     forecast = Forecast(totals, np.array(values), int(np.searchsorted(totals, votes)))
 
-    judge, numbers, is_probe = rng.permutation(np.array(dealer.dealt[:votes])).T
+    judge, numbers, is_probe = shuffling.permutation(np.array(dealer.dealt[:votes])).T
     order = np.argsort(judge, kind="stable")  # Each judge's votes stay shuffled.
     judge, is_probe = judge[order], is_probe[order].astype(bool)
     questions = planner.goal.pool.questions(numbers[order])
@@ -178,5 +182,5 @@ def _cautions(goal: Goal, questions: Questions, judge: Ints) -> Iterator[str]:
         yield f"{counted(idle, 'judge gets', 'judges get')} no pair."
     if not beliefs.has_votes:
         yield "With no votes yet, the forecast assumes items that differ as much as is usual."
-    elif beliefs.credence < 0.5 and goal.connects:
+    elif beliefs.credence < 0.5 and not beliefs.items.is_scattered:
         yield "The votes do not yet show that the items differ, so the forecast is a guess."

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSpinBox, QStackedWidget
 
 from noisescope.app.ranking.state import JudgesState
-from noisescope.app.widgets.controls.basic import ElidedLabel, button, describe, label
+from noisescope.app.widgets.controls.basic import ElidedLabel, button, describe, label, set_state
 from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, row
 from noisescope.app.widgets.controls.messages import explain
@@ -73,6 +73,8 @@ class ForecastPanel(QFrame):
 
     def show_study(self, study: Study, analysis: Analysis | None) -> None:
         self.make_button.setText(f"Make round {study.collecting.next_number}")
+        is_the_way_on = study.awaits_votes and not study.collecting.rounds
+        set_state(self.make_button, "role", "leading" if is_the_way_on else "")
         own = study.collecting, study.marking, study.labelling.overruled, study.item_sheet
         if self._basis != (basis := (analysis and analysis.audit, *own)):
             self._basis, self._beliefs, self.plan = basis, None, None
@@ -160,7 +162,7 @@ def _about_probes(plan: Plan) -> str:
     if not (probes := int(plan.is_probe.sum())):
         return "No judge gets a pair twice, and the sides are balanced."
     judges = counted(plan.pairs["judge"].filter(plan.is_probe).n_unique(), "judge")
-    return f"{counted(probes, 'is an easy pair', 'are easy pairs')}, to test {judges}."
+    return f"The round has {counted(probes, 'easy pair')} in it, to test {judges}."
 
 
 def _curve(plan: Plan) -> Chart:

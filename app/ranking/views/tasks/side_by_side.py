@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy, QStackedWidget, QWidget
 
+from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls.basic import ElidedLabel, label
 from noisescope.app.widgets.controls.layouts import card, column, row, scrolling, with_the_text
 from noisescope.app.widgets.controls.messages import explain
@@ -156,6 +157,8 @@ class _WholePicture(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(place, self.image)
+            painter.setPen(theme.current().colour("control"))
+            painter.drawRect(place.adjusted(0, 0, -1, -1))
 
 
 class _Pictures(QWidget):
