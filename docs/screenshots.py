@@ -7,9 +7,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 from PySide6.QtWidgets import QApplication
 
 from noisescope.app.shell.window import Window
+from noisescope.engine.ranking.collecting.returns import Returns
+from noisescope.engine.ranking.rounds import ANSWERS
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -26,6 +30,23 @@ def settle(window: Window) -> None:
 def save(window: Window, name: str) -> None:
     settle(window)
     window.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def show_a_round(window: Window) -> None:
+    """Simulated students have answered most of the first round on dots."""
+    tab, rng = window.judges, np.random.default_rng(0)
+    tab.examples()["A class votes on dots"]()
+    settle(window)
+    tab.view.next_round.forecast.make_button.click()
+    assert tab.study.known is not None
+    (round_,), dots = tab.study.collecting.rounds, tab.study.known.scores
+    share = {judge: rng.choice([0, 0.4, 1, 1, 1, 1]) for judge in tab.study.collecting.judges}
+    answers = [
+        (slot, judge, float(dots[left] / dots[right] > rng.lognormal(0, 0.25)), 3.0, slot)
+        for judge, left, right, _, slot in round_.slots.iter_rows()
+        if rng.random() < share[judge]
+    ]
+    tab.collector.merge(Returns(((round_.key, pl.DataFrame(answers, ANSWERS, orient="row")),)))
 
 
 def main() -> None:
@@ -51,6 +72,8 @@ def main() -> None:
         save(window, "judges")
         window.judges.examples()["Labelling answers"]()
         save(window, "tasks")
+        show_a_round(window)
+        save(window, "rounds")
 
         window.session.bring(window.ood)
         save(window, "out-of-distribution")

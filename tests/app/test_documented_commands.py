@@ -40,6 +40,7 @@ def files(tmp_path, monkeypatch, write):
     pairs = [(1, 2), (2, 3), (1, 3), (3, 2)] * 3
     write("year,calls\n50,4\n51,5\n52,5\n53,7\n54,60\n55,9\n", "points.csv")
     write("judge,winner,loser\n" + "".join(f"{a + b},{a},{b}\n" for a, b in pairs), "votes.csv")
+    write("Ann\nBen\n", "names.txt")
     write("item,truth\n1,3\n2,2\n3,1\n", "truth.csv")
     write("".join(f"{a + b} {a} {b}\n" for a, b in pairs), "raw.txt")
     write("left,right,winner\nA,B,0\nB,C,0\nC,A,1\n", "clicks.csv")
@@ -86,7 +87,7 @@ def test_the_manual_and_the_help_have_the_same_flags(name):
 
 
 @pytest.mark.parametrize(
-    "line", [line for line in LINES if re.match(r"(fit|rank|ood \S+npz) (?!.*--report)", line)]
+    "line", [line for line in LINES if re.match(r"(fit|rank|plan|ood \S+npz) (?!.*--report)", line)]
 )
 def test_a_command_that_needs_no_model_gives_only_documented_keys(files, capsys, line):
     run(line, "--json")

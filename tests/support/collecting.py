@@ -35,7 +35,7 @@ def ballots_of(study):
 def returned(
     round_, judge, left_wins=lambda left, right: left < right, when=1_800_000_000_000, most=None
 ):
-    """As docs/rounds.md describes the file."""
+    """As docs/installing.md describes the file."""
     own = [row for row in round_.slots.iter_rows(named=True) if row["judge"] == judge][:most]
     votes = [
         [row["slot"], int(left_wins(row["left"], row["right"])), 2500, when + n]

@@ -95,8 +95,8 @@ def _repeated(names: Iterable[str]) -> str:
 
 def _of_list(source: Source, progress: Progress) -> ItemList:
     names, texts, notes = _columns(source, _ITEM_TITLES, progress)
-    items = [Item(tidy_name(name), text) for name, text in zip(names, texts, strict=True)]
-    if nameless := sum(not each.name and bool(each.text.strip()) for each in items):
+    items = [Item(tidy_name(name), text.strip()) for name, text in zip(names, texts, strict=True)]
+    if nameless := sum(not each.name and bool(each.text) for each in items):
         raise InputError(f"{source.name} has {counted(nameless, 'text')} without a name.")
     items = [each for each in items if each.name]
     distinct = tuple(dict.fromkeys(items))
@@ -112,23 +112,28 @@ def _columns(
 ) -> tuple[list[str], list[str], tuple[str, ...]]:
     """Names, texts and notes. A first row is a header only if it has a title that is known."""
     expected = frozenset([*titles, *_TEXT_TITLES])
-    if isinstance(source, Pasted) or source.suffix.lower() in _ONE_A_LINE:
+    options = TableOptions()
+    suffix = source.suffix.lower() if isinstance(source, Path) else ""
+    if suffix in (*_ONE_A_LINE, ".csv"):
         text = to_utf8(read_bytes(source, progress), source.name)[0].decode()
         lines = [*filter(tidy_name, text.splitlines())] or [""]
         cells = [*map(column_key, re.split(r"[,;\t]", lines[0]))]
-        if expected.isdisjoint(cells):
+        if suffix != ".csv" and expected.isdisjoint(cells):
             return lines, [""] * len(lines), ()
-        if len(cells) == 1:
+        if suffix != ".csv" and len(cells) == 1:
             return lines[1:], [""] * len(lines[1:]), (_about_title(source, lines[0]),)
         source = Pasted(text, source.name)
-    table = read_table(source, expected=expected, progress=progress)
+        if not re.search(r"[;\t|]", text):  # Or first names and surnames would pass for columns.
+            options = TableOptions(separator=",")
+    table = read_table(source, options, expected=expected, progress=progress)
     if expected.isdisjoint(map(column_key, table.columns)):
         if len(table.columns) > 1:
             raise InputError(
                 f"{source.name} has several columns, and none is titled {quoted(titles[0])} or "
                 "“name”. Give that title to the column of names, or save one name a line as .txt."
             )
-        table = read_table(source, TableOptions(table.sheet, header_row=0), progress=progress)
+        options = replace(options, sheet=table.sheet, header_row=0)
+        table = read_table(source, options, progress=progress)
     return _of_table(table, titles)
 
 

@@ -141,6 +141,8 @@ def test_a_folders_files_get_the_shortest_names_that_tell_them_apart(tmp_path):
 def test_judges_are_a_number_or_names_and_no_two_people_share_one(write):
     assert typed_judges(" 2 \n") == ("Judge 1", "Judge 2")
     assert typed_judges("7\nSmith, J.\n") == ("7", "Smith, J.")
+    for title in ("", "Full name\n"):
+        assert read_judges(write(f"{title}Ann Lee\nBen Roy\n")) == ("Ann Lee", "Ben Roy")
     assert read_judges(write("team,Marker\nA,Ann\nB,Ben\n")) == ("Ann", "Ben")
     for refused in (
         lambda: typed_judges("Ann\nAnn "),
