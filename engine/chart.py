@@ -19,6 +19,8 @@ Mark = Literal[
     "dots",
     "rings",
     "targets",
+    "diamonds",
+    "crosses",
     "sticks",
     "stems",
     "bars",
@@ -88,3 +90,14 @@ def rounded_up(value: float) -> float:
         return 1.0
     decade = 10.0 ** math.floor(math.log10(value))
     return next(step * decade for step in (1, 1.5, 2, 3, 5, 7, 10, 15) if step * decade >= value)
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """For a log axis of too few decades to mark only those: the logarithms of round numbers."""
+    values: Floats
+    if high - low < 0.7:
+        step = rounded_up((10**high - 10**low) / 6)
+        values = step * np.arange(math.ceil(10**low / step), math.floor(10**high / step) + 1)
+    else:
+        values = np.outer(10.0 ** np.arange(math.floor(low), high), (1, 2, 5)).ravel()
+    return [tick for tick in np.log10(values).tolist() if low <= tick <= high]

@@ -14,6 +14,7 @@ from noisescope.app.widgets.page.tab import Claim, Tab
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
+from noisescope.engine.regression.diagnostics.scene import CurveScene
 from noisescope.engine.regression.lessons import lessons as curve_lessons
 from noisescope.engine.tables import Source
 
@@ -27,27 +28,32 @@ class View:
     title: str
     tip: str
     show: Callable[["OutliersTab"], object]
-    is_shown: Callable[["OutliersTab"], bool]
+    is_offered: Callable[[CurveScene], bool] = lambda scene: True
+
+
+def _page(key: str) -> Callable[["OutliersTab"], object]:
+    return lambda tab: tab.bring(tab.curves).state.show_page(key)
 
 
 VIEWS = {
-    "fit": View(
-        "Fit",
-        "The points, and each loss's fit",
-        lambda tab: tab.bring(tab.curves).state.explain(False),
-        lambda tab: tab.front is tab.curves and tab.curves.scene.view.panel is None,
+    "fit": View("Fit", "The points, and each loss's fit", _page("fit")),
+    "parameters": View(
+        "Parameters", "Their intervals, the band, and x read back from a y", _page("parameters")
+    ),
+    "residuals": View("Residuals", "Whether the curve suits the points", _page("residuals")),
+    "outliers": View("Outliers", "The suspect rows, to leave out or put back", _page("outliers")),
+    "groups": View(
+        "Groups", "Each group's own fit", _page("groups"), lambda scene: bool(scene.data.groups)
     ),
     "why": View(
         "Why it happens",
         "A panel that follows the drag, beside the plot",
-        lambda tab: tab.bring(tab.curves).state.explain(True),
-        lambda tab: tab.front is tab.curves and tab.curves.scene.view.panel is not None,
+        lambda tab: tab.bring(tab.curves).state.explain(),
     ),
     "images": View(
         "Images",
         "The same comparison for factorised images",
         lambda tab: tab.bring(tab.images).activate(),
-        lambda tab: tab.front is not tab.curves,
     ),
 }
 _Page = TypeVar("_Page", bound="CurvesPage | ImagesPage")
@@ -100,7 +106,10 @@ class OutliersTab(Tab):
             self.front.views.buttons[key].setFocus()
 
     def _follow_front(self) -> None:
-        self.front.views.select(next(key for key, view in VIEWS.items() if view.is_shown(self)))
+        scene, views = self.curves.scene, self.front.views
+        for key, view in VIEWS.items():
+            views.buttons[key].setVisible(view.is_offered(scene))
+        views.select(scene.view.in_front if self.front is self.curves else "images")
         self.history = self.front.history
         self.history_changed.emit()
 

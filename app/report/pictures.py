@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 
-from noisescope.app.report.svg import Picture, box, dot, label, line, title
-from noisescope.app.widgets.figures.marks import dashes_of
+from noisescope.app.report.svg import Picture, area, box, dot, label, line, ring, title
+from noisescope.app.widgets.figures.marks import OUTLINES, dashes_of
 from noisescope.engine.arrays import Floats
-from noisescope.engine.chart import Axis, Chart, Series, floats
+from noisescope.engine.chart import Axis, Chart, Limits, Series, floats, log_ticks
 from noisescope.engine.gauge import Mark, Scale
 from noisescope.engine.phrases import figure
 
 _GAUGE_HEIGHT = 16
 _PLOT_HEIGHT = 210
+_CURVES = "line", "solid", "dashes"
 _LETTER = 5.8  # A generous mean width in a label, whose font only the reader's browser knows.
 
 
@@ -75,27 +78,58 @@ def chart_picture(chart: Chart, width: float) -> Picture:
         label(10, (top + bottom) / 2, chart.y.title, "middle", angle=-90),
     ]
     for series in chart.series:
-        shapes += _marks(series, across(series.x), down(series.y), bottom)
+        if series.mark in _CURVES:
+            series = _in_sight(series, y_limits)
+        bases = down(np.broadcast_to(series.base, series.y.shape))
+        shapes += _marks(series, across(series.x), down(series.y), bases)
 
     x, y = 0.0, bottom + 48
     for series in (each for each in chart.series if each.label):
         needed = 36 + _LETTER * len(series.label)
         x, y = (0, y + 16) if x and x + needed > width else (x, y)
-        ends = (x + 5, x + 15) if series.mark == "bars" else (x, x + 20)
-        level = y - 4 if series.mark == "bars" else y
-        shapes += _marks(series, floats(*ends), floats(level, level), y + 4)
+        ends = floats(x + 5, x + 15) if series.mark == "bars" else floats(x, x + 20)
+        if series.mark not in (*_CURVES, "bars", "band"):
+            ends = floats(x + 12)
+        level = y - 4 if series.mark in ("bars", "band") else y
+        shapes += _marks(series, ends, np.full_like(ends, level), np.full_like(ends, y + 4))
         shapes.append(label(x + 25, y + 3.5, series.label, tone="text"))
         x += needed
     return Picture(width, y + 12, shapes, chart.title)
 
 
-def _marks(series: Series, across: Floats, down: Floats, base: float) -> Iterator[str]:
-    tone = "text" if series.tone is None else series.tone
+def _in_sight(series: Series, limits: Limits) -> Series:
+    """A curve ends where it leaves the chart for good, and does not run on along its edge."""
+    x, y = series.x, series.y
+    if len(x) == 2:
+        x, y = np.linspace(x[0], x[1], 400), np.linspace(y[0], y[1], 400)
+    inside = np.flatnonzero((limits[0] <= y) & (y <= limits[1]))
+    if len(inside) == len(y):
+        return series
+    part = slice(max(inside[0] - 1, 0), inside[-1] + 2) if len(inside) else slice(0)
+    return replace(series, x=x[part], y=y[part], base=0.0)
+
+
+def _marks(series: Series, across: Floats, down: Floats, bases: Floats) -> Iterator[str]:
+    tone, size = "text" if series.tone is None else series.tone, series.size or 7
+    places, half = list(zip(across, down, strict=True)), size / 2
     if series.mark == "dots":
-        yield from (dot(x, y, series.size or 7, tone) for x, y in zip(across, down, strict=True))
+        yield from (dot(x, y, size, tone) for x, y in places)
+    elif series.mark in ("rings", "targets"):
+        yield from (ring(x, y, size, tone) for x, y in places)
+        yield from (dot(x, y, half, tone) for x, y in places if series.mark == "targets")
+    elif series.mark in OUTLINES:
+        for x, y in places:
+            for stroke in OUTLINES[series.mark]:
+                yield line([(x + half * dx, y + half * dy) for dx, dy in stroke], tone, 1.3)
+    elif series.mark == "stems":
+        for (x, y), base in zip(places, bases, strict=True):
+            yield line([(x, y), (x, base)], tone, 0.7, dashes_of(tone, series.mark))
+    elif series.mark == "band":
+        outline = [*places, *zip(across[::-1], bases[::-1], strict=True)]
+        yield area(outline, tone, float(series.opacity))
     elif series.mark == "bars":
         width, opacity = across[1] - across[0] - 0.5, float(series.opacity)
-        for x, y in zip(across, down, strict=True):
+        for (x, y), base in zip(places, bases, strict=True):
             yield box(x - width / 2, y, width, base - y, tone, opacity)
     else:
         # A curve may have a point for every image, of which few can be told apart.
@@ -111,9 +145,14 @@ def _ticks(axis: Axis) -> Iterator[tuple[float, str]]:
     rough = (high - low) / 5.5
     decade = 10.0 ** math.floor(math.log10(rough))
     step = next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= rough)
-    step = max(step, 1) if axis.scale == "log" else step
+    if axis.scale == "log" and high - low < 2.5:
+        yield from ((tick, figure(10**tick, 6)) for tick in log_ticks(low, high))
+        return
+    step = max(step, 1) if axis.scale in ("log", "date") else step
     for tick in step * np.arange(math.ceil(low / step), math.floor(high / step + 1e-9) + 1):
         if axis.scale == "log":
             yield tick, figure(10**tick)
+        elif axis.scale == "date":
+            yield tick, str(date(1970, 1, 1) + timedelta(float(np.clip(tick, -719_162, 2_932_896))))
         else:
-            yield tick, f"{100 * tick:g}%" if axis.scale == "share" else figure(tick, 6)
+            yield tick, f"{100 * tick:g}%" if axis.scale == "share" else figure(tick, 12)

@@ -52,6 +52,17 @@ def dot(x: float, y: float, diameter: float, tone: Tone) -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{diameter / 2}" fill="{ink(tone)}"/>'
 
 
+def ring(x: float, y: float, diameter: float, tone: Tone) -> str:
+    return (
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{diameter / 2}" fill="none" stroke="{ink(tone)}"/>'
+    )
+
+
+def area(outline: Iterable[Sequence[float]], tone: Tone, opacity: float) -> str:
+    path = " ".join(f"{x:.1f},{y:.1f}" for x, y in outline)
+    return f'<polygon points="{path}" fill="{ink(tone)}" fill-opacity="{opacity}"/>'
+
+
 def label(
     x: float,
     y: float,

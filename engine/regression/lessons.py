@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.regression.data.anscombe import quartet
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import FRAME, PointGenerator
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset, ViewOptions
+from noisescope.engine.regression.diagnostics.scene import CurveScene, ViewOptions
 from noisescope.engine.regression.fitting.fit import Settings
 
 _LINE = PointGenerator(points=20)

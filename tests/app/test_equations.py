@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from noisescope.app.regression.curves.views.equations import equation
 from noisescope.engine.regression import Points, Settings, fit_losses
+from noisescope.engine.regression.explanations.equations import equation
 
 POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹−", "0123456789-")
 

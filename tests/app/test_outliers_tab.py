@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from noisescope.app.regression.curves.views.equations import fit_in_words
-from noisescope.app.regression.curves.views.series import FAINTEST
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.figures.end_labels import end_label_boxes
 from noisescope.app.widgets.figures.files import image_of, svg_of
+from noisescope.engine.regression.explanations.equations import fit_in_words
+from noisescope.engine.regression.explanations.fit_chart import FAINTEST
 from noisescope.engine.regression.explanations.panels import PANELS
 from noisescope.engine.regression.fitting.losses import DEFAULT_LOSSES, LOSSES
 from noisescope.engine.regression.lessons import lessons
@@ -59,6 +59,7 @@ def test_it_opens_on_an_example(tab):
 def test_a_dragged_point_pulls_the_squared_fit_while_welsch_stays(user, tab, data):
     user.drop(data / "regression" / "phones.csv")
     assert equation(tab, "squared") == "y = −260.1 + 5.041 x"
+    user.tick(tab.sidebar.unlock)
     squared, welsch, limits = drawn(tab, "squared"), drawn(tab, "welsch"), tab.canvas.limits
     user.press(tab.canvas, pixel(tab, 1))
     pulls = []
@@ -174,6 +175,7 @@ def test_a_paste_from_a_spreadsheet(user, tab):
 def test_many_points_can_still_be_dragged(user, tab, write):
     rng = np.random.default_rng(0)
     user.drop(write("x,y\n" + "\n".join(f"{x},{x + e}" for x, e in rng.normal(size=(6000, 2)))))
+    user.tick(tab.sidebar.unlock)
     target = tab.canvas.area.topLeft() + QPointF(20, 20)
     user.press(tab.canvas, pixel(tab, 0))
     user.move(tab.canvas, target)
@@ -239,13 +241,23 @@ def test_a_large_sigma_makes_welsch_the_squared_fit(user, tab):
     user.click(tab.sidebar.more.toggle)
     user.key(tab.sidebar.sigma.track, Qt.Key.Key_End)
     assert drawn(tab, "welsch") == pytest.approx(drawn(tab, "squared"), abs=0.02)
-    user.key(tab.sidebar.sigma.track, Qt.Key.Key_Home)
     assert tab.headline.text().startswith("2 outliers")
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_Left, Qt.Key.Key_Right])
+def test_a_touch_of_the_sigma_slider_changes_it_little(user, tab, key):
+    user.click(tab.sidebar.more.toggle)
+    automatic = tab.outcome.welsch.sigma
+    user.key(tab.sidebar.sigma.track, key)
+    assert 0.6 < tab.scene.settings.sigma / automatic < 1.6
+    user.key(tab.sidebar.sigma.track, ({Qt.Key.Key_Left, Qt.Key.Key_Right} - {key}).pop())
+    assert tab.scene.settings.sigma is None
 
 
 def test_a_card_measures_from_the_fit_before_the_edit(user, tab, write):
     user.drop(write("x,y\n" + "\n".join(f"{x},{x}" for x in range(9))))
-    assert tab.cards["squared"].detail == "error 0"
+    assert tab.cards["squared"].detail == "median miss 0"
+    user.tick(tab.sidebar.unlock)
     user.drag(tab.canvas, pixel(tab, 4), tab.canvas.to_pixel(4, 8.5))
     assert tab.outcome.distances["squared"] == pytest.approx(4.5 / 9, abs=0.01)
     assert tab.cards["welsch"].detail == "moved by 0"
@@ -310,7 +322,7 @@ def test_the_export_holds_the_edited_points_and_their_weights(user, tab, tmp_pat
         QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "CSV (*.csv)")
     )
     user.click(tab.sidebar.tray)
-    user.click(tab.sidebar.export_button)
+    user.pick(tab.sidebar.export_button.menu(), "The table")
     table = read_table(tmp_path / "out.csv")
     weights, residuals = (
         table.text(f"Welsch {what}").cast(float).to_numpy() for what in ("weight", "residual")
@@ -346,6 +358,7 @@ def test_the_page_of_images(window, user, tmp_path, write):
 
 def test_escape_ends_a_drag_and_changing_columns_loses_no_edit(user, tab, write):
     user.drop(write("a,b,c\n1,2,5\n2,4,6\n3,5,9\n"))
+    user.tick(tab.sidebar.unlock)
     user.press(tab.canvas, pixel(tab, 0))
     user.move(tab.canvas, tab.canvas.area.center())
     user.key(tab.canvas, Qt.Key.Key_Escape)
@@ -378,17 +391,25 @@ def test_the_main_job_by_mouse(user, tab, write, tmp_path, monkeypatch):
     assert tab.headline.text().startswith("1 outlier")
     assert (marks(tab, "outliers").x, marks(tab, "stems").base) == (7, pytest.approx(14, abs=0.2))
     assert (tab.cards["squared"].weight, tab.cards["welsch"].weight) == (1, 0)
+    user.tick(tab.sidebar.unlock)
     user.click(tab.canvas, pixel(tab, 0).toPoint(), Qt.MouseButton.RightButton)
-    callout = hover(tab, 5)
+    assert hover(tab, 0).title == "Row 2 · left out"
+    callout = hover(tab, 6)
     assert callout.title == "Row 9 · outlier"
     assert [weight for *_, weight in callout.rows[::3]] == ["100%", "0%"]
     assert float(callout.rows[3][1]) == pytest.approx(46, abs=0.2)
-    user.drag(tab.canvas, pixel(tab, 5), tab.canvas.to_pixel(7, 14))
+    user.drag(tab.canvas, pixel(tab, 6), tab.canvas.to_pixel(7, 14))
     assert tab.headline.text().startswith("No point is a clear outlier")
     user.click(tab.sidebar.tray)
-    assert hover(tab, 18).title == "Added point · outlier"
-    user.click(tab.sidebar.export_button)
-    assert len(read_table(tmp_path / "o.csv")) == 19
+    assert hover(tab, 19).title == "Added point · outlier"
+    user.pick(tab.sidebar.export_button.menu(), "The table")
+    flags = read_table(tmp_path / "o.csv").text("Flag").to_list()
+    assert {row: flag for row, flag in enumerate(flags, 2) if flag} == {
+        2: "left out",
+        4: "not used",
+        9: "moved",
+        22: "outlier, added",
+    }
 
 
 def test_the_main_job_by_keyboard_alone(qtbot, window, user, tab, write, tmp_path, monkeypatch):
@@ -406,7 +427,7 @@ def test_the_main_job_by_keyboard_alone(qtbot, window, user, tab, write, tmp_pat
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "o.csv"), ""))
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
-    for control in (tab.sidebar.points.card.button, tab.cards["tukey"].switch):
+    for control in (tab.sidebar.points.card.button, tab.sidebar.unlock, tab.cards["tukey"].switch):
         tab_to(control)
         press(Qt.Key.Key_Space)
     tab_to(tab.canvas)
@@ -418,7 +439,7 @@ def test_the_main_job_by_keyboard_alone(qtbot, window, user, tab, write, tmp_pat
     press(Qt.Key.Key_Delete)
     assert tab.headline.text().startswith("No point is a clear outlier")
     tab_to(tab.sidebar.export_button)
-    press(Qt.Key.Key_Space)
+    user.pick(tab.sidebar.export_button.menu(), "The table")
     assert "Tukey weight" in read_table(tmp_path / "o.csv").columns
     tab_to(tab.views.buttons["images"])
     press(Qt.Key.Key_Space)

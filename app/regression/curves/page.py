@@ -1,6 +1,6 @@
 """The page of curves: drag points, and watch each loss refit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,8 @@ from noisescope.app.regression.curves.inputs.opener import Opener
 from noisescope.app.regression.curves.inputs.sidebar import Sidebar
 from noisescope.app.regression.curves.state import CurvesState
 from noisescope.app.regression.curves.views.fits import FitsView
+from noisescope.app.widgets.controls.messages import Remedy
+from noisescope.app.widgets.figures.menu import figures_in, save_figure_at_size
 from noisescope.app.widgets.page.page import Page
 from noisescope.app.widgets.page.tab import Claim
 from noisescope.app.widgets.theme import Space
@@ -19,14 +21,16 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.diagnostics.headline import Finding
-from noisescope.engine.regression.diagnostics.outcome import Outcome, examine
+from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.scene import CurveScene
-from noisescope.engine.regression.export import export_fits
+from noisescope.engine.regression.explanations.groups import fit_groups
 from noisescope.engine.regression.lessons import example, lessons
 from noisescope.engine.tables import Source
 
 if TYPE_CHECKING:
     from noisescope.engine.regression.snapshot import OutliersSnapshot
+
+_LOCKED = "Measurements are locked, so that a slip cannot change them."
 
 
 class CurvesPage(Page):
@@ -34,11 +38,11 @@ class CurvesPage(Page):
         super().__init__(jobs)
         self.state, self._reading = CurvesState(self, self.new_lane()), self.new_lane()
         self.history = self.state.history
-        view = FitsView(self.state, self.new_lane())
+        view = FitsView(self.state, self.new_lane(), self.new_lane())
         self.canvas, self.cards, self.panel = view.canvas, view.losses.cards, view.panel
-        self.equation = view.equation
+        self.equation, self.details = view.equation, view.details
         self._opener = Opener(self, self.state, self._reading)
-        self.sidebar = Sidebar(self.state, self._opener, view, self.open, self._export)
+        self.sidebar = Sidebar(self.state, self._opener, view, self.open, self._exports())
         self.tools.addSpacing(Space.PAGE)
         self.tools.addWidget(view.equation)
         self.arrange(self.sidebar.layout, self.sidebar.action, view.body)
@@ -49,6 +53,7 @@ class CurvesPage(Page):
         for signal in (self.state.changed, view.texts_due, self.canvas.dragging_changed):
             signal.connect(self._dim_if_stale)
         self.sidebar.generator.changed.connect(lambda *_: self._reading.discard())
+        self.canvas.refused.connect(self._offer_unlocking)
         self.state.refresh()
 
     @property
@@ -89,7 +94,7 @@ class CurvesPage(Page):
 
     def restore(self, snapshot: "OutliersSnapshot") -> None:
         self.state.start(snapshot.curves)
-        self.canvas.set_frame(*(snapshot.frame or snapshot.curves.data.frame))
+        self.canvas.set_frame(*(snapshot.frame or snapshot.curves.frame))
 
     def read_again(self, paths: Sequence[Path]) -> None:
         self._opener.read_again()
@@ -97,8 +102,23 @@ class CurvesPage(Page):
     def scene_controls(self) -> Sequence[QWidget]:
         return self.sidebar.scene_controls()
 
-    def _export(self) -> None:
-        self.export("fits", partial(_write_fits, self.scene), ".xlsx", ".csv")
+    def _exports(self) -> dict[str, Callable[[], None]]:
+        return {
+            "The table, with its fits…": lambda: self.export(
+                "fits", partial(_write_fits, self.scene), ".xlsx", ".csv"
+            ),
+            "Report…": lambda: self.export(
+                "report", partial(_write_report, self.scene), ".pdf", ".html"
+            ),
+            "The plot, at a size…": lambda: save_figure_at_size(figures_in(self)[0]),
+        }
+
+    def _offer_unlocking(self) -> None:
+        unlock = Remedy("Edit the points", "Allow adding and moving points", self._unlock)
+        self.notice.say(_LOCKED, unlock)
+
+    def _unlock(self) -> None:
+        self.state.set_view(unlocked=True)
 
     def _start_over(self) -> None:
         self._reading.discard()
@@ -108,6 +128,8 @@ class CurvesPage(Page):
     def _show_scene(self, scene: CurveScene, is_new: bool) -> None:
         if is_new:
             self.caution.say("\n".join(scene.points.warnings))
+        if self.notice.text == _LOCKED and not scene.is_locked:
+            self.notice.clear()
         self.show_lesson(scene.lesson)
         self.history_changed.emit()
 
@@ -119,8 +141,19 @@ class CurvesPage(Page):
         self.caption.setText(finding.caution)
         if not self.canvas.dragging:
             points, found = self.scene.points, self.outcome.fits.notes if self.outcome else ()
-            self.notes.set_notes([*points.notes, *points.warnings, *found])
+            self.notes.set_notes(
+                [*self.canvas.axes.notes(points), *points.notes, *points.warnings, *found]
+            )
 
 
 def _write_fits(scene: CurveScene, path: Path, progress: Progress) -> None:
-    export_fits(scene.points, examine(scene, progress).shown, scene.settings, path, progress)
+    from noisescope.engine.regression.export.table import export_fits  # Late, for a quick start.
+
+    export_fits(fit_groups(scene, progress), path, progress)
+
+
+def _write_report(scene: CurveScene, path: Path, progress: Progress) -> None:
+    from noisescope.app.report.saving import save_document
+    from noisescope.engine.regression.export.report import fit_report
+
+    save_document(fit_report(fit_groups(scene, progress)), path, progress)

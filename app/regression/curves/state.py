@@ -1,6 +1,5 @@
 """The state of the page of curves: the scene, its fits, and the way back."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,13 +7,20 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from noisescope.app.widgets.history import History
+from noisescope.engine.arrays import Ints
 from noisescope.engine.jobs import Lane
+from noisescope.engine.progress import Progress
 from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import TRUE_CURVES, PointGenerator
+from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import Outcome, examine
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset
+from noisescope.engine.regression.diagnostics.scene import CurveScene
+from noisescope.engine.regression.explanations.equations import key_figures
 from noisescope.engine.regression.explanations.panels import PANELS
+from noisescope.engine.regression.fitting.fit import POLYNOMIAL
 from noisescope.engine.regression.fitting.losses import LOSSES
+from noisescope.engine.regression.fitting.nonlinear.curves import CURVES
 from noisescope.engine.regression.lessons import example
 
 
@@ -71,28 +77,51 @@ class CurvesState(QObject):
         if before.lesson is not None:
             self.start(CurveScene(data, data.points))
         else:
-            degree = before.settings.degree if data.source == before.data.source else 1
-            settings = Settings(degree, losses=before.settings.losses)
-            self.start(CurveScene(data, data.points, settings, before.view))
+            is_same = data.source == before.data.source
+            settings = replace(before.settings, sigma=None, ridge=0.0)
+            view = replace(before.view, unlocked=False)
+            if not is_same:
+                settings = Settings(losses=settings.losses)
+                view = replace(view, log_x=False, log_y=False)
+            if data.by != before.data.by and (data.by or view.page == "groups"):
+                view = replace(view, page="groups" if data.by else "fit", panel=None)
+            scene = CurveScene(data, data.points, settings, view)
+            axes = [(each.points.x_label, each.points.y_label) for each in (data, before.data)]
+            if data.table is before.data.table and axes[0] == axes[1]:
+                scene = scene.leaving_out(before.left_out_rows)
+            if is_same and data.by == before.data.by and before.data.group in data.groups:
+                scene = scene.showing(before.data.group)
+            self.start(scene)
 
     def generate(self, generator: PointGenerator, field: str) -> None:
         """`field` is the one of `generator` that the user changed."""
         data, settings = Dataset.generated(generator), self.scene.settings
         degree = TRUE_CURVES[generator.curve].degree
+        view = self.scene.view
         if self.scene.data.generator is None:
             settings = Settings(degree, losses=settings.losses)
+            view = replace(view, page="fit", log_x=False, log_y=False)
         elif field == "curve":
-            settings = replace(settings, degree=degree)
-        self._change(field, data=data, points=data.points, settings=settings, lesson=None)
+            settings = replace(settings, degree=degree, curve=POLYNOMIAL)
+        self.history.record(CurveScene(data, data.points, settings, view), field)
+        self.refresh()
+
+    def show_group(self, group: str, **view: Any) -> None:
+        scene = self.scene.showing(group)
+        self.history.record(replace(scene, view=replace(scene.view, **view)), "group")
+        self.refresh()
 
     # Edits.
 
     def drag(self, points: Points) -> None:
         """Fit the points of a drag that has not ended. The scene stays as it is."""
-        self._fit(replace(self.scene, points=points), self._lane.follow)
+        work = partial(examine, replace(self.scene, points=points))
+        self._lane.follow(work, self._take_outcome, self._fail)
 
     def set_points(self, points: Points, gesture: object = None) -> None:
-        self._change(gesture, points=points)
+        measured = self.scene.data.points  # Putting every row back leaves nothing edited.
+        is_measured = points.x is measured.x and points.y is measured.y and points.left_out is None
+        self._change(gesture, points=measured if is_measured else points)
 
     def reset_points(self) -> None:
         self.set_points(self.scene.data.points)
@@ -100,15 +129,31 @@ class CurvesState(QObject):
     def set_setting(self, field: str, value: Any) -> None:
         self._change(field, settings=replace(self.scene.settings, **{field: value}))
 
+    def set_curve(self, curve: str) -> None:
+        settings, view = self.scene.settings, self.scene.view
+        ridge = settings.ridge if curve == POLYNOMIAL else 0.0
+        wants_log = [key in CURVES and CURVES[key].log_axis for key in (settings.curve, curve)]
+        if any(wants_log):
+            view = replace(view, log_x=wants_log[1] and self.scene.points.x.min(initial=0) >= 0)
+        settings = replace(settings, curve=curve, ridge=ridge, baseline=None)
+        self._change(None, settings=settings, view=view)
+
+    def leave_out(self, places: Ints, is_left_out: bool) -> None:
+        self.set_points(self.scene.points.leaving_out(places, is_left_out))
+
     def set_view(self, **changes: Any) -> None:
         self._change(None, view=replace(self.scene.view, **changes))
 
-    def explain(self, is_open: bool) -> None:
-        """Open the panel that was last open, or close it."""
-        panel = self.scene.view.panel
-        self._last_panel = panel or self._last_panel
-        if is_open != (panel is not None):
-            self.set_view(panel=self._last_panel if is_open else None)
+    def show_page(self, page: str) -> None:
+        view = self.scene.view
+        self._last_panel = view.panel or self._last_panel
+        if (view.page, view.panel) != (page, None):
+            self.set_view(page=page, panel=None)
+
+    def explain(self) -> None:
+        """Open the panel that was last open."""
+        if self.scene.view.panel is None:
+            self.set_view(panel=self._last_panel)
 
     def select_loss(self, key: str) -> None:
         """A hidden one is shown as well."""
@@ -152,10 +197,8 @@ class CurvesState(QObject):
         if not follows:
             self._drop_outcome("Fitting…")
         self.changed.emit(scene, is_new)
-        self._fit(scene, self._lane.follow if follows else self._lane.replace)
-
-    def _fit(self, scene: CurveScene, submit: Callable[..., None]) -> None:
-        submit(partial(examine, scene), self._take_outcome, self._fail)
+        submit = self._lane.follow if follows else self._lane.replace
+        submit(partial(_examine_fully, scene), self._take_outcome, self._fail)
 
     def _take_outcome(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -168,3 +211,12 @@ class CurvesState(QObject):
     def _fail(self, error: Exception) -> None:
         self.outcome = None
         self.failed.emit(error)
+
+
+def _examine_fully(scene: CurveScene, progress: Progress) -> Outcome:
+    """With all that the texts will ask for, so that writing them costs the window no time."""
+    outcome = examine(scene, progress)
+    find(outcome)
+    for fit in outcome.shown:
+        key_figures(fit, outcome)
+    return outcome

@@ -10,18 +10,22 @@ from noisescope.app.widgets import theme
 from noisescope.app.widgets.figures.legend import SWATCH_WIDTH, paint_swatch
 from noisescope.engine.chart import Mark, Tone
 
-_MARGIN = 10
+MARGIN = 10
 _BETWEEN_KEYS = 18
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """In the screen's pixels. `paint` starts at the origin, with `font` in force."""
+    """In the screen's pixels. `paint` starts at the origin, with `font` in force.
+
+    One that is made for print has its size there, in `millimetres`.
+    """
 
     width: float
     height: float
     font: QFont
     paint: Callable[[QPainter], None]
+    millimetres: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -39,25 +43,25 @@ def captioned(body: Drawing, title: str = "", keys: Sequence[Key] = (), foot: st
     bold = QFont(body.font)
     bold.setWeight(QFont.Weight.DemiBold)
     metrics, bold_metrics = QFontMetricsF(body.font), QFontMetricsF(bold)
-    line, top = metrics.lineSpacing(), _MARGIN + 1.4 * metrics.lineSpacing() * bool(title)
+    line, top = metrics.lineSpacing(), MARGIN + 1.4 * metrics.lineSpacing() * bool(title)
     pitch = line * (1 + max((len(key.details) for key in keys), default=0)) + 6
 
-    places, x, y = [], float(_MARGIN), top + body.height + 6
+    places, x, y = [], float(MARGIN), top + body.height + 6
     for key in keys:
         lengths = [metrics.horizontalAdvance(text) for text in key.details]
         needed = max([SWATCH_WIDTH + 6 + bold_metrics.horizontalAdvance(key.label), *lengths])
-        if x > _MARGIN and x + needed > body.width:
-            x, y = _MARGIN, y + pitch
+        if x > MARGIN and x + needed > body.width:
+            x, y = MARGIN, y + pitch
         places.append(QPointF(x, y))
         x += needed + _BETWEEN_KEYS
     y += pitch * bool(keys)
-    foot_box = QRectF(_MARGIN + 6, y, body.width - 6, 0)
+    foot_box = QRectF(MARGIN + 6, y, body.width - 6, 0)
     wrapped = Qt.TextFlag.TextWordWrap
     foot_box.setHeight(metrics.boundingRect(foot_box, wrapped, foot).height() * bool(foot))
 
     def paint(painter: QPainter) -> None:
         def write(text: str, place: QPointF, tone: str, *, strong: bool = False) -> None:
-            room = _MARGIN + body.width - place.x()
+            room = MARGIN + body.width - place.x()
             measure = bold_metrics if strong else metrics
             painter.setFont(bold if strong else body.font)
             painter.setPen(theme.current().colour(tone))
@@ -65,10 +69,10 @@ def captioned(body: Drawing, title: str = "", keys: Sequence[Key] = (), foot: st
             painter.drawText(place + QPointF(0, metrics.ascent()), shown)
 
         painter.save()
-        painter.translate(_MARGIN, top)
+        painter.translate(MARGIN, top)
         body.paint(painter)
         painter.restore()
-        write(title, QPointF(_MARGIN + 6, _MARGIN), "text", strong=True)
+        write(title, QPointF(MARGIN + 6, MARGIN), "text", strong=True)
         for key, place in zip(keys, places, strict=True):
             paint_swatch(painter, place + QPointF(0, line / 2), key.tone, key.mark)
             write(key.label, place + QPointF(SWATCH_WIDTH + 6, 0), "text", strong=bool(key.details))
@@ -78,4 +82,4 @@ def captioned(body: Drawing, title: str = "", keys: Sequence[Key] = (), foot: st
         painter.setPen(theme.current().colour("muted"))
         painter.drawText(foot_box, wrapped, foot)
 
-    return Drawing(body.width + 2 * _MARGIN, foot_box.bottom() + _MARGIN, body.font, paint)
+    return Drawing(body.width + 2 * MARGIN, foot_box.bottom() + MARGIN, body.font, paint)

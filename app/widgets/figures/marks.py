@@ -21,6 +21,11 @@ Pixels = NDArray[np.complex128]  # Across, plus i times down.
 
 # Series differ in their dashes too, so that colour is never the only clue.
 _DASHES = ((), (1, 1.8), (4, 2), (), (5, 1.8, 1, 1.8), (2, 2))
+# The strokes of a mark that is 2 across.
+OUTLINES = {
+    "diamonds": (((0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)),),
+    "crosses": (((-0.8, -0.8), (0.8, 0.8)), ((-0.8, 0.8), (0.8, -0.8))),
+}
 _MOST_POINTERS = 200
 _FAR = 5000  # Pixels.
 
@@ -212,7 +217,7 @@ def _dots(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
         for fill, diameter in layers:
             look = _Dot(fill, surface, diameter, series.mark)
             paint(painter, across[inside], down[inside], opacities, look)
-    if series.mark != "rings" and not inside.all():
+    if series.mark not in ("rings", "diamonds") and not inside.all():
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colours.colour(tone))
         for index in np.flatnonzero(~inside & np.isfinite(down))[:_MOST_POINTERS]:
@@ -234,6 +239,11 @@ class _Dot:
         colour, surface = QColor(self.colour), QColor(self.surface)
         for each in (colour, surface):
             each.setAlphaF(opacity)
+        if self.mark in OUTLINES:
+            painter.setPen(QPen(colour, 2))
+            for stroke in OUTLINES[self.mark]:
+                painter.drawPolyline([centre + QPointF(*each) * self.size / 2 for each in stroke])
+            return
         if self.mark == "rings":
             painter.setPen(QPen(colour, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -294,7 +304,7 @@ def _text(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
 
 _PAINTERS = {
     **dict.fromkeys(("line", "solid", "dashes", "halo"), _lines),
-    **dict.fromkeys(("dots", "rings", "targets"), _dots),
+    **dict.fromkeys(("dots", "rings", "targets", *OUTLINES), _dots),
     **dict.fromkeys(("sticks", "stems"), _sticks),
     "bars": _bars,
     "band": _band,

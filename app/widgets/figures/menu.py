@@ -30,6 +30,11 @@ class Figure(Protocol):
 
 
 @runtime_checkable
+class _Resizable(Protocol):
+    def drawing_at(self, width: float, height: float) -> Drawing: ...
+
+
+@runtime_checkable
 class _FileSaver(Protocol):
     """The page that a figure is on."""
 
@@ -47,18 +52,30 @@ def copy_figure(widget: QWidget) -> None:
 
 
 def save_figure(widget: QWidget) -> None:
-    name = re.sub(r"\W+", " ", cast(Figure, widget).figure_name).strip()[:60]
-    if path := file_dialogs.ask_target(widget, "Save the figure", name, ".png", ".svg", ".pdf"):
-        _write(widget, path)
+    _save(widget, cast(Figure, widget).drawing)
 
 
-def _write(widget: QWidget, path: Path) -> None:
+def save_figure_at_size(widget: QWidget) -> None:
+    """For a figure that has `drawing_at`, by which it lays itself out again."""
+    from noisescope.app.widgets.figures.size_dialog import SizeDialog
+
+    dialog = SizeDialog(widget, cast(_Resizable, widget).drawing_at)
+    dialog.accepted.connect(partial(_save, widget, dialog.drawing))
+    dialog.open()
+
+
+def _save(widget: QWidget, draw: Callable[[], Drawing]) -> None:
     """It is painted here and now, as it stands. Only packing and writing it are left to a job."""
     from noisescope.app.widgets.figures.files import image_of, pdf_of, png_of, svg_of
 
-    figure, page = cast(Figure, widget), _page_of(widget)
+    title, page = cast(Figure, widget).figure_name, _page_of(widget)
+    name = re.sub(r"\W+", " ", title).strip()[:60]
+    if not (
+        path := file_dialogs.ask_target(widget, "Save the figure", name, ".png", ".svg", ".pdf")
+    ):
+        return
     vector = {".svg": svg_of, ".pdf": pdf_of}.get(path.suffix.lower())
-    painted = vector(figure.drawing(), figure.figure_name) if vector else image_of(figure.drawing())
+    painted = vector(draw(), title) if vector else image_of(draw())
 
     def write(target: Path, progress: Progress) -> None:
         progress.report("Saving the figure")
@@ -88,6 +105,8 @@ def show_figure_menu(widget: QWidget, place: QPoint) -> None:
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, act in (("&Copy figure", copy_figure), ("&Save figure…", save_figure)):
             add_command(menu, text, partial(act, widget))
+        if isinstance(widget, _Resizable):
+            add_command(menu, "Save at a si&ze…", partial(save_figure_at_size, widget))
         menu.popup(place)
 
 

@@ -52,5 +52,6 @@ class ChartView(QWidget):
         self.plot.setAccessibleName(chart.title or " against ".join(filter(None, titles)))
         self.plot.title_axes(chart.x.title, chart.y.title, chart.x.scale, chart.y.scale)
         self.plot.set_limits(chart.x.limits or padded(x, 0.02), chart.y.limits or padded(y, 0.08))
+        self.plot.end_labels = tuple(each.end_label for each in series if each.end_label)
         self.plot.shade(None if chart.shading is None else 0.95 * chart.shading, "neutral")
         self.plot.draw(*series)

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from noisescope.app.widgets import theme
-from noisescope.app.widgets.figures.drawing import Drawing, Key, captioned
+from noisescope.app.widgets.figures.drawing import MARGIN, Drawing, Key, captioned
 from noisescope.app.widgets.figures.end_labels import paint_end_labels, room_for
 from noisescope.app.widgets.figures.marks import Frame, paint_image, paint_series
 from noisescope.app.widgets.figures.menu import show_figure_menu
 from noisescope.engine.arrays import Floats, Mask
-from noisescope.engine.chart import Limits, Scale, Series, Tone, floats
+from noisescope.engine.chart import Limits, Scale, Series, Tone, floats, log_ticks
+from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import figure
 
 _DAY = 86400
@@ -67,6 +68,8 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
         pg.AxisItem.linkToView(self, view)  # A date axis would limit the view to valid years.
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
+        if self.kind == "log" and high - low < 2.5:
+            return [(high - low, log_ticks(low, high))]
         if self.kind == "log":
             step = int(np.ceil((high - low) * (60 if self.orientation == "bottom" else 26) / size))
             return [
@@ -86,7 +89,7 @@ class _Axis(pg.DateAxisItem):  # type: ignore[misc]
             step = min(steps, key=lambda each: abs(each - spacing * _DAY))
             return super().tickStrings([round(value * _DAY, 3) for value in values], scale, step)
         if self.kind == "log":
-            return [figure(10.0**value) for value in values]
+            return [figure(10.0**value, 6) for value in values]
         if self.kind == "share":
             return [f"{round(100 * value, 4) + 0:g}%" for value in values]
         return [
@@ -117,6 +120,7 @@ class Plot(QWidget):
         self._shading: tuple[Floats, Tone, bool, Mask | None] | None = None
         self._drawn: tuple[object, QPixmap, QRectF] | None = None
         self._view: Any = None
+        self._twin: Plot | None = None  # Hidden, for a copy at another size.
 
     def title_axes(
         self, x: str, y: str, x_kind: Scale = "number", y_kind: Scale = "number"
@@ -184,7 +188,33 @@ class Plot(QWidget):
     def figure_name(self) -> str:
         return (self.accessibleName() or "Chart") if self.series else ""
 
+    def captions(self) -> tuple[tuple[Key, ...], str]:
+        """The legend and the foot of a copy."""
+        return self.keys, self.foot
+
     def drawing(self) -> Drawing:
+        return captioned(self._body(), self.title, *self.captions())
+
+    def drawing_at(self, width: float, height: float) -> Drawing:
+        """Laid out again, to fill so many pixels. Its curves' equations are left to the text."""
+        keys, foot = self.captions()
+        keys = tuple(key for key in keys if not key.details)
+        empty = Drawing(width - 2 * MARGIN, 0, self.font(), lambda painter: None)
+        room = QSize(
+            int(empty.width), int(height - captioned(empty, self.title, keys, foot).height)
+        )
+        if room.width() < 1.2 * self.minimumWidth() or room.height() < 1.2 * self.minimumHeight():
+            raise InputError("The figure does not fit that size. Enlarge it, or use smaller type.")
+        if self._twin is None:
+            self._twin = Plot("")
+            self._twin.setParent(self)
+            self._twin.hide()
+        for name in ("series", "limits", "end_labels", "_titles", "_shading"):
+            setattr(self._twin, name, getattr(self, name))
+        self._twin.resize(room)
+        return captioned(self._twin._body(), self.title, keys, foot)
+
+    def _body(self) -> Drawing:
         area = self.area
 
         def paint(painter: QPainter) -> None:
@@ -194,8 +224,7 @@ class Plot(QWidget):
                 _paint_shading(painter, area, *self._shading)
             self._paint_series(painter, area)
 
-        body = Drawing(self.width(), self.height(), self.font(), paint)
-        return captioned(body, self.title, self.keys, self.foot)
+        return Drawing(self.width(), self.height(), self.font(), paint)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_figure_menu(self, event.globalPos())

@@ -1,5 +1,6 @@
 """Which of a table's columns are x and y, where the user has not said."""
 
+from collections.abc import Collection
 from functools import cache, partial
 from itertools import pairwise
 
@@ -19,18 +20,32 @@ def plottable_columns(table: Table) -> list[str]:
     return [column for column in table.columns if any(holds(table, column) for holds in kinds)]
 
 
-def choose_columns(table: Table, x: str | None = None, y: str | None = None) -> tuple[str, str]:
+def label_column(table: Table, taken: Collection[str]) -> str:
+    """The column of text that best tells the rows apart, if there is one."""
+    passed = {*taken, *settings_columns(table)}
+    passed |= {
+        c for c in plottable_columns(table) if column_key(c) not in _ROW_LABELS - {"column1"}
+    }
+    variety = {c: len(set(table.sample(c))) for c in table.columns if c not in passed}
+    return max((c for c in variety if variety[c] > 1), key=variety.__getitem__, default="")
+
+
+def choose_columns(
+    table: Table, x: str | None = None, y: str | None = None, taken: Collection[str] = ()
+) -> tuple[str, str]:
     """Those called x and y; else dates or the first numbers as x, and the next numbers as y."""
     beside = settings_columns(table)
     plottable = [column for column in plottable_columns(table) if column not in beside]
     if x is None and len(plottable) == 1 and len(table.columns) == len(beside) + 1:
         x = ROW_NUMBER
-    free = [column for column in plottable if column not in (x, y)]
+    free = [column for column in plottable if column not in (x, y, *taken)]
     needed = (x is None) + (y is None)
     if not table.has_header:  # Settings may have lost their names, and are still short.
         long = [column for column in free if 2 * _end(table, column) > len(table)]
         free = long if len(long) >= needed else free
     if len(free) < needed:
+        if others := [quoted(column) for column in taken if column in plottable]:
+            raise InputError(f"{table.name} needs an x and a y beside {listed(others)}.")
         has = f"only {quoted(plottable[0])} does" if plottable else "none does"
         columns = listed([quoted(column) for column in table.columns])
         way_out = f" To fit it in the order of its rows, choose {quoted(ROW_NUMBER)} as x."

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noisescope.engine.arrays import Floats, Ints
+from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.chart import Scale
 from noisescope.engine.tables.values.tally import Tally
 
@@ -26,6 +26,8 @@ class Points:
         How the table was read, and signs that it is not what it was taken for.
     rows : ndarray of shape (n_points,) or None
         Each point's row in its file, or 0 if it was added later.
+    predictors : dict of str to ndarray of shape (n_points,)
+        Those beside x, by name.
     """
 
     x: Floats
@@ -37,6 +39,9 @@ class Points:
     tally: Tally | None = None
     warnings: tuple[str, ...] = ()
     rows: Ints | None = None
+    also: Floats | None = None  # A row for each further predictor.
+    also_labels: tuple[str, ...] = ()
+    left_out: Mask | None = None  # They stay in sight, and are not fitted.
 
     def __len__(self) -> int:
         return len(self.x)
@@ -44,6 +49,19 @@ class Points:
     @property
     def x_scale(self) -> Scale:
         return "date" if self.x_is_date else "number"
+
+    @property
+    def predictors(self) -> dict[str, Floats]:
+        return {} if self.also is None else dict(zip(self.also_labels, self.also, strict=True))
+
+    @property
+    def inputs(self) -> Floats:
+        """What a fit is called with."""
+        return self.x if self.also is None else np.vstack([self.x, self.also])
+
+    @property
+    def is_left_out(self) -> Mask:
+        return np.zeros(len(self), bool) if self.left_out is None else self.left_out
 
     def name_of(self, place: int) -> str:
         if self.rows is None:
@@ -56,12 +74,34 @@ class Points:
         return replace(self, x=xs, y=ys)
 
     def plus(self, x: ArrayLike, y: ArrayLike) -> "Points":
-        rows = None if self.rows is None else np.pad(self.rows, (0, np.size(x)))
-        return replace(self, x=np.append(self.x, x), y=np.append(self.y, y), rows=rows)
+        """The new points have the mean of any further predictor."""
+        more = 0, np.size(x)
+        return replace(
+            self,
+            x=np.append(self.x, x),
+            y=np.append(self.y, y),
+            rows=None if self.rows is None else np.pad(self.rows, more),
+            also=None if self.also is None else np.pad(self.also, ((0, 0), more), "mean"),
+            left_out=None if self.left_out is None else np.pad(self.left_out, more),
+        )
+
+    def take(self, places: Ints) -> "Points":
+        return replace(
+            self,
+            x=self.x[places],
+            y=self.y[places],
+            rows=None if self.rows is None else self.rows[places],
+            also=None if self.also is None else self.also[:, places],
+            left_out=None if self.left_out is None else self.left_out[places],
+        )
 
     def without(self, places: Ints) -> "Points":
-        rows = None if self.rows is None else np.delete(self.rows, places)
-        return replace(self, x=np.delete(self.x, places), y=np.delete(self.y, places), rows=rows)
+        return self.take(np.delete(np.arange(len(self)), places))
+
+    def leaving_out(self, places: Ints, is_left_out: bool = True) -> "Points":
+        left_out = self.is_left_out.copy()
+        left_out[places] = is_left_out
+        return replace(self, left_out=left_out if left_out.any() else None)
 
 
 def moment_of(days: float) -> datetime:

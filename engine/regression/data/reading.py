@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from noisescope.engine.regression.data.columns import (
     plottable_columns,
     settings_columns,
 )
+from noisescope.engine.regression.data.groups import group_warnings, lacks_a_group
 from noisescope.engine.regression.data.points import Points
 from noisescope.engine.tables import Question, Source, Table, TableOptions, column_key
 from noisescope.engine.tables.values.dates import holds_dates, read_dates
@@ -39,6 +41,8 @@ def read_points(
     y: str | None = None,
     options: TableOptions | None = None,
     progress: Progress = UNWATCHED,
+    *,
+    also: Sequence[str] = (),
 ) -> Points:
     """Read two columns of a table as points.
 
@@ -51,6 +55,8 @@ def read_points(
         The sheet, separator, header row, decimal mark and order of dates.
     progress : Progress, optional
         Receives reports, and can cancel the work.
+    also : sequence of str, optional
+        Columns of further predictors.
 
     Returns
     -------
@@ -62,28 +68,41 @@ def read_points(
     Question
         Where the window would ask.
     """
-    return points_in(open_table(source, options, progress), x, y)
+    return points_in(open_table(source, options, progress), x, y, also)
 
 
-def points_in(table: Table, x: str | None = None, y: str | None = None) -> Points:
-    """x may be ROW_NUMBER."""
+def points_in(
+    table: Table,
+    x: str | None = None,
+    y: str | None = None,
+    also: Sequence[str] = (),
+    by: str = "",
+) -> Points:
+    """x may be ROW_NUMBER. A row must have a value in the column `by`, if that is given."""
     notes, warnings = list(table.notes), []
     _ask_about_commas(table)
     x, y = _column(table, x), y and table.find(y)
+    also = tuple(dict.fromkeys(map(table.find, also)))
     if not x or not y:
-        unasked, (x, y) = not x, choose_columns(table, x or None, y or None)
+        unasked, (x, y) = not x, choose_columns(table, x or None, y or None, (*also, by))
         warnings += _passed_over(table, x) if unasked else []
         if len(table.columns) > 2:
             notes.append(f"Took {quoted(x)} as x and {quoted(y)} as y.")
         if (beside := settings_columns(table)) and {x, y}.isdisjoint(beside):
             names = listed([quoted(column) for column in beside])
             notes.append(f"Passed over {names}, which look like settings beside the data.")
+    for column in {x, y} & {*also, by} | {*also} & {by}:
+        raise InputError(f"{quoted(column)} is chosen twice. A column can serve only one purpose.")
     xs, ys = _x_values(table, x, y), _values(table, y)
+    others = {column: _predictor(table, column) for column in also}
     tally = Tally.of(table.rows)
-    for column, numbers in ((x, xs), (y, ys)):
+    for column, numbers in ((x, xs), (y, ys), *others.items()):
         kind = "date" if numbers.are_dates else "number"
         tally = tally.without(np.isnan(numbers.values), f"has|have no {kind} in {quoted(column)}")
         notes += numbers.notes
+    if by:
+        tally = tally.without(lacks_a_group(table, by), f"has|have no group in {quoted(by)}")
+        warnings += group_warnings(table, by)
     if x not in table.columns and (gaps := np.flatnonzero(np.diff(xs.values) > 1)).size:
         warnings.append(
             f"Rows with no value, as after row {table.rows[gaps[0]]}, leave gaps in x. If they "
@@ -104,7 +123,18 @@ def points_in(table: Table, x: str | None = None, y: str | None = None) -> Point
     said, warned = (
         tuple(f"{table.name}: {line}" for line in lines) for lines in ([tally, *notes], warnings)
     )
-    return Points(kept_x, kept_y, x, y, xs.are_dates, said, tally, warned, table.rows[tally.kept])
+    rows = table.rows[tally.kept]
+    values = np.array([each.values[tally.kept] for each in others.values()]) if also else None
+    return Points(kept_x, kept_y, x, y, xs.are_dates, said, tally, warned, rows, values, also)
+
+
+def _predictor(table: Table, column: str) -> Numbers:
+    if column not in plottable_columns(table):
+        raise InputError(
+            f"{quoted(column)} does not hold numbers, so it cannot be a predictor. To fit each of "
+            "its values apart, take it for the groups."
+        )
+    return _values(table, column)
 
 
 def _passed_over(table: Table, x: str) -> list[str]:

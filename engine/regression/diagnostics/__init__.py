@@ -1,1 +1,1 @@
-"""What the outliers have done to the fits."""
+"""How sure the fits are, which points are outliers, and what those have done to the fits."""

@@ -1,65 +1,41 @@
 """Everything that decides what the plot of curves shows."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from noisescope.engine.chart import Limits, padded
-from noisescope.engine.regression.data.columns import plottable_columns
-from noisescope.engine.regression.data.generator import FRAME, PointGenerator
+from noisescope.engine.arrays import Ints, Mask
+from noisescope.engine.chart import Limits
+from noisescope.engine.regression.data.dataset import Dataset
+from noisescope.engine.regression.data.generator import PointGenerator
 from noisescope.engine.regression.data.points import Points
-from noisescope.engine.regression.data.reading import points_in
+from noisescope.engine.regression.diagnostics.axes import Axes
 from noisescope.engine.regression.fitting.fit import Fit, Fits, Settings
-from noisescope.engine.tables import Source, Table
-
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """Points as they were opened or generated, and where they came from."""
-
-    name: str
-    points: Points
-    generator: PointGenerator | None = None
-    fixed_frame: tuple[Limits, Limits] | None = None
-    source: Source | None = None
-    table: Table | None = None
-    columns: tuple[str, ...] = ()  # Those that could serve as x or y.
-
-    @classmethod
-    def generated(cls, generator: PointGenerator) -> "Dataset":
-        return cls("Generated points", generator.generate(), generator, FRAME)
-
-    @classmethod
-    def read(
-        cls, source: Source, table: Table, x: str | None = None, y: str | None = None
-    ) -> "Dataset":
-        points = points_in(table, x, y)
-        columns = dict.fromkeys([*plottable_columns(table), points.x_label, points.y_label])
-        return cls(table.name, points, source=source, table=table, columns=tuple(columns))
-
-    @cached_property
-    def frame(self) -> tuple[Limits, Limits]:
-        """The plot's limits, with room to drag in."""
-        return self.fixed_frame or (padded(self.points.x, 0.1), padded(self.points.y, 0.22))
-
-    @cached_property
-    def span(self) -> Limits:
-        """The stretch of x over which curves are compared."""
-        if self.generator is not None:
-            return 0.0, 10.0
-        return float(np.min(self.points.x)), float(np.max(self.points.x))
 
 
 @dataclass(frozen=True)
 class ViewOptions:
-    """`focus` is the selected loss. `against` is what the bias and variance panel varies."""
+    """`focus` is the selected loss. `against` is what the bias and variance panel varies.
+
+    `page` is the view that is in front while no panel is open.
+    """
 
     focus: str = "welsch"
     sticks: bool = False
     truth: bool = False
     panel: str | None = None
     against: str = "ridge"
+    page: str = "fit"
+    band: bool = False
+    log_x: bool = False
+    log_y: bool = False
+    unlocked: bool = False
+
+    @property
+    def in_front(self) -> str:
+        return "why" if self.panel else self.page
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +45,66 @@ class CurveScene:
     settings: Settings = field(default_factory=Settings)
     view: ViewOptions = field(default_factory=ViewOptions)
     lesson: tuple[str, str] | None = None  # Its key, and the step.
+    other_groups: Mapping[str, Points] = field(default_factory=dict)  # As they were left.
 
     @property
     def edited(self) -> bool:
         return self.points is not self.data.points
+
+    @property
+    def is_locked(self) -> bool:
+        """Measurements cannot be moved or added to, until the user chooses to."""
+        return self.data.source is not None and not self.view.unlocked
+
+    @cached_property
+    def places(self) -> Ints:
+        """Of the points that are not left out."""
+        return np.flatnonzero(~self.points.is_left_out)
+
+    @cached_property
+    def used(self) -> Points:
+        """The points that are fitted."""
+        return self.points if self.points.left_out is None else self.points.take(self.places)
+
+    @cached_property
+    def changed(self) -> Mask:
+        return self.data.changed(self.points)
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(self.view.log_x and not self.points.x_is_date, self.view.log_y)
+
+    @property
+    def frame(self) -> tuple[Limits, Limits]:
+        """The plot's limits before any zoom."""
+        return self.data.frame if self.axes == Axes() else self.axes.around(self.data.points)
+
+    def showing(self, group: str) -> "CurveScene":
+        """With another group in front."""
+        if group == self.data.group:
+            return self
+        others = {**self.other_groups, self.data.group: self.points}
+        points = others.pop(group, self.data.groups[group])
+        return replace(self, data=self.data.showing(group), points=points, other_groups=others)
+
+    @property
+    def by_group(self) -> dict[str, "CurveScene"]:
+        """Without groups, it is itself the only one, and has no name."""
+        return {group: self.showing(group) for group in self.data.groups or [""]}
+
+    @property
+    def left_out_rows(self) -> list[int]:
+        everyone = self.points, *self.other_groups.values()
+        rows = (each.rows[each.is_left_out] for each in everyone if each.rows is not None)
+        return [row for some in rows for row in some.tolist() if row]
+
+    def leaving_out(self, rows: list[int]) -> "CurveScene":
+        """By their numbers in the file, whichever group they are in."""
+        groups = {name: each.points for name, each in self.by_group.items()}
+        for name, points in groups.items():
+            if points.rows is not None and (is_named := np.isin(points.rows, rows)).any():
+                groups[name] = points.leaving_out(np.flatnonzero(is_named))
+        return replace(self, points=groups.pop(self.data.group), other_groups=groups)
 
     def shown(self, fits: Fits) -> list[Fit]:
         return [fit for key, fit in fits.by_loss.items() if key in self.settings.losses]
@@ -82,7 +114,7 @@ class CurveScene:
         """The generator, if the points are just what it makes."""
         if (generator := self.data.generator) is None:
             return None
-        made, now = generator.generate(), self.points
+        made, now = generator.generate(), self.used
         return (
             generator if np.array_equal(made.x, now.x) and np.array_equal(made.y, now.y) else None
         )

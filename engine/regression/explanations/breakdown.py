@@ -10,12 +10,12 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.diagnostics.outcome import Outcome, distances
-from noisescope.engine.regression.diagnostics.outliers import OUTLIER_CUTOFF
 from noisescope.engine.regression.explanations.explanation import Explanation, thinned
 from noisescope.engine.regression.fitting.fit import fit_losses
 
 SHARES = np.arange(0, 61, 4) / 100
 _MOST_POINTS, _REPEATS = 200, 3
+_FAR = 2  # In Welsch's σ. Beyond it, a point's weight is under 2%.
 
 
 def errors(
@@ -25,13 +25,12 @@ def errors(
     scene, sigma = outcome.scene, outcome.welsch.unit
     points, rng = scene.points, np.random.default_rng(0)
     settings = replace(scene.settings, losses=scene.settings.losses or (scene.view.focus,))
-    some = thinned(scene, _MOST_POINTS)
+    some = thinned(scene.points, _MOST_POINTS)
     some = some[
-        (np.abs(outcome.residuals(outcome.welsch)[some]) <= OUTLIER_CUTOFF * sigma)
-        & (some != marked_point)
+        (np.abs(outcome.residuals(outcome.welsch)[some]) <= _FAR * sigma) & (some != marked_point)
     ]
     x, y = points.x[some], points.y[some]
-    if len(x) < 3 * (settings.degree + 1):
+    if len(x) < 3 * len(outcome.welsch.estimate):
         raise InputError(
             "Too few points lie near the curve to spoil 60% of them. Add points, lower the "
             "degree, or raise σ."
@@ -57,10 +56,10 @@ def errors(
 
 def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanation:
     limit = outcome.welsch.unit
-    if abs(outcome.residuals(outcome.welsch)[marked_point]) <= OUTLIER_CUTOFF * limit:
+    if abs(outcome.residuals(outcome.welsch)[marked_point]) <= _FAR * limit:
         return Explanation(
-            "The marked point is not an outlier. Drag a point well away from the curve, and this "
-            "panel shows what happens as more and more join it."
+            "The marked point is not far from the Welsch fit. Drag a point well away from the "
+            "curve, and this panel shows what happens as more and more join it."
         )
     shares, found = errors(outcome, marked_point, progress)
     series = [Series("", floats(0, 1), floats(limit, limit), "dashes", "neutral", 1.2)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.chart import Axis, Chart, Series
+from noisescope.engine.regression.data.points import Points
 from noisescope.engine.regression.diagnostics.scene import CurveScene
 
 
@@ -20,7 +21,8 @@ class Explanation:
 
 def across(scene: CurveScene) -> Floats:
     """Where to evaluate a curve that is to cross the plot."""
-    return np.linspace(*scene.data.frame[0], 160)
+    low, high = scene.data.frame[0]
+    return (np.geomspace if scene.axes.log_x and low > 0 else np.linspace)(low, high, 160)
 
 
 def like_main_plot(scene: CurveScene, title: str, *series: Series, bare: bool = False) -> Chart:
@@ -28,9 +30,9 @@ def like_main_plot(scene: CurveScene, title: str, *series: Series, bare: bool = 
     return Chart(title, Axis("", x, "bare" if bare else scene.points.x_scale), Axis("", y), series)
 
 
-def thinned(scene: CurveScene, most: int) -> Ints:
+def thinned(points: Points, most: int) -> Ints:
     """The numbers of at most `most` points, in order of x, whatever order the rows are in."""
-    order = np.lexsort((scene.points.y, scene.points.x))
+    order = np.lexsort((points.y, points.x))
     if len(order) > most:
         order = order[np.sort(np.random.default_rng(0).choice(len(order), most, replace=False))]
     return order

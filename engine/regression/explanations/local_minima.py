@@ -36,7 +36,7 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
     steepest = 1.2 * (top - bottom) / (right - left)
     x, y = _holding(slopes, (-steepest, steepest)), _holding(heights, (bottom, top))
 
-    some, cells = thinned(scene, _MOST_POINTS), (np.arange(_CELLS) + 0.5) / _CELLS
+    some, cells = thinned(scene.points, _MOST_POINTS), (np.arange(_CELLS) + 0.5) / _CELLS
     level = points.y[some] - np.interp(cells, (0, 1), y)[:, None]
     costs = []
     for slope in np.interp(cells, (0, 1), x):

@@ -29,7 +29,7 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
         outcome.scene.points,
         outcome.welsch.unit,
     )
-    marked = {fit: points.y[marked_point] - fit(points.x[marked_point]) for fit in fits}
+    marked = {fit: points.y[marked_point] - fit(points.inputs[..., [marked_point]]) for fit in fits}
     reach = rounded_up(max(3 * sigma, 1.05 * float(np.abs([*marked.values()]).max())))
     r = reach * np.linspace(-1, 1, 161) ** 3  # Closest together where the curves bend.
 

@@ -35,7 +35,9 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
             "Lower the degree, or add points."
         )
     settings = replace(outcome.scene.settings, sigma=None, losses=DEFAULT_LOSSES)
-    usual = fit_losses(points.x, points.y, settings, progress).by_loss.values()
+    usual = fit_losses(
+        points.x, points.y, settings, progress, also=points.predictors
+    ).by_loss.values()
     noisy = [each.sorted_residuals for each in usual if _typical(each) > outcome.rounding]
     suited = {
         law: max(noisy or [residuals], key=partial(log_likelihood, law))

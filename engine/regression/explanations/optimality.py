@@ -35,7 +35,7 @@ def slope_terms(fit: Fit, points: Points, ridge: float) -> tuple[Floats, float]:
 def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanation:
     fit, scene = outcome.focus, outcome.scene
     points, ridge, tone = scene.points, scene.settings.ridge, fit.loss.tone
-    size = float(np.linalg.norm(fit.basis_weights))  # The root mean square of h.
+    size = float(np.linalg.norm(fit.estimate))  # The root mean square of h.
     reach = rounded_up(float(np.clip(3 * max(fit.unit, fit.error) / (size or 1), 1e-6, 1)))
     t = 1 + reach * np.linspace(-1, 1, 81)
     g = scaled_objective(fit, points, ridge, t)
@@ -47,7 +47,7 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
         Series("", floats(1), g[40:41], "dots", tone, 11),
     )
 
-    some, top = thinned(scene, 600), rounded_up(1.1 * float(np.abs(terms).max()))
+    some, top = thinned(scene.points, 600), rounded_up(1.1 * float(np.abs(terms).max()))
     sticks = (
         Series("", points.x[some], terms[some], "sticks", tone, 3 if len(some) < 80 else 1),
         Series("", points.x[[marked_point]], terms[[marked_point]], "sticks", "text", 3),

@@ -64,7 +64,7 @@ def infer(outcome: Outcome) -> RidgePosterior:
 def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanation:
     scene, focus, posterior = outcome.scene, outcome.focus, infer(outcome)
     points, settings, x, fit = scene.points, scene.settings, across(scene), posterior.mean
-    some, margin = thinned(scene, 300), 1.96 * posterior.deviation(x)
+    some, margin = thinned(scene.points, 300), 1.96 * posterior.deviation(x)
     band = Series("95% band", x, fit(x) + margin, "band", 0, opacity=0.25, base=fit(x) - margin)
     dots = Series("", points.x[some], points.y[some], "dots", "muted", 5)
     noise = f"n = {len(points):,} and β = {figure(posterior.beta)}"

@@ -31,6 +31,32 @@ def least_absolute(problem: Problem, progress: Progress) -> Floats:
     return problem.solved_with_clipping(lambda clipped: _interior_point(clipped, progress))
 
 
+def least_absolute_step(gradient: Floats, residuals: Floats, progress: Progress) -> Floats:
+    """The least absolute fit of any rows to residuals that are near their best already."""
+    lengths = np.linalg.norm(gradient, axis=1) + 1e-290
+    ways, sizes, design = np.linalg.svd(gradient / lengths[:, None], full_matrices=False)
+    told = sizes > 1e-6 * sizes[0]  # Along any other way, the curve hardly changes.
+    if not told.any():
+        return np.zeros(len(gradient))
+    root = np.sqrt(len(residuals))
+    design, y = root * design[told], residuals + _perturbation(len(residuals))
+    rows = _descend(design, y, _nearest_points(design, y), np.zeros(len(design)), progress)
+    if rows is None:
+        return np.zeros(len(gradient))
+    w = np.linalg.solve(design[:, rows].T, residuals[rows])
+    return np.asarray(ways[:, told] @ (root * w / sizes[told]) / lengths)
+
+
+def _nearest_points(design: Floats, residuals: Floats) -> Ints:
+    """Points near the curve that together determine it, by pivoted Gram–Schmidt."""
+    columns, rows = design / (np.abs(residuals) + 1e-3), []
+    for _ in design:
+        squares = np.einsum("ij,ij->j", columns, columns)
+        rows.append(row := squares.argmax())
+        columns = columns - np.outer(columns[:, row] / squares[row], columns[:, row] @ columns)
+    return np.array(rows)
+
+
 def _best_vertex(problem: Problem, progress: Progress) -> Ints | None:
     """The points through which the best curve passes."""
     y = problem.y + _perturbation(len(problem))

@@ -13,7 +13,7 @@ from noisescope.engine.progress import Progress
 from noisescope.engine.regression.fitting.problem import Problem
 from noisescope.engine.regression.fitting.starts import Starts
 
-_BISQUARE = 1.54764
+BISQUARE = 1.54764
 SMALLEST = 1e-6  # As a share of y's spread. An exact fit has scale 0, and σ must stay positive.
 
 
@@ -28,14 +28,14 @@ def s_estimate(problem: Problem, candidates: Starts, progress: Progress) -> tupl
     best = candidates.promising(medians)
     w, scales = candidates.curves[best], np.maximum(medians[best] / 0.6745, SMALLEST)
     w, scales = _improve(sample, w, scales, 2, progress)
-    scales = _solve_scale(sample, sample.residuals(w) ** 2, scales, 2)
+    scales = solve_scale(sample.residuals(w) ** 2, sample.size, scales, 2)
     best = scales.argsort(kind="stable")[: 2 * problem.size]
     w, scales = _improve(sample, w[best], scales[best], 40, progress)
     best = scales.argsort()[:1]
     w, scales = w[best], scales[best]
     if later:  # The scale is level at the best curve, so the next stage comes close enough.
         w, scales = _improve(later[0], w, scales, 3, progress)
-    return float(_solve_scale(problem, problem.residuals(w) ** 2, scales, 30)[0]), w[0]
+    return float(solve_scale(problem.residuals(w) ** 2, problem.size, scales, 30)[0]), w[0]
 
 
 def _improve(
@@ -45,7 +45,7 @@ def _improve(
         progress.check()
         residuals = problem.residuals(w)
         squares = residuals**2
-        before, scales = scales, _solve_scale(problem, squares, scales, 1)
+        before, scales = scales, solve_scale(squares, problem.size, scales, 1)
         weights = _inside(squares, scales) ** 2
         w, old = problem.reweighted(w, residuals, weights), w
         lead = scales.argmin()
@@ -60,19 +60,20 @@ def _improve(
 
 def _inside(squares: Floats, scales: Floats) -> Floats:
     """1 − (r/cs)² within the bisquare's reach, and 0 beyond. Its ρ is 1 minus this cubed."""
-    inside = squares * (-1 / _BISQUARE**2 / scales[:, None] ** 2)
+    inside = squares * (-1 / BISQUARE**2 / scales[:, None] ** 2)
     inside += 1
     return inside.clip(0.0, 1.0, out=inside)
 
 
-def _solve_scale(problem: Problem, squares: Floats, scales: Floats, steps: int) -> Floats:
+def solve_scale(squares: Floats, parameters: int, scales: Floats, steps: int) -> Floats:
     """Newton's method in ln s, for Σρ(r/s) = (n − p)/2."""
-    target = max(len(problem) - problem.size, 1) / 2
+    count = squares.shape[1]
+    target = max(count - parameters, 1) / 2
     for _ in range(steps):
         inside = _inside(squares, scales)
         weights = inside**2
         cubes = np.vecdot(weights, inside)
-        excess, slope = len(problem) - target - cubes, 6 * (weights.sum(axis=1) - cubes)
+        excess, slope = count - target - cubes, 6 * (weights.sum(axis=1) - cubes)
         step = excess / np.maximum(slope, np.abs(excess) / 0.7 + 1e-12)  # At most ±0.7.
         scales = np.maximum(scales * np.exp(step), SMALLEST)
         if steps > 2 and np.abs(step).max() < 1e-5:

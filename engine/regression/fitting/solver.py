@@ -19,14 +19,16 @@ from noisescope.engine.regression.fitting.starts import Starts
 class Solver:
     """Takes points sorted by x, then y. Works on standardised y, and answers in the user's units.
 
-    A curve is given by its weights on `basis`.
+    A curve is given by its weights on the basis, `model`.
     """
 
-    def __init__(self, x: Floats, y: Floats, degree: int, ridge: float, progress: Progress) -> None:
-        self._centre, self._spread = _location_and_spread(y)
-        self.basis, design = Basis.on(x, degree)
+    def __init__(
+        self, basis: Basis, design: Floats, y: Floats, ridge: float, progress: Progress
+    ) -> None:
+        self._centre, self._spread = location_and_spread(y)
+        self.model, self.level = basis, abs(self._centre) + self._spread
         standardised = (y - self._centre) / self._spread
-        self._problem = Problem(design, standardised, self.basis.penalty(ridge))
+        self._problem = Problem(design, standardised, basis.penalty(ridge))
         self._progress = progress
 
     @property
@@ -89,7 +91,7 @@ class Solver:
         return s_estimate(self._problem, self._starts, self._progress)
 
 
-def _location_and_spread(y: Floats) -> tuple[float, float]:
+def location_and_spread(y: Floats) -> tuple[float, float]:
     some = slice(None, None, len(y) // 2000 + 1)  # Any robust values would do.
     centre = _middle(y[some])
     distance = np.abs(y - centre)

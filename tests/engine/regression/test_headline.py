@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression.data.dataset import Dataset
+from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import examine
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset
+from noisescope.engine.regression.diagnostics.scene import CurveScene
 
 X = np.arange(21.0)
 WIGGLE = 0.3 * np.sin(2.4 * X)
@@ -15,7 +17,7 @@ def examined(x, y, **settings):
 
 
 def headline(x, y, **settings):
-    return examined(x, y, **settings).finding.headline
+    return find(examined(x, y, **settings)).headline
 
 
 @pytest.mark.parametrize(
@@ -46,14 +48,13 @@ def test_outliers_that_cancel_are_not_said_to_pull():
 @pytest.mark.parametrize(("count", "degree"), [(1, 0), (3, 0), (3, 1), (3, 2), (12, 9)])
 def test_too_few_points_have_no_outlier(count, degree):
     outcome = examined(X[:count], WIGGLE[:count] + 99 * (X[:count] == 1), degree=degree)
-    assert outcome.finding.headline == "Too few points to tell outliers from noise"
+    assert find(outcome).headline == "Too few points to tell outliers from noise"
     assert not len(outcome.outliers)
 
 
-def test_a_chosen_sigma_is_named_as_the_reason():
-    y = X + WIGGLE + 9 * (X == 20)
-    assert headline(X, y, sigma=100).startswith("At this σ, no point is a clear outlier")
-    assert headline(X, y, sigma=1e-4).startswith("At this σ, Welsch ignores")
+@pytest.mark.parametrize("settings", [{"sigma": 100}, {"sigma": 1e-4}, {"ridge": 1.0}])
+def test_no_setting_changes_who_is_named(settings):
+    assert examined(X, X + WIGGLE + 9 * (X == 20), **settings).outliers.tolist() == [20]
 
 
 @pytest.mark.parametrize(("x", "y"), [(30, -1e40), (1e9, 0), (25, 0)])

@@ -7,6 +7,7 @@ import pytest
 
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.regression.data.noise import NOISE_LAWS
+from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import examine
 from noisescope.engine.regression.explanations.bias_variance import Resampler
 from noisescope.engine.regression.explanations.loss_shapes import influence
@@ -59,7 +60,7 @@ def test_anscombe():
         ]
         assert statistics == pytest.approx([9, 11, 7.5, 4.125, 0.67], abs=0.005)
         assert outcome.fits.by_loss["squared"].coefficients == pytest.approx([3, 0.5])
-    assert noise.finding.headline.startswith("No point is a clear outlier")
+    assert find(noise).headline.startswith("No point is a clear outlier")
     assert np.sort(np.abs(outlier.residuals(outlier.welsch)))[-2] < 1e-6
     assert all(fit.error > 1 for fit in curve.shown)
     assert all(abs(lever.residuals(fit)[-1]) < 1e-6 for fit in lever.shown)

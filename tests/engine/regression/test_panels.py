@@ -12,10 +12,12 @@ from scipy import optimize, stats
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.regression import Points, Settings, read_points
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import PointGenerator
 from noisescope.engine.regression.data.noise import NOISE_LAWS
+from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import examine
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset, ViewOptions
+from noisescope.engine.regression.diagnostics.scene import CurveScene, ViewOptions
 from noisescope.engine.regression.explanations.bias_variance import Resampler, sweep
 from noisescope.engine.regression.explanations.noise_models import log_likelihood
 from noisescope.engine.regression.explanations.optimality import scaled_objective, slope_terms
@@ -68,7 +70,7 @@ def test_the_terms_add_up_to_the_slope_of_g(ridge):
     for fit in outcome.shown:
         terms, prior = slope_terms(fit, points, ridge)
         assert terms.sum() + prior == pytest.approx(0, abs=1e-5)
-        astray = replace(fit, basis_weights=1.05 * fit.basis_weights)
+        astray = replace(fit, estimate=1.05 * fit.estimate)
         terms, prior = slope_terms(astray, points, ridge)
         slope = np.diff(scaled_objective(astray, points, ridge, t))[0] / 2e-7
         assert terms.sum() + prior == pytest.approx(slope, rel=1e-5)
@@ -171,11 +173,11 @@ def opened(data, name, focus, **settings):
 
 
 def test_the_headline_does_not_take_a_captured_fits_word(data):
-    assert "Cauchy" not in opened(data, "starsCYG", "cauchy").finding.caution
+    assert "Cauchy" not in find(opened(data, "starsCYG", "cauchy")).caution
     lever = lessons()["leverage"].steps["far-out"]
-    assert examine(lever).finding.caution.startswith("Cauchy and Welsch stay with the other 20.")
+    assert find(examine(lever)).caution.startswith("Cauchy and Welsch stay with the other 20.")
     held = opened(data, "nist_Norris", "welsch", ridge=1e-4)
-    assert held.finding.headline.startswith("The ridge holds")
+    assert find(held).headline.startswith("No point is a clear outlier, yet the fits differ")
 
 
 def test_the_likeliest_law_does_not_depend_on_the_selected_loss(data):
@@ -194,7 +196,7 @@ def test_panels_say_when_they_have_nothing_to_show():
         .explain(examine(CurveScene(Dataset("", steps), steps)), 0, UNWATCHED)
         .text
     )
-    assert "not an outlier" in PANELS["breakdown"].explain(generated(), 0, UNWATCHED).text
+    assert "not far from" in PANELS["breakdown"].explain(generated(), 0, UNWATCHED).text
 
 
 def test_outliers_widen_the_posterior():

@@ -1,6 +1,8 @@
 """From a file to points, asking where it must."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -9,8 +11,8 @@ from noisescope.app.widgets.controls.messages import Remedy
 from noisescope.app.widgets.page.page import Page
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
+from noisescope.engine.regression.data.dataset import Columns, Dataset
 from noisescope.engine.regression.data.reading import open_table
-from noisescope.engine.regression.diagnostics.scene import Dataset
 from noisescope.engine.tables import Question, Source, Table
 
 
@@ -32,7 +34,7 @@ class Opener(QObject):
     def read_again(self) -> None:
         data = self._state.scene.data
         if data.source and data.table:
-            take = partial(self._take, data.source, x=data.points.x_label, y=data.points.y_label)
+            take = partial(self._take, data.source, columns=data.chosen)
             work = partial(open_table, data.source, data.table.options)
             self._lane.replace(work, take, self._page.show_error)
 
@@ -40,19 +42,17 @@ class Opener(QObject):
         data = self._state.scene.data
         if data.source and data.table:
             question = f"This is how {data.name} is read."
-            self._ask(data.source, data.table, question, data.points.x_label, data.points.y_label)
+            self._ask(data.source, data.table, question, data.chosen)
 
-    def change_columns(self, x: str, y: str) -> None:
+    def change_columns(self, **changes: Any) -> None:
         data = self._state.scene.data
         if data.source and data.table:
-            self._take(data.source, data.table, x, y)
+            self._take(data.source, data.table, replace(data.chosen, **changes))
 
-    def _take(
-        self, source: Source, table: Table, x: str | None = None, y: str | None = None
-    ) -> None:
+    def _take(self, source: Source, table: Table, columns: Columns | None = None) -> None:
         def failed(error: Exception) -> None:
             self.gave_up.emit()
-            ask = partial(self._ask, source, table, str(error), x, y)
+            ask = partial(self._ask, source, table, str(error), columns or Columns())
             if isinstance(error, Question):
                 ask()
             elif isinstance(error, InputError):
@@ -61,17 +61,15 @@ class Opener(QObject):
             else:
                 self._page.show_error(error)
 
-        self._lane.replace(lambda _: Dataset.read(source, table, x, y), self._deliver, failed)
+        self._lane.replace(lambda _: Dataset.read(source, table, columns), self._deliver, failed)
 
     def _deliver(self, data: Dataset) -> None:
         self._page.opened.emit(data.source)
         self._state.open(data)
 
-    def _ask(
-        self, source: Source, table: Table, question: str, x: str | None, y: str | None
-    ) -> None:
+    def _ask(self, source: Source, table: Table, question: str, columns: Columns) -> None:
         from noisescope.app.regression.curves.inputs.points_dialog import PointsDialog  # Slow.
 
-        dialog = PointsDialog(self._page, self._lane, source, table, question, x, y)
+        dialog = PointsDialog(self._page, self._lane, source, table, question, columns)
         dialog.chosen.connect(self._deliver)
         dialog.open()

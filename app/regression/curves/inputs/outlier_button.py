@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QStyle, QStyleOptionButton
 
-from noisescope.app.regression.curves.views.canvas import Canvas
+from noisescope.app.regression.curves.views.plot.canvas import Canvas
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls.basic import describe
 from noisescope.app.widgets.controls.layouts import with_the_text

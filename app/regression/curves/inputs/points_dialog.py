@@ -12,9 +12,9 @@ from noisescope.app.widgets.theme import Space
 from noisescope.engine.jobs import Lane
 from noisescope.engine.phrases import quoted
 from noisescope.engine.regression.data.columns import ROW_NUMBER
+from noisescope.engine.regression.data.dataset import Columns, Dataset
 from noisescope.engine.regression.data.points import spell_date
 from noisescope.engine.regression.data.reading import HEADER_NAMES
-from noisescope.engine.regression.diagnostics.scene import Dataset
 from noisescope.engine.tables import Source, Table
 
 _AUTOMATIC = (None, "Work it out")
@@ -30,11 +30,11 @@ class PointsDialog(TableDialog):
         source: Source,
         table: Table,
         question: str,
-        x: str | None,
-        y: str | None,
+        chosen: Columns,
     ) -> None:
         super().__init__(parent, lane, source, table, HEADER_NAMES)
         self._data: Dataset | None = None
+        self._given = chosen
         self.accepted.connect(lambda: self.chosen.emit(self._data))
         self.x_column, self.y_column = (
             Choice("x", "The column for x"),
@@ -53,7 +53,7 @@ class PointsDialog(TableDialog):
         self.arrange(question, row((columns, 1), (spelling, 1), spacing=Space.PAGE))
         self.decimal.select(table.options.decimal)
         self.dates.select(table.options.dates)
-        self._offer_columns(x, y)
+        self._offer_columns(chosen.x, chosen.y)
         for choice in (self.x_column, self.y_column, self.decimal, self.dates):
             choice.chosen.connect(self._try)
 
@@ -71,17 +71,21 @@ class PointsDialog(TableDialog):
     def _try(self) -> None:
         options = replace(self.table.options, decimal=self.decimal.value, dates=self.dates.value)
         source, table = self.source, replace(self.table, options=options)
-        x, y = self.x_column.value, self.y_column.value
+        x, y, given = self.x_column.value, self.y_column.value, self._given
+        free = set(table.columns) - {x, y}  # Another sheet may lack the other columns.
+        also = [each for each in given.also if each in free]
+        label = given.label if given.label in free else None
+        columns = Columns(x, y, also, given.by if given.by in free else "", label)
         self.await_answer()
         self.lane.replace(
-            lambda progress: Dataset.read(source, table, x, y), self._read_back, self.fail
+            lambda progress: Dataset.read(source, table, columns), self._read_back, self.fail
         )
 
     def _read_back(self, data: Dataset) -> None:
         self._data, points = data, data.points
-        assert points.tally is not None
+        assert points.rows is not None
         x = spell_date(points.x[0]) if points.x_is_date else f"{points.x[0]:.12g}"
-        number = points.tally.rows[points.tally.kept][0]
+        number = points.rows[0]
         self.show_preview({points.x_label: "x", points.y_label: "y"})
         self.approve(
             f"Row {number}: {quoted(points.x_label)} is {x}, and {quoted(points.y_label)} is "

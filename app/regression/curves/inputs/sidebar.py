@@ -1,9 +1,9 @@
 """The controls beside the plot of curves."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
@@ -14,15 +14,16 @@ from noisescope.app.regression.curves.inputs.outlier_button import OutlierButton
 from noisescope.app.regression.curves.inputs.points_card import PointsCard
 from noisescope.app.regression.curves.state import CurvesState
 from noisescope.app.regression.curves.views.fits import FitsView
-from noisescope.app.widgets.controls.basic import Fold, button, check_box, label
+from noisescope.app.widgets.controls.basic import Fold, button, check_box, label, menu_button
 from noisescope.app.widgets.controls.choosers import Slider
 from noisescope.app.widgets.controls.layouts import column, panel, row
 from noisescope.app.widgets.theme import Space
 from noisescope.engine.phrases import figure
-from noisescope.engine.regression.diagnostics.scene import Dataset
 from noisescope.engine.regression.explanations.panels import PANELS
+from noisescope.engine.regression.fitting.losses import WELSCH
 
 _HINT = "Drag these onto the plot, or drag any point. A right click removes one."
+_MEASURED_HINT = "Drag these, or any point. Diamonds mark what you add or move."
 
 
 class Sidebar(QObject):
@@ -32,24 +33,33 @@ class Sidebar(QObject):
         opener: Opener,
         view: FitsView,
         on_drop: Callable[[Sequence[Path]], None],
-        export: Callable[[], None],
+        exports: Mapping[str, Callable[[], None]],
     ) -> None:
         super().__init__(state)
-        self._state, self._automatic = state, "Automatic"
+        self._state, self._automatic = state, 1.0
         self._explained: tuple[str, ...] = ()  # The settings that the open panel is about.
         self.points = PointsCard(state, opener, on_drop, self._show_generator)
         self.curve = CurveCard(state)
         self.tray = OutlierButton(view.canvas, "One", "one outlier", 1)
         self.cluster_tray = OutlierButton(view.canvas, "Five", "a cluster of five outliers", 5)
         self.reset_button = button("Reset", "Put every point back where it was", view.reset)
-        self.export_button = button(
-            "Export…", "Save the points, fits and weights", export, "primary"
+        self.export_button = menu_button("Export", "Save the table, a report or the plot", exports)
+        self.export_button.setProperty("role", "primary")
+        self.unlock = check_box(
+            "Edit the points",
+            "Allow adding and moving points, each of which is then marked",
+            lambda on: state.set_view(unlocked=on),
+        )
+        self.band = check_box(
+            "95% band", "Show how sure the selected fit is", lambda on: state.set_view(band=on)
         )
         self.sigma = Slider(
             "σ",
             "The residual at which a loss begins to give way, in y's units",
             [None],
-            lambda sigma: self._automatic if sigma is None else figure(sigma),
+            lambda sigma: (
+                f"Automatic: {figure(self._automatic)}" if sigma is None else figure(sigma)
+            ),
         )
         self.sticks = check_box(
             "Residual sticks",
@@ -61,15 +71,13 @@ class Sidebar(QObject):
         )
         self.generator = GeneratorControls()
         generate = column(label("GENERATE POINTS", "section"), self.generator, spacing=Space.TIGHT)
-        more = panel(column(self.sigma, self.sticks, self.truth, Space.TIGHT, generate))
+        more = panel(column(self.sigma, self.band, self.sticks, self.truth, Space.TIGHT, generate))
         self.more = Fold("More", "σ, what the plot draws, and generated points", more)
-        outliers = column(
-            label("ADD OUTLIERS", "section"),
-            row(self.tray, self.cluster_tray),
-            label(_HINT, "small", wrap=True),
-            spacing=Space.TIGHT,
-        )
-        self.layout = column(self.points, self.curve, outliers, self.more, None, spacing=Space.WIDE)
+        self._hint = label("", "small", wrap=True)
+        trays = label("ADD OUTLIERS", "section"), row(self.tray, self.cluster_tray), self._hint
+        self._outliers = panel(column(*trays, spacing=Space.TIGHT))
+        parts = self.points, self.curve, column(self.unlock, self._outliers), self.more
+        self.layout = column(*parts, None, spacing=Space.WIDE)
         self.action = row(self.reset_button, (self.export_button, 1))
 
         self.sigma.moved.connect(lambda: state.set_setting("sigma", self.sigma.value))
@@ -84,7 +92,10 @@ class Sidebar(QObject):
             self.sigma: "sigma" in self._explained or settings.sigma is not None,
             self.curve.degree: "degree" in self._explained or settings.degree != 1,
             self.curve.ridge: "ridge" in self._explained or settings.ridge > 0,
+            self.unlock: self._state.scene.data.source is not None,
         }
+        if not settings.is_polynomial:
+            del sliders[self.curve.degree], sliders[self.curve.ridge]
         used = (slider for slider, is_used in sliders.items() if is_used)
         return self.tray, self.cluster_tray, self.reset_button, *used
 
@@ -98,8 +109,12 @@ class Sidebar(QObject):
         data, view = scene.data, scene.view
         self.generator.show_generator(data.generator)
         self.reset_button.setEnabled(scene.edited)
-        self.sigma.offer([None, *_sigmas(data)])
-        self.sigma.select(scene.settings.sigma)
+        self._offer_sigmas()
+        self.unlock.setVisible(data.source is not None)
+        self.unlock.setChecked(view.unlocked)
+        self._outliers.setVisible(not scene.is_locked)
+        self._hint.setText(_HINT if data.source is None else _MEASURED_HINT)
+        self.band.setChecked(view.band)
         self.sticks.setChecked(view.sticks)
         self.truth.setChecked(view.truth and data.generator is not None)
         self.truth.setEnabled(data.generator is not None)
@@ -108,17 +123,24 @@ class Sidebar(QObject):
             self.curve.set_open(True)
 
     def _show_outcome(self) -> None:
-        """Each loss has its own automatic σ. The selected one's is shown."""
+        """Each loss has its own automatic σ. The selected one's is shown, or else Welsch's."""
         outcome = self._state.outcome
         self.export_button.setEnabled(outcome is not None)
-        if self._state.scene.settings.sigma is None:
-            sigma = outcome.focus.sigma if outcome else None
-            self._automatic = f"Automatic: {figure(sigma)}" if sigma else "Automatic"
-            self.sigma.select(None)
+        if outcome is not None:
+            share = (outcome.focus.loss.tuning or WELSCH.tuning or 1) / (WELSCH.tuning or 1)
+            self._automatic = share * outcome.screening.welsch.unit
+            self._offer_sigmas()
 
-
-def _sigmas(data: Dataset) -> list[float]:
-    """From a ten-thousandth of the plot's height to all of it, in round numbers."""
-    decade = int(np.clip(np.floor(np.log10(np.ptp(data.frame[1]))), -25, 28))
-    digits = (1, 1.5, 2, 3, 5, 7)
-    return [float(f"{d}e{power}") for power in range(decade - 3, decade + 1) for d in digits]
+    def _offer_sigmas(self) -> None:
+        """Round numbers, with the automatic σ in its place among them: a touch moves it little."""
+        if self.sigma.track.isSliderDown():
+            return
+        scene, automatic = self._state.scene, self._automatic
+        low, high = scene.data.frame[1]
+        top = min(max(math.floor(math.log10(max(high - low, 10 * automatic))), -25), 28)
+        bottom = max(min(math.floor(math.log10(automatic)) - 1, top - 3), top - 12, -29)
+        stops = {float(f"{d}e{n}") for n in range(bottom, top + 1) for d in (1, 1.5, 2, 3, 5, 7)}
+        ordered = sorted(stops | {*filter(None, [scene.settings.sigma])})
+        place = sum(each < automatic for each in ordered)
+        self.sigma.offer([*ordered[:place], None, *ordered[place:]])
+        self.sigma.select(scene.settings.sigma)

@@ -1,6 +1,5 @@
 """The panel beside the plot. It follows the fits at its own pace, so that a drag never waits."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QElapsedTimer, QTimer, Signal
@@ -13,11 +12,11 @@ from noisescope.app.widgets.controls.messages import explain
 from noisescope.app.widgets.page.veil import Veil
 from noisescope.app.widgets.plots.chart_view import ChartView
 from noisescope.app.widgets.theme import Space
-from noisescope.engine.chart import Series, floats
+from noisescope.engine.chart import Limits
 from noisescope.engine.jobs import Lane
-from noisescope.engine.progress import Progress
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.scene import ViewOptions
+from noisescope.engine.regression.explanations import panels
 from noisescope.engine.regression.explanations.bias_variance import AGAINST
 from noisescope.engine.regression.explanations.explanation import Explanation
 from noisescope.engine.regression.explanations.panels import PANELS, Panel
@@ -36,7 +35,7 @@ class PanelView(QFrame):
         super().__init__()
         self._lane = lane
         self._key: str | None = None
-        self._wanted: tuple[Panel, Outcome, int | None] | None = None
+        self._wanted: tuple[Panel, Outcome, int | None, tuple[Limits, Limits]] | None = None
         self.explanation = Explanation("")
         self.setProperty("role", "card")
         self.text = label(role="muted", wrap=True)
@@ -75,11 +74,18 @@ class PanelView(QFrame):
         self._lane.discard()
         self._show(Explanation(reason))
 
-    def follow(self, outcome: Outcome, marked_point: int | None, *, dragging: bool) -> None:
+    def follow(
+        self,
+        outcome: Outcome,
+        marked_point: int | None,
+        frame: tuple[Limits, Limits],
+        *,
+        dragging: bool,
+    ) -> None:
         if self._key is None or outcome.scene.view.panel != self._key:
             return
         panel = PANELS[self._key]
-        self._wanted, self._dragging = (panel, outcome, marked_point), dragging
+        self._wanted, self._dragging = (panel, outcome, marked_point, frame), dragging
         self.veil.set_drawn(bool(self.explanation.charts) and not dragging)
         if panel.slow:
             self._lane.discard()
@@ -93,7 +99,7 @@ class PanelView(QFrame):
     def _start(self) -> None:
         wanted, self._wanted = self._wanted, None
         if wanted is not None:
-            work = partial(_explain, *wanted)
+            work = partial(panels.explain, *wanted)
             self._clock.start()
             self._lane.follow(work, self._finish, lambda e: self._show(Explanation(explain(e))))
 
@@ -114,16 +120,3 @@ class PanelView(QFrame):
             if place < len(explanation.charts):
                 view.set_chart(explanation.charts[place])
         self.overlaid.emit(explanation.overlay)
-
-
-def _explain(
-    panel: Panel, outcome: Outcome, marked_point: int | None, progress: Progress
-) -> Explanation:
-    """Where the user holds no point, the panel takes the furthest, and rings it on the plot."""
-    progress.report(panel.title)
-    index, points = outcome.furthest if marked_point is None else marked_point, outcome.scene.points
-    explanation = panel.explain(outcome, index, progress)
-    if marked_point is not None or not panel.marks_a_point:
-        return explanation
-    ring = Series("", floats(points.x[index]), floats(points.y[index]), "rings", "text", 26)
-    return replace(explanation, overlay=(*explanation.overlay, ring))

@@ -7,7 +7,6 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from noisescope.app.regression.curves.state import CurvesState
-from noisescope.app.regression.curves.views.equations import fit_in_words, key_figures
 from noisescope.app.regression.curves.views.switch import Switch
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls.basic import describe, plain_tip
@@ -16,6 +15,7 @@ from noisescope.app.widgets.theme import Space, Type
 from noisescope.engine.chart import Tone
 from noisescope.engine.phrases import figure, percent
 from noisescope.engine.regression.diagnostics.outcome import Outcome
+from noisescope.engine.regression.explanations.equations import fit_in_words, key_figures
 from noisescope.engine.regression.fitting.losses import LOSSES, Loss
 
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -27,7 +27,7 @@ class LossCard(QAbstractButton):
     def __init__(self, loss: Loss) -> None:
         super().__init__()
         self.loss, self.switch = loss, Switch(loss.tone)
-        self.figure, self.detail, self.is_brief = "", "", False
+        self.figure, self.interval, self.detail, self.is_brief = "", "", "", False
         self.weight: float | None = None
         self._outcome: Outcome | None = None
         self.setCheckable(True)
@@ -39,17 +39,18 @@ class LossCard(QAbstractButton):
         self.setLayout(column(row(None, self.switch), None, margin=Space.USUAL))
 
     def set_outcome(self, outcome: Outcome | None) -> None:
-        before = self.figure, self.detail, self.weight
-        self._outcome, self.figure, self.detail, self.weight = None, "", "", None
+        before = self.figure, self.interval, self.detail, self.weight
+        self._outcome = self.weight = None
+        self.figure = self.interval = self.detail = ""
         fit = outcome.fits.by_loss.get(self.loss.key) if outcome else None
         if outcome is not None and fit in outcome.shown:
             self._outcome, weight = outcome, outcome.outlier_weight(fit)
             self.weight = weight and round(weight, 3)
-            self.figure, self.detail = key_figures(fit, outcome)
-        if (self.figure, self.detail, self.weight) != before:
+            self.figure, self.interval, self.detail = key_figures(fit, outcome)
+        if (self.figure, self.interval, self.detail, self.weight) != before:
             share = "" if self.weight is None else f"outliers' weight {percent(self.weight)}"
             self.setAccessibleDescription(
-                ", ".join(filter(None, (self.figure, self.detail, share)))
+                ", ".join(filter(None, (self.figure, self.interval, self.detail, share)))
             )
             self.update()
 
@@ -64,12 +65,13 @@ class LossCard(QAbstractButton):
             fit = self._outcome.fits.by_loss[self.loss.key]
             equation, errors = fit_in_words(fit, self._outcome)
             sigma = f", at σ = {figure(fit.sigma)}" if fit.sigma else ""
-            lines += [equation, f"{errors} (root mean squares)."]
+            known = self._outcome.uncertainty(fit)
+            lines += [equation, known.doubt or "The interval is at 95%.", f"{errors}."]
             lines.append(f"Summed loss {figure(fit.objective, 5)}{sigma}.")
         return lines
 
     def sizeHint(self) -> QSize:
-        lines = 3.7 if self.is_brief else 6.1
+        lines = 3.7 if self.is_brief else 6.9
         return QSize(1, round(lines * self.fontMetrics().height()) + 2 * Space.USUAL)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -91,10 +93,14 @@ class LossCard(QAbstractButton):
             elif self.figure:
                 size = Type.LARGE if text.width() > 9 * line else Type.MEDIUM
                 self._write(painter, at(1.3, 1.4), self.figure, "text", size)
-                self._write(painter, at(2.7), self.detail)
+                lines = [each for each in (self.interval, self.detail) if each]
+                if self.is_brief:  # In a lesson, the distance from the truth is the point.
+                    lines = lines[-1:] if self._outcome and self._outcome.distances else lines[:1]
+                for number, each in enumerate(lines):
+                    self._write(painter, at(2.7 + number), each)
             if self.weight is not None and not self.is_brief:
-                self._write(painter, at(4.1), "Outliers' weight")
-                self._paint_weight(painter, at(5.1), self.weight)
+                self._write(painter, at(5), "Outliers' weight")
+                self._paint_weight(painter, at(5.9), self.weight)
 
     def _paint_frame(self, painter: QPainter, is_on: bool) -> None:
         colours, is_selected = theme.current(), is_on and self.isChecked()
@@ -123,6 +129,7 @@ class LossCard(QAbstractButton):
     ) -> None:
         """In smaller type where it would not fit."""
         font = theme.sized(self.font(), size, strong=size is not Type.SMALL)
+        text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, 1.7 * box.width())
         if (needed := QFontMetricsF(font).horizontalAdvance(text)) > box.width() > 0:
             font.setPointSizeF(0.97 * font.pointSizeF() * box.width() / needed)
         painter.setFont(font)

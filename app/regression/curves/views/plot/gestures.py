@@ -13,11 +13,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from noisescope.app.regression.curves.views.callout import Callout
-from noisescope.app.regression.curves.views.canvas import NONE, Canvas
+from noisescope.app.regression.curves.views.plot.callout import Callout
+from noisescope.app.regression.curves.views.plot.canvas import NONE, Canvas
 from noisescope.app.widgets import theme
 from noisescope.engine.arrays import Mask
 from noisescope.engine.regression.diagnostics.outcome import Outcome
+from noisescope.engine.regression.diagnostics.scene import CurveScene
 
 _Key, _Button = Qt.Key, Qt.MouseButton
 _EXTEND = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -32,12 +33,13 @@ _ZOOMS = {_Key.Key_Plus: 0.8, _Key.Key_Equal: 0.8, _Key.Key_Minus: 1.25}
 
 
 class InteractiveCanvas(Canvas):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, scene: CurveScene) -> None:
+        super().__init__(scene)
         self.setAccessibleDescription(_KEYS)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._anchor: QPointF | None = None  # Where the button went down on an empty place.
+        self._tugged: QPointF | None = None  # Where it went down on a locked point.
         self._boxing, self._kept = False, NONE
         self._pointer: QPointF | None = None  # Where the mouse rests on a point.
         self._by_keyboard = False
@@ -54,8 +56,14 @@ class InteractiveCanvas(Canvas):
 
     @property
     def callout(self) -> Callout | None:
-        index = self.current
-        return None if index is None else Callout.about(self.points, index, self._outcome)
+        if (index := self.current) is None:
+            return None
+        words = [self.scene.data.label_of(self.points, index)]
+        words += ["outlier"] if self.is_outlier[index] else []
+        words += ["left out"] if self.points.is_left_out[index] else []
+        is_added = self.points.rows is not None and not self.points.rows[index]
+        words += ["moved"] if self.scene.data.changed(self.points)[index] and not is_added else []
+        return Callout.about(self.points, index, words, self._outcome)
 
     def _attend(self, pointer: QPointF | None, *, by_keyboard: bool = False) -> None:
         if (pointer, by_keyboard) != (self._pointer, self._by_keyboard) or by_keyboard:
@@ -80,9 +88,8 @@ class InteractiveCanvas(Canvas):
             if self._by_keyboard and self.hasFocus():
                 painter.setPen(theme.current().colour("accent"))
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            if (index := self.current) is not None:
+            if (index := self.current) is not None and (callout := self.callout):
                 place = QPointF(*(pixels[index] for pixels in self._pixels()))
-                callout = Callout.about(self.points, index, self._outcome)
                 callout.paint(painter, place, QRectF(self.rect()), self.font())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -112,10 +119,15 @@ class InteractiveCanvas(Canvas):
                 )
             return
         rows = self.selected if index in self.selected else np.array([index])
-        if event.button() == _Button.RightButton:
+        if event.button() == _Button.RightButton and self.is_locked:
+            self.refused.emit()
+        elif event.button() == _Button.RightButton:
             self.remove(rows)
         elif event.button() == _Button.LeftButton and extend:
             self.select(np.setxor1d(self.selected, [index]))
+        elif event.button() == _Button.LeftButton and self.is_locked:
+            self.select(np.array([index]))
+            self._tugged = pixel
         elif event.button() == _Button.LeftButton:
             self.select(rows)
             self.pick_up(pixel)
@@ -125,6 +137,10 @@ class InteractiveCanvas(Canvas):
         pixel = event.position()
         if self.dragging:
             self.drag_to(pixel)
+        elif self._tugged is not None:
+            if (pixel - self._tugged).manhattanLength() > QApplication.startDragDistance():
+                self._tugged = None
+                self.refused.emit()
         elif self._anchor is not None:
             self._boxing |= (
                 pixel - self._anchor
@@ -136,17 +152,18 @@ class InteractiveCanvas(Canvas):
             self.unsetCursor()
             self._attend(None, by_keyboard=self._by_keyboard)
         else:
-            self.setCursor(Qt.CursorShape.OpenHandCursor)
+            shapes = Qt.CursorShape
+            self.setCursor(shapes.PointingHandCursor if self.is_locked else shapes.OpenHandCursor)
             self._attend(pixel)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != _Button.LeftButton:
             return
-        anchor, self._anchor = self._anchor, None
+        anchor, self._anchor, self._tugged = self._anchor, None, None
         if anchor is not None:
             if self._boxing:
                 self.select(self.selected)
-            elif len(self.selected) > 1 or not self.area.contains(anchor):
+            elif self.is_locked or len(self.selected) > 1 or not self.area.contains(anchor):
                 self.select(NONE)
             else:
                 self.pick_up(anchor, np.zeros((1, 2)))
@@ -178,7 +195,7 @@ class InteractiveCanvas(Canvas):
             following = self.selected[-1] + (-1 if shift else 1) if len(self.selected) else 0
             self.select(np.array([following % count]))
         elif key == _Key.Key_O and self._outcome is not None:
-            self._pick_outlier(self._outcome.is_outlier(self.points.x, self.points.y), shift)
+            self._pick_outlier(self.is_outlier, shift)
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self.select(np.arange(count))
         elif key in _ZOOMS:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.theme import Space, Type
 from noisescope.engine.arrays import Floats
+from noisescope.engine.document import shortened
 from noisescope.engine.phrases import figure, percent
 from noisescope.engine.regression import Points
 from noisescope.engine.regression.data.points import spell_date
@@ -25,17 +26,24 @@ class Callout:
     rows: tuple[tuple[str, str, str], ...]
 
     @classmethod
-    def about(cls, points: Points, index: int, outcome: Outcome | None) -> "Callout":
-        x, y, title = points.x[[index]], points.y[[index]], points.name_of(index)
-        across = spell_date(x[0]) if points.x_is_date else f"x = {_reading(x[0], points.x)}"
-        place = f"{across}, y = {_reading(y[0], points.y)}"
+    def about(
+        cls, points: Points, index: int, words: list[str], outcome: Outcome | None
+    ) -> "Callout":
+        """`words` follow its name."""
+        title = " · ".join(shortened(each, 30) for each in (points.name_of(index), *words) if each)
+        point = points.take(np.array([index]))
+        (x,), (y,) = point.x, point.y
+        across = spell_date(x) if points.x_is_date else f"x = {_reading(x, points.x)}"
+        place = f"{across}, y = {_reading(y, points.y)}"
         if outcome is None:
             return cls(title, place, ())
         rows = []
         for fit in outcome.shown:
-            residual = (y - fit(x)) * (abs(y - fit(x)) > 10 * outcome.rounding)
-            rows.append((fit.loss.label, figure(residual[0]), percent(fit.weights(residual)[0])))
-        return cls(f"{title} · outlier" if outcome.is_outlier(x, y)[0] else title, place, (*rows,))
+            residual = y - fit(point.inputs)
+            residual[np.abs(residual) <= 10 * outcome.rounding] = 0
+            weight = 0 if point.is_left_out[0] else fit.weights(residual)[0]
+            rows.append((fit.loss.label, figure(residual[0]), percent(weight)))
+        return cls(title, place, (*rows,))
 
     def __str__(self) -> str:
         """For a screen reader."""

@@ -1,0 +1,1 @@
+"""The views that look further into the fits. Each is built when it is first asked for."""

@@ -1,0 +1,1 @@
+"""The plot of points, on which they are read, selected and dragged."""

@@ -1,0 +1,1 @@
+"""What leaves the tab: the user's table with the fits added, and a report."""

@@ -1,0 +1,1 @@
+"""Curves that are not linear in their parameters: the built-in ones, and the user's formula."""
