@@ -48,7 +48,7 @@ def lessons() -> dict[str, Lesson[CurveScene]]:
     fan = ViewOptions("squared", panel="bias-variance", against="degree")
     bayes = ViewOptions("squared", truth=True, panel="posterior")
     steps = {
-        "outlier": {"": _scene(one, ViewOptions(panel="shapes"))},
+        "outlier": {"": _scene(one, ViewOptions(panel="shapes"), Settings(sigma=1.0))},
         "leverage": {
             name: _scene(_with_outliers(_LINE, x, -1, 55), ViewOptions(truth=True))
             for name, x in (("in-the-middle", 5), ("far-out", 50))

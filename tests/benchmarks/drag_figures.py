@@ -13,10 +13,21 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from noisescope.app.shell.window import Window
+from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import PointGenerator
+from noisescope.engine.regression.diagnostics.scene import CurveScene, ViewOptions
 from noisescope.engine.regression.explanations.panels import PANELS
+from support.curves import KNOWN_CURVES, measured
 
 LEFT = Qt.MouseButton.LeftButton
+CURVES = {curve: (curve, Settings(curve=curve)) for curve in KNOWN_CURVES} | {
+    formula: (curve, Settings(curve="formula", formula=formula))
+    for curve, formula in (
+        ("exponential", "a*exp(-k*x) + c"),
+        ("dose-response", "a + b/(1 + (c/x)^h)"),
+    )
+}
 
 
 def send(widget, kind, pixel):
@@ -36,7 +47,8 @@ def drag(window, frames):
     QApplication.processEvents()
     painted, paint = [], canvas.paintEvent
     canvas.paintEvent = lambda event: paint(event) or painted.append(page.outcome)
-    place, times = canvas.to_pixel(canvas.points.x[0], canvas.points.y[0]), []
+    placed = canvas.axes.place(canvas.points)
+    place, times = canvas.to_pixel(placed.x[0], placed.y[0]), []
     send(canvas, QMouseEvent.Type.MouseButtonPress, place)
     for frame in range(frames):
         start = time.perf_counter()
@@ -94,5 +106,11 @@ def main():
         for key, panel in PANELS.items():
             page.state.set_view(panel=key)
             print(f"200 points, {panel.title}: {spelled(drag(window, 200))}")
+        page.state.show_page("fit")
+        for name, (curve, settings) in CURVES.items():
+            points = Points(*measured(curve, 200, np.random.default_rng(0), 0.1))
+            view = ViewOptions(log_x=curve == "dose-response")
+            page.state.start(CurveScene(Dataset(name, points), points, settings, view))
+            print(f"200 points, {name}: {spelled(drag(window, 200))}")
         window.jobs.shut_down(5000)
         window.hide()

@@ -209,6 +209,7 @@ class Plot(QWidget):
             self._twin = Plot("")
             self._twin.setParent(self)
             self._twin.hide()
+            self._twin.ensurePolished()  # Or its font would change while it draws.
         for name in ("series", "limits", "end_labels", "_titles", "_shading"):
             setattr(self._twin, name, getattr(self, name))
         self._twin.resize(room)

@@ -51,7 +51,14 @@ class PointGenerator:
     ) -> Floats:
         """An outlier lies 4 to 8 from the truth, towards the roomier side of the plot."""
         errors = self.noise_level * NOISE_LAWS[self.noise].draw(noise, len(x))
-        jumps = outliers.uniform(4, 8, len(x)) * np.where(self.truth(x) < 6, 1, -1)
+        jumps = outliers.uniform(4, 8, len(x)) * self._roomier_side(x)
         chosen = outliers.permutation(len(x))[: round(self.outlier_share * len(x))]
         errors[chosen] = jumps[chosen]
         return errors
+
+    def mean_errors(self, x: Floats) -> Floats:
+        """Cauchy noise has no mean, and counts at its centre."""
+        return 6 * self._roomier_side(x) * round(self.outlier_share * len(x)) / len(x)
+
+    def _roomier_side(self, x: Floats) -> Floats:
+        return np.where(self.truth(x) < 6, 1.0, -1.0)

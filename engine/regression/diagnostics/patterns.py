@@ -16,7 +16,8 @@ from noisescope.engine.regression.diagnostics.tails import log_f_tail
 
 _MOST_POINTS = 2000
 _FEWEST_SPARE = 6
-_SURE, _POSSIBLE = 0.001, 0.05
+_SURE, _POSSIBLE = 0.001, 0.01
+_FEW_SPARE, _POSSIBLE_AMONG_FEW = 12, 0.1  # There, even a plain bend may not reach the others.
 _FAR = 3  # In standard errors.
 _ANOTHER = "Try another curve."
 
@@ -114,6 +115,10 @@ def _neighbours(points: Points, screening: Screening) -> Iterator[Pattern]:
 def _bends(residuals: Floats, span: Floats, axes: dict[str, Floats]) -> Iterator[Pattern]:
     """An F test of up to three more terms."""
     spare, tests = len(residuals) - span.shape[1], []
+    if spare > _FEW_SPARE:  # A wrong curve hides wild points, which in turn would hide its bend.
+        reach = float(np.quantile(np.abs(residuals), 0.8))
+        residuals = residuals.clip(-reach, reach)
+        residuals -= span @ (residuals @ span)
     for name, values in axes.items():
         terms = np.polynomial.legendre.legvander(_evened(values), min(span.shape[1] + 2, 14))
         basis = span
@@ -131,7 +136,9 @@ def _bends(residuals: Floats, span: Floats, axes: dict[str, Floats]) -> Iterator
         where = f" along {name}" if len(axes) > 1 else ""
         if math.exp(chance) * len(axes) < _SURE:
             yield Pattern(f"The points bend away from this curve{where}", _ANOTHER, misfit=True)
-        elif math.exp(chance) * len(axes) < _POSSIBLE:
+        elif math.exp(chance) * len(axes) < (
+            _POSSIBLE if spare > _FEW_SPARE else _POSSIBLE_AMONG_FEW
+        ):
             yield Pattern(f"The points may bend away from this curve{where}", "", sure=False)
 
 

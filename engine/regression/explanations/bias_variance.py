@@ -19,6 +19,7 @@ AGAINST = {
     "points": ("Number of points", "n"),
 }
 _MOST_POINTS, _TEST_POINTS = 1000, 200
+_CLEAR = 8  # How many times chance's own share a bias must be, to be drawn.
 _LINES: dict[str, tuple[str, Mark, Tone]] = {
     "test": ("Test", "solid", "text"),
     "training": ("Train", "dashes", "muted"),
@@ -29,7 +30,10 @@ _LINES: dict[str, tuple[str, Mark, Tone]] = {
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """Mean squared errors, over many samples. `curves` are the refits across the plot."""
+    """Mean squared errors, over many samples. `curves` are the refits across the plot.
+
+    `bias` is NaN where so many samples cannot tell it from 0.
+    """
 
     training: float
     test: float
@@ -60,24 +64,41 @@ class Resampler:
             return self.truth(x) + self.generator.errors(x, rng, rng)
         return np.asarray(self.truth(x) + rng.choice(self._residuals, len(x)))
 
+    def expected(self, x: Floats) -> Floats:
+        """The mean of `observe`."""
+        errors = self.generator.mean_errors(x) if self.generator else self._residuals.mean()
+        return np.asarray(self.truth(x) + errors)
+
     def errors(self, count: int, settings: Settings, progress: Progress) -> Errors:
         """Every setting meets the same random numbers, so that differences are not luck."""
         span, settings = self._scene.data.span, replace(settings, losses=(self._loss,))
         test_x = np.interp((np.arange(_TEST_POINTS) + 0.5) / _TEST_POINTS, (0, 1), span)
-        fits, tests = [], []
+        fits, tests, means = [], [], []
         for rng in np.random.default_rng(0).spawn(self.samples):
             tests.append(self.observe(test_x, rng))
             x = np.interp((np.arange(count) + rng.uniform(0.2, 0.8, count)) / count, (0, 1), span)
             fits.append(fit_losses(x, self.observe(x, rng), settings, progress).by_loss[self._loss])
+            if self._loss == "squared":
+                means.append(fit_losses(x, self.expected(x), settings).by_loss[self._loss](test_x))
             progress.check()
         predicted = np.array([fit(test_x) for fit in fits])
         return Errors(
             float(np.mean([fit.error**2 for fit in fits])),
             float(np.mean(np.square(predicted - np.array(tests)))),
-            float(np.mean(np.square(predicted.mean(axis=0) - self.truth(test_x)))),
-            float(predicted.var(axis=0).mean()),
+            _bias(np.array(means) if means else predicted, self.truth(test_x), bool(means)),
+            float(predicted.var(axis=0, ddof=1).mean()),
             np.array([fit(across(self._scene)) for fit in fits[:20]]),
         )
+
+
+def _bias(curves: Floats, truth: Floats, are_noiseless: bool) -> float:
+    """The squared fit is linear in y, so its mean is its fit to the mean of y, with no noise.
+
+    A mean of M noisy curves is off by their variance over M, even where there is no bias.
+    """
+    apparent = float(np.mean(np.square(curves.mean(axis=0) - truth)))
+    chance = float(curves.var(axis=0, ddof=1).mean()) / len(curves)
+    return max(apparent - chance, 0) if are_noiseless or apparent > _CLEAR * chance else np.nan
 
 
 def sweep(
@@ -119,7 +140,10 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
     series = [Series("", here, floats(low, high), "dashes", "neutral", 1.2)]
     for field, (label, mark, tone) in _LINES.items():
         errors = np.log10(np.maximum([getattr(each, field) for each in found], best / 1e9))
-        series.append(Series(label, places, errors, mark, tone, 2))
+        known = np.flatnonzero(~np.isnan(errors))
+        for number, run in enumerate(np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)):
+            look: tuple[Mark, Tone, float] = ("dots", tone, 6) if len(run) == 1 else (mark, tone, 2)
+            series.append(Series("" if number else label, places[run], errors[run], *look))
     name = "Truth" if scene.data.generator and not scene.view.truth else ""
     fan = (
         Series("", x, now.curves, "solid", loss.tone, 0.6, 0.75),
@@ -128,11 +152,14 @@ def explain(outcome: Outcome, marked_point: int, progress: Progress) -> Explanat
     axes = Axis(AGAINST[against][0], None, scale), Axis("Squared error", (low, high), "log")
     noise = "the generator" if resampler.generator else "these residuals, shuffled"
     truth = "" if scene.data.generator else " The Welsch fit stands in for the truth."
+    bias = "0" if now.bias < 1e-15 * now.test else figure(now.bias, 2)
+    if np.isnan(now.bias):
+        bias = "too small to measure"
     return Explanation(
         f"{loss.label}, refitted on {resampler.samples} fresh samples: {count:,} evenly spread "
         f"x, with noise from {noise}. Now: "
         f"test {figure(now.test, 2)}, training {figure(now.training, 2)}, bias² "
-        f"{figure(now.bias, 2)}, variance {figure(now.variance, 2)}.{truth}",
+        f"{bias}, variance {figure(now.variance, 2)}.{truth}",
         (Chart("", *axes, tuple(series)),),
         fan,
     )

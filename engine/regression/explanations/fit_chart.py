@@ -19,11 +19,12 @@ _CLOUD = 600
 _MOST_RINGS = 60  # More would hide each other, so they are then only drawn large.
 
 
-def curves(outcome: Outcome, limits: Limits) -> list[Series]:
+def curves(outcome: Outcome, axes: Axes, limits: Limits) -> list[Series]:
     """Each is labelled with its loss's key. Dashes lie on top, so that no curve is hidden."""
-    scene, settings, axes = outcome.scene, outcome.scene.settings, outcome.scene.axes
+    scene, settings = outcome.scene, outcome.scene.settings
+    is_plain = settings.is_polynomial and not (axes.log_x or axes.log_y)
     count = 2 if settings.degree < 2 else 40 + 14 * settings.degree
-    x = axes.across(limits, count if settings.is_polynomial and axes == Axes() else 240)
+    x = axes.across(limits, count if is_plain else 240)
     fits = sorted(outcome.shown, key=lambda fit: fit.loss.key not in ("squared", "welsch"))
     series = [
         Series(f.loss.key, x, f(x), "line", f.loss.tone, end_label=f.loss.label) for f in fits
@@ -39,9 +40,9 @@ def curves(outcome: Outcome, limits: Limits) -> list[Series]:
     return series
 
 
-def band(outcome: Outcome, limits: Limits) -> Series:
+def band(outcome: Outcome, axes: Axes, limits: Limits) -> Series:
     """Of the selected loss. It is empty where that has no intervals."""
-    fit, x = outcome.focus, outcome.scene.axes.across(limits, 160)
+    fit, x = outcome.focus, axes.across(limits, 160)
     y, margin = fit(x), outcome.uncertainty(fit).margin(x)
     with np.errstate(invalid="ignore"):
         return Series("band", x, y + margin, "band", fit.loss.tone, opacity=0.2, base=y - margin)
@@ -77,9 +78,9 @@ def dots(
         marks.append(Series("outliers", x[far], y[far], "targets", "problem", _ring_size(count)))
     if out.any():
         marks.append(Series("left out", x[out], y[out], "crosses", "muted", size + 2))
-    if changed.any():
-        around = _ring_size(count) + 10
-        marks.append(Series("changed", x[changed], y[changed], "diamonds", "caution", around))
+    for some, around in ((changed & ~far, 2.2 * size), (changed & far, 1.8 * _ring_size(count))):
+        if some.any():
+            marks.append(Series("changed", x[some], y[some], "diamonds", "caution", around))
     return marks
 
 

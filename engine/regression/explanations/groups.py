@@ -29,11 +29,16 @@ class Group:
     problem: str = ""
 
     @property
-    def doubt(self) -> str:
+    def misfit(self) -> str:
+        """Why its curve is missing, or does not suit its points."""
         if (outcome := self.outcome) is None:
             return self.problem
-        misfits = (f"{each.sentence}." for each in outcome.patterns if each.misfit)
-        return next(misfits, outcome.uncertainty(outcome.focus).doubt)
+        return next((f"{each.sentence}." for each in outcome.patterns if each.misfit), "")
+
+    @property
+    def is_in_doubt(self) -> bool:
+        found = self.outcome.uncertainty(self.outcome.focus).parameters if self.outcome else ()
+        return bool(self.misfit) or not all(each.is_determined for each in found)
 
 
 def fit_groups(scene: CurveScene, progress: Progress) -> list[Group]:
@@ -64,7 +69,7 @@ def groups_finding(groups: list[Group]) -> Finding:
         headline = f"{focus.loss.label}'s {next(iter(key.values())).name} runs from {low} to {high}"
     outliers = sum(len(each.outliers) for each in outcomes.values())
     caution = f"{counted(outliers, 'outlier')} in {counted(len(groups), 'group')}."
-    if doubtful := [quoted(each.name, 20) for each in groups if each.doubt]:
+    if doubtful := [quoted(each.name, 20) for each in groups if each.is_in_doubt]:
         caution += f" The fit is in doubt in {listed(doubtful, 3)}."
     return Finding(headline, caution)
 

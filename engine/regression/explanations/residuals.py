@@ -13,13 +13,13 @@ from noisescope.engine.regression.explanations.explanation import Explanation, t
 _MOST_POINTS = 2000
 
 
-def residual_charts(outcome: Outcome) -> Explanation:
-    """Outliers far beyond the others show as arrowheads, or they would flatten any pattern."""
+def residual_charts(outcome: Outcome, room: float = 4) -> Explanation:
+    """Outliers past `room` times the others' reach are off the charts, or no pattern would show."""
     points, fit = outcome.scene.used, outcome.focus
     fitted = fit(points.inputs)
     residuals, far = points.y - fitted, outcome.is_outlier[outcome.scene.places]
-    reach = float(np.abs(residuals[~far]).max())
-    reach = max(1.15 * min(float(np.abs(residuals).max()), 3 * reach), 100 * outcome.rounding)
+    reach = float(np.abs(residuals[~far]).max()) + outcome.rounding
+    reach = max(1.15 * min(float(np.abs(residuals).max()), room * reach), 100 * outcome.rounding)
     up = Axis(f"{fit.loss.label} residual", (-reach, reach))
     some = np.union1d(thinned(points, _MOST_POINTS), np.flatnonzero(far)[:_MOST_POINTS])
 

@@ -95,6 +95,7 @@ def _findings(outcome: Outcome, is_minor: bool, *, with_charts: bool) -> Iterato
         yield Finding(f"{edits}, so these are not the data as measured.", warns=True)
     if with_charts:
         yield Charts([_fit_chart(outcome)])
+        yield from (Paragraph(note, quiet=True) for note in outcome.axes.notes(scene.points))
     yield Heading("Parameters", is_minor)
     yield Paragraph(f"{outcome.focus.loss.label}: {fitted_equation(outcome.focus, outcome)}")
     yield from _parameters("Loss", [(fit.loss.label, outcome, fit) for fit in outcome.shown])
@@ -116,7 +117,7 @@ def _findings(outcome: Outcome, is_minor: bool, *, with_charts: bool) -> Iterato
     if not 0 < len(order) <= _MOST_ROWS:
         more = f"{len(order) - _MOST_ROWS:,} more are in the exported table."
         yield Paragraph(more if len(order) else "There are none.")
-    residuals = residual_charts(outcome)
+    residuals = residual_charts(outcome, room=np.inf)
     yield Heading("Residuals", is_minor)
     yield Paragraph(residuals.text)
     if with_charts:
@@ -147,15 +148,18 @@ def _fit_chart(outcome: Outcome) -> Chart:
     some = np.union1d(thinned(points, _MOST_POINTS), special[:_MOST_POINTS])
     drawn = replace(points, y=axes.heights(points)).take(some)
     marks = fit_chart.dots(drawn, outcome.is_outlier[some], scene.changed[some], len(some), outcome)
+    keys = dict(_KEYS)  # Each is named once.
     series = [
-        replace(fit_chart.band(outcome, limits[0]), label=f"95% band, {outcome.focus.loss.label}"),
+        replace(
+            fit_chart.band(outcome, axes, limits[0]), label=f"95% band, {outcome.focus.loss.label}"
+        ),
         *(
             replace(each, label=each.end_label, size=1.6)
-            for each in fit_chart.curves(outcome, limits[0])
+            for each in fit_chart.curves(outcome, axes, limits[0])
             if each.mark != "halo"
         ),
         *(
-            replace(each, label=_KEYS.get(each.label, ""), size=0.6 * (each.size or 9))
+            replace(each, label=keys.pop(each.label, ""), size=0.6 * (each.size or 9))
             for each in marks
         ),
     ]

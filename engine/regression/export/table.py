@@ -83,6 +83,7 @@ def _results(group: Group, *, with_places: bool) -> dict[str, Iterable[Any]]:
     if with_places:
         prefix = "Edited " if scene.data.source else ""
         results = {prefix + points.x_label: _x(points), prefix + points.y_label: points.y}
+        results |= {prefix + name: values for name, values in points.predictors.items()}
     if outcome is None:
         return results | {"Flag": ["not fitted"] * len(points)}
     for fit in outcome.shown:

@@ -44,9 +44,9 @@ def factorise(
     # A nearly flat start: the first weights must not depend on the luck of the draw.
     codes = size * (0.5 + rng.random((len(images), rank), np.float32))
     parts = size * (0.5 + rng.random((rank, images.shape[1]), np.float32))
-    if weighting.weigh is None:
+    if weighting.start is None:
         return _unweighted(images, codes, parts, on_update)
-    weigh = _weight_function(images, weighting.weigh, rng)
+    weigh = _weight_function(images, weighting.start(), rng)
     for update in range(UPDATES):
         on_update(update)
         rebuilt = codes @ parts
@@ -81,7 +81,7 @@ def _weight_function(
         # A flat background is fitted for nothing, and would shrink the scale until all else was
         # taken for an outlier.
         telling = sampled[marked | (np.abs(rebuilt.ravel()[sampled] - background) > _FLAT)]
-        return weigh(errors, errors.ravel()[telling if len(telling) else sampled])
+        return weigh(errors, telling if len(telling) else sampled)
 
     return weights
 

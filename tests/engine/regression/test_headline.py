@@ -1,7 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 
-from noisescope.engine.regression import Points, Settings
+from noisescope.engine.regression import Points, Settings, read_points
 from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import examine
@@ -27,7 +29,76 @@ def test_pure_noise_seldom_has_an_outlier(degree, count):
     rng, sets = np.random.default_rng(0), 60 if count < 100 else 10
     samples = ((rng.uniform(size=count), rng.normal(size=count)) for _ in range(sets))
     outcomes = [examined(x, y, degree=degree, losses=("welsch",)) for x, y in samples]
-    assert np.mean([len(each.outliers) > 0 for each in outcomes]) <= 0.1
+    assert np.mean([len(each.outliers) > 0 for each in outcomes]) <= 0.05
+
+
+def test_fits_that_are_wrong_together_are_not_said_to_agree(data):
+    path = data / "regression" / "anscombe.csv"
+    sets = (read_points(path, f"x{n}", f"y{n}") for n in (1, 2, 3, 4))
+    noise, curve, outlier, lever = (headline(each.x, each.y) for each in sets)
+    assert noise == "No point is a clear outlier, and the fits agree"
+    assert curve == "The points bend away from this curve"
+    assert outlier.startswith("1 outlier")
+    assert lever == "The fit rests on one point, at x = 19"
+
+
+@pytest.mark.parametrize("count", [8, 30, 200])
+@pytest.mark.parametrize("scale", [np.log10, np.asarray])
+def test_a_line_through_a_dose_response_curve_is_doubted(count, scale):
+    rng, dose = np.random.default_rng(0), np.resize(np.logspace(-9, -5, min(count, 10)), count)
+    for _ in range(5):
+        finding = find(examined(scale(dose), 100 / (1 + 1e-7 / dose) + rng.normal(0, 3, count)))
+        assert "agree" not in finding.headline
+        assert re.search("bend away|side by side", finding.headline + finding.caution)
+
+
+def test_differences_within_the_intervals_raise_no_alarm(data):
+    points = read_points(data / "regression" / "nist_Norris.csv")
+    assert headline(points.x, points.y) == "No point is a clear outlier, and the fits agree"
+
+
+def test_a_cluster_with_leverage_is_named(data):
+    points = read_points(data / "regression" / "starsCYG.csv")
+    assert (examined(points.x, points.y).outliers + 1).tolist() == [11, 20, 30, 34]
+
+
+def test_one_step_of_a_coarse_scale_is_no_outlier():
+    y = 5.0 + (X % 7 == 0) - (X % 8 == 1) + 9 * (X == 12)
+    assert examined(X, y).outliers.tolist() == [12]
+
+
+def test_each_row_has_the_textbooks_t_and_leverage():
+    outcome = examined(X, y := X + WIGGLE + 9 * (X == 20))
+    for place in (0, 7, 20):
+        others = np.setdiff1d(np.arange(20), place)
+        design = np.column_stack([np.ones(21), X, place == X])[[*others, place]]
+        line, squares, *_ = np.linalg.lstsq(design, y[[*others, place]])
+        variance = squares[0] / (len(design) - 3) * np.linalg.inv(design.T @ design)[2, 2]
+        assert outcome.measures.t[place] == pytest.approx(line[2] / np.sqrt(variance))
+        hat = design[:, :2] @ np.linalg.pinv(design[:, :2])
+        assert outcome.measures.leverage[place] == pytest.approx(hat[-1, -1])
+
+
+@pytest.mark.parametrize(
+    ("noise", "sentence"),
+    [
+        (lambda rng, x: rng.normal(size=len(x)), None),
+        (lambda rng, x: rng.normal(size=len(x)) * x, "The scatter grows as “x” rises"),
+        (lambda rng, x: np.sin(4 * x) + rng.normal(0, 0.3, len(x)), "in long runs"),
+        (lambda rng, x: rng.exponential(size=len(x)), "not that of normal noise"),
+    ],
+)
+def test_a_pattern_in_the_residuals_is_put_in_words(noise, sentence):
+    x = np.linspace(1, 10, 150)
+    found = [p.sentence for p in examined(x, x + noise(np.random.default_rng(0), x)).patterns]
+    assert sentence in found[0] if sentence else not found
+
+
+def test_replicates_make_no_runs():
+    x = np.repeat(np.arange(6.0), 20)
+    assert not examined(
+        x, x + np.sort(np.random.default_rng(0).normal(size=(6, 20))).ravel()
+    ).patterns
 
 
 def test_its_numbers_are_what_deleting_the_outliers_gives():

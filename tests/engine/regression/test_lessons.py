@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.regression.data.noise import NOISE_LAWS
@@ -32,10 +33,21 @@ def test_one_outlier():
     fits = outcome.fits.by_loss
     assert (len(outcome.scene.points), outcome.furthest) == (21, 20)
     assert fits["squared"].coefficients[1] < 0.6 < 0.7 < fits["welsch"].coefficients[1]
-    pulls = np.abs(influence(fits["absolute"], outcome.residuals(fits["absolute"])))
+    pulls = np.abs(influence(fits["absolute"], outcome.residuals(fits["absolute"]), 1))
     assert pulls[20] == pytest.approx(np.median(pulls))
     for key in ("cauchy", "welsch"):
         assert fits[key].weights(outcome.residuals(fits[key]))[20] < 0.02
+
+
+def test_the_first_chart_draws_its_formulas_at_its_sigma():
+    (outcome,) = steps("outlier").values()
+    explanation, sigma = panel(outcome), outcome.scene.settings.sigma
+    squared, absolute, cauchy, welsch = explanation.charts[0].series[:4]
+    r = squared.x
+    assert explanation.text.startswith(f"σ = {sigma:g}.")
+    assert (squared.y, absolute.y) == (pytest.approx(r**2), pytest.approx(abs(r)))
+    assert cauchy.y == pytest.approx(np.log(1 + r**2 / sigma**2))
+    assert welsch.y == pytest.approx(1 - np.exp(-(r**2) / sigma**2))
 
 
 def test_leverage():
@@ -126,6 +138,13 @@ def test_ridge_as_a_prior():
     assert "τ = 0.012" in panel(moderate).text  # λnβ = 0.001 × 12 × 1.
 
 
+def told_apart(comparison):
+    """The share of truncated Cauchy's images that are nearest to their own clean one."""
+    rebuilt = comparison.factors["truncated"].rebuilt
+    clean = comparison.scene.pictures.pixels.reshape(rebuilt.shape)
+    return np.mean(cdist(rebuilt, clean).argmin(axis=1) == np.arange(len(clean)))
+
+
 def test_occluded_images():
     small, large, none = (compare(scene) for scene in image_lessons()["occlusion"].steps.values())
     assert [each.best for each in (small, large, none)] == ["welsch", "truncated", "l2"]
@@ -134,4 +153,5 @@ def test_occluded_images():
     assert small.factors["welsch"].weights[blocked].mean() < 0.02
     assert np.abs(small.factors["welsch"].rebuilt - clean)[blocked].mean() < 0.05
     assert small.factors["l2"].rebuilt[blocked].mean() > clean[blocked].mean() + 0.3
-    assert large.errors["welsch"] > 0.4
+    assert large.errors["truncated"] < 0.15 < 0.4 < large.errors["welsch"]
+    assert told_apart(large) > 0.5

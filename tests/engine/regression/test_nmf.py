@@ -13,19 +13,23 @@ from noisescope.engine.regression.nmf.factors import factorise
 from noisescope.engine.regression.nmf.weighting import WEIGHTINGS
 from noisescope.resources import OOD_EXAMPLE
 
-# L2, L1, Cauchy, Welsch and truncated Cauchy on the ORL faces, from an independent implementation.
+# L2, L1, Cauchy and Welsch on the ORL faces, from an independent implementation; and the most that
+# truncated Cauchy may have, where the mean face would have 0.3.
 KNOWN = {
-    Damage(0): (0.141, 0.175, 0.194, 0.203, 0.285),
-    Damage(0, 0.4): (0.323, 0.202, 0.182, 0.219, 0.217),
-    Damage(8): (0.343, 0.283, 0.198, 0.173, 0.275),
-    Damage(12): (0.497, 0.483, 0.450, 0.412, 0.270),
+    Damage(0): (0.141, 0.175, 0.194, 0.203, 0.21),
+    Damage(0, 0.4): (0.323, 0.202, 0.182, 0.219, 0.22),
+    Damage(8): (0.343, 0.283, 0.198, 0.173, 0.21),
+    Damage(12): (0.497, 0.483, 0.450, 0.412, 0.24),
 }
 
 
 @pytest.mark.parametrize("damage", KNOWN, ids=str)
 def test_errors_on_real_faces(data, damage):
     comparison = compare(ImageScene(read_pictures(data / "faces" / "orl_28x23.npz"), damage))
-    assert (np.array([*comparison.errors.values()]) <= np.array(KNOWN[damage]) + 0.015).all()
+    assert (
+        np.array([*comparison.errors.values()])
+        <= np.array(KNOWN[damage]) + np.array([0.015] * 4 + [0])
+    ).all()
     for factors in comparison.factors.values():
         assert min(factors.codes.min(), factors.parts.min(), factors.weights.min()) >= 0
 
@@ -60,7 +64,7 @@ def test_robust_nmf_comes_closer_to_a_planted_matrix_than_scikit_learns(low_rank
 
 def test_the_unweighted_updates_are_the_weighted_ones_with_every_weight_1():
     images = np.random.default_rng(0).random((12, 30), np.float32)
-    ones = replace(WEIGHTINGS["l2"], weigh=lambda errors, _: np.ones_like(errors))
+    ones = replace(WEIGHTINGS["l2"], start=lambda: lambda errors, _: np.ones_like(errors))
     quick, general = (
         factorise(images, each, 3, lambda _: None) for each in (WEIGHTINGS["l2"], ones)
     )

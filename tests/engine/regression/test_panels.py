@@ -56,11 +56,11 @@ def test_more_outliers_leave_the_other_points_alone():
     assert [(some != none).sum(), (more != none).sum(), (more != some).sum()] == [5, 15, 10]
 
 
-def test_influence_is_half_the_slope_of_the_loss():
+def test_influence_is_the_slope_of_the_loss():
     r = np.linspace(0.01, 5, 2000)
     for fit in generated().shown:
-        slope = np.gradient(loss_shapes.loss(fit, r), r)
-        assert 2 * loss_shapes.influence(fit, r)[1:-1] == pytest.approx(slope[1:-1], abs=5e-3)
+        slope = np.gradient(loss_shapes.loss(fit, r, 0.7), r / 0.7)
+        assert loss_shapes.influence(fit, r, 0.7)[1:-1] == pytest.approx(slope[1:-1], abs=0.02)
 
 
 @pytest.mark.parametrize("ridge", [0, 0.02])
@@ -136,6 +136,26 @@ def test_bias_and_variance_follow_the_theory():
     assert by_ridge[-1].variance < by_ridge[0].variance / 2
     counts, by_count = sweep(resampler, 40, settings, "points", UNWATCHED)
     assert by_count[-1].variance == pytest.approx(4 / counts[-1], rel=0.2)
+
+
+def test_bias_is_not_the_noise_of_the_refits():
+    outcome = examine(lessons()["overfitting"].steps["12-points"])
+    found = sweep(Resampler(outcome), 12, outcome.scene.settings, "degree", UNWATCHED)[1]
+    x, rng = (np.arange(200) + 0.5) / 20, np.random.default_rng(1)
+    designs = (np.arange(12) + rng.uniform(0.2, 0.8, (200, 12))) / 1.2
+    truth = outcome.scene.data.generator.truth
+    for degree in (1, 3, 5, 9):
+        curves = [np.polynomial.Polynomial.fit(each, truth(each), degree)(x) for each in designs]
+        expected = np.mean(np.square(np.mean(curves, axis=0) - truth(x)))
+        assert found[degree].bias == pytest.approx(expected, rel=0.2 if degree < 9 else 0.5)
+    assert found[11].bias < 1e-8 < 100 < found[11].variance
+
+
+def test_a_robust_fits_bias_is_given_only_where_it_can_be_measured():
+    resampler = Resampler(generated(focus="absolute", curve="wave", points=20, noise_level=1))
+    line, free = (resampler.errors(20, Settings(degree), UNWATCHED) for degree in (1, 9))
+    assert line.bias == pytest.approx(3.5**2 * (0.5 - 3 / np.pi**2), rel=0.2)
+    assert np.isnan(free.bias)
 
 
 _VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)

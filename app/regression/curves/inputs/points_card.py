@@ -105,5 +105,7 @@ def _spare_numbers(data: Dataset) -> list[str]:
 def _count(scene: CurveScene) -> str:
     left_out = len(scene.points) - len(scene.used)
     parts = [counted(len(scene.points), "point"), f"{left_out:,} left out" if left_out else ""]
-    is_changed = scene.points.x is not scene.data.points.x
+    is_changed = (
+        scene.changed.any() if scene.data.source else scene.points.y is not scene.data.points.y
+    )
     return ", ".join(filter(None, [*parts, "edited" if is_changed else ""]))

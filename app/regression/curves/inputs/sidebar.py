@@ -74,10 +74,10 @@ class Sidebar(QObject):
         more = panel(column(self.sigma, self.band, self.sticks, self.truth, Space.TIGHT, generate))
         self.more = Fold("More", "σ, what the plot draws, and generated points", more)
         self._hint = label("", "small", wrap=True)
-        trays = label("ADD OUTLIERS", "section"), row(self.tray, self.cluster_tray), self._hint
+        self._heading, trays = label("", "section"), (row(self.tray, self.cluster_tray), self._hint)
         self._outliers = panel(column(*trays, spacing=Space.TIGHT))
-        parts = self.points, self.curve, column(self.unlock, self._outliers), self.more
-        self.layout = column(*parts, None, spacing=Space.WIDE)
+        editing = column(self._heading, self.unlock, self._outliers, spacing=Space.TIGHT)
+        self.layout = column(self.points, self.curve, editing, self.more, None, spacing=Space.WIDE)
         self.action = row(self.reset_button, (self.export_button, 1))
 
         self.sigma.moved.connect(lambda: state.set_setting("sigma", self.sigma.value))
@@ -113,6 +113,7 @@ class Sidebar(QObject):
         self.unlock.setVisible(data.source is not None)
         self.unlock.setChecked(view.unlocked)
         self._outliers.setVisible(not scene.is_locked)
+        self._heading.setText("ADD OUTLIERS" if data.source is None else "MEASUREMENTS")
         self._hint.setText(_HINT if data.source is None else _MEASURED_HINT)
         self.band.setChecked(view.band)
         self.sticks.setChecked(view.sticks)

@@ -118,5 +118,6 @@ class PanelView(QFrame):
         for place, view in enumerate(self.charts):
             view.setVisible(place < len(explanation.charts))
             if place < len(explanation.charts):
-                view.set_chart(explanation.charts[place])
+                view.set_chart(chart := explanation.charts[place])
+                self._charts.setStretch(place, 2 if chart.x.scale == "bare" else 3)
         self.overlaid.emit(explanation.overlay)

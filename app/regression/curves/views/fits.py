@@ -66,8 +66,7 @@ class FitsView(QObject):
 
     def _show_scene(self, scene: CurveScene, is_new: bool) -> None:
         self.canvas.set_scene(scene, is_new)
-        outcome = self._state.outcome
-        self.canvas.set_outcome(outcome if outcome and outcome.scene.axes == scene.axes else None)
+        self.canvas.set_outcome(self._state.outcome)
         self.panel.show_view(scene.view)
         self.details.bring(scene.view.in_front)
 

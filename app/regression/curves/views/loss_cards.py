@@ -66,7 +66,7 @@ class LossCard(QAbstractButton):
             equation, errors = fit_in_words(fit, self._outcome)
             sigma = f", at σ = {figure(fit.sigma)}" if fit.sigma else ""
             known = self._outcome.uncertainty(fit)
-            lines += [equation, known.doubt or "The interval is at 95%.", f"{errors}."]
+            lines += [equation, *filter(None, [known.doubt]), f"{errors}."]
             lines.append(f"Summed loss {figure(fit.objective, 5)}{sigma}.")
         return lines
 
@@ -93,7 +93,8 @@ class LossCard(QAbstractButton):
             elif self.figure:
                 size = Type.LARGE if text.width() > 9 * line else Type.MEDIUM
                 self._write(painter, at(1.3, 1.4), self.figure, "text", size)
-                lines = [each for each in (self.interval, self.detail) if each]
+                interval = f"95%: {self.interval}" if " to " in self.interval else self.interval
+                lines = [each for each in (interval, self.detail) if each]
                 if self.is_brief:  # In a lesson, the distance from the truth is the point.
                     lines = lines[-1:] if self._outcome and self._outcome.distances else lines[:1]
                 for number, each in enumerate(lines):

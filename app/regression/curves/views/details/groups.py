@@ -58,7 +58,7 @@ class GroupsView(Detail):
             rows.append([group.name, f"{len(group.scene.used):,}", *cells])
         titles = [scene.data.by, "Points", "Outliers", *names]
         rows = [row + [""] * (len(titles) - len(row)) for row in rows]
-        if any(doubts := [group.doubt for group in groups]):
+        if any(doubts := [group.misfit for group in groups]):
             titles.append("Doubt")
             rows = [[*row, doubt] for row, doubt in zip(rows, doubts, strict=True)]
         return _Prepared(groups_chart(groups), titles, rows, groups_finding(groups))

@@ -115,9 +115,9 @@ class Canvas(Plot):
         series, view = list(self._overlay), self.scene.view
         if outcome is not None:
             if fit and (view.band or view.in_front == "parameters"):
-                series.insert(0, fit_chart.band(outcome, self.limits[0]))
+                series.insert(0, fit_chart.band(outcome, self.axes, self.limits[0]))
             series += [fit_chart.sticks(points, fit)] if fit and outcome.scene.view.sticks else []
-            series += fit_chart.curves(outcome, self.limits[0])
+            series += fit_chart.curves(outcome, self.axes, self.limits[0])
         held, dotted = fit_chart.selection(points, self.selected), points
         if len(points) > MOST_DOTS:
             special = np.flatnonzero(changed | points.is_left_out), self.selected
