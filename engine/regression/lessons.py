@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.regression.data.anscombe import quartet
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import FRAME, PointGenerator
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset, ViewOptions
+from noisescope.engine.regression.diagnostics.scene import CurveScene, ViewOptions
 from noisescope.engine.regression.fitting.fit import Settings
 
 _LINE = PointGenerator(points=20)
@@ -47,7 +48,7 @@ def lessons() -> dict[str, Lesson[CurveScene]]:
     fan = ViewOptions("squared", panel="bias-variance", against="degree")
     bayes = ViewOptions("squared", truth=True, panel="posterior")
     steps = {
-        "outlier": {"": _scene(one, ViewOptions(panel="shapes"))},
+        "outlier": {"": _scene(one, ViewOptions(panel="shapes"), Settings(sigma=1.0))},
         "leverage": {
             name: _scene(_with_outliers(_LINE, x, -1, 55), ViewOptions(truth=True))
             for name, x in (("in-the-middle", 5), ("far-out", 50))

@@ -12,10 +12,12 @@ from scipy import optimize, stats
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.regression import Points, Settings, read_points
+from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import PointGenerator
 from noisescope.engine.regression.data.noise import NOISE_LAWS
+from noisescope.engine.regression.diagnostics.headline import find
 from noisescope.engine.regression.diagnostics.outcome import examine
-from noisescope.engine.regression.diagnostics.scene import CurveScene, Dataset, ViewOptions
+from noisescope.engine.regression.diagnostics.scene import CurveScene, ViewOptions
 from noisescope.engine.regression.explanations.bias_variance import Resampler, sweep
 from noisescope.engine.regression.explanations.noise_models import log_likelihood
 from noisescope.engine.regression.explanations.optimality import scaled_objective, slope_terms
@@ -54,11 +56,11 @@ def test_more_outliers_leave_the_other_points_alone():
     assert [(some != none).sum(), (more != none).sum(), (more != some).sum()] == [5, 15, 10]
 
 
-def test_influence_is_half_the_slope_of_the_loss():
+def test_influence_is_the_slope_of_the_loss():
     r = np.linspace(0.01, 5, 2000)
     for fit in generated().shown:
-        slope = np.gradient(loss_shapes.loss(fit, r), r)
-        assert 2 * loss_shapes.influence(fit, r)[1:-1] == pytest.approx(slope[1:-1], abs=5e-3)
+        slope = np.gradient(loss_shapes.loss(fit, r, 0.7), r / 0.7)
+        assert loss_shapes.influence(fit, r, 0.7)[1:-1] == pytest.approx(slope[1:-1], abs=0.02)
 
 
 @pytest.mark.parametrize("ridge", [0, 0.02])
@@ -68,7 +70,7 @@ def test_the_terms_add_up_to_the_slope_of_g(ridge):
     for fit in outcome.shown:
         terms, prior = slope_terms(fit, points, ridge)
         assert terms.sum() + prior == pytest.approx(0, abs=1e-5)
-        astray = replace(fit, basis_weights=1.05 * fit.basis_weights)
+        astray = replace(fit, estimate=1.05 * fit.estimate)
         terms, prior = slope_terms(astray, points, ridge)
         slope = np.diff(scaled_objective(astray, points, ridge, t))[0] / 2e-7
         assert terms.sum() + prior == pytest.approx(slope, rel=1e-5)
@@ -136,6 +138,26 @@ def test_bias_and_variance_follow_the_theory():
     assert by_count[-1].variance == pytest.approx(4 / counts[-1], rel=0.2)
 
 
+def test_bias_is_not_the_noise_of_the_refits():
+    outcome = examine(lessons()["overfitting"].steps["12-points"])
+    found = sweep(Resampler(outcome), 12, outcome.scene.settings, "degree", UNWATCHED)[1]
+    x, rng = (np.arange(200) + 0.5) / 20, np.random.default_rng(1)
+    designs = (np.arange(12) + rng.uniform(0.2, 0.8, (200, 12))) / 1.2
+    truth = outcome.scene.data.generator.truth
+    for degree in (1, 3, 5, 9):
+        curves = [np.polynomial.Polynomial.fit(each, truth(each), degree)(x) for each in designs]
+        expected = np.mean(np.square(np.mean(curves, axis=0) - truth(x)))
+        assert found[degree].bias == pytest.approx(expected, rel=0.2 if degree < 9 else 0.5)
+    assert found[11].bias < 1e-8 < 100 < found[11].variance
+
+
+def test_a_robust_fits_bias_is_given_only_where_it_can_be_measured():
+    resampler = Resampler(generated(focus="absolute", curve="wave", points=20, noise_level=1))
+    line, free = (resampler.errors(20, Settings(degree), UNWATCHED) for degree in (1, 9))
+    assert line.bias == pytest.approx(3.5**2 * (0.5 - 3 / np.pi**2), rel=0.2)
+    assert np.isnan(free.bias)
+
+
 _VALUES = st.floats(-1e12, 1e12) | st.integers(-2, 2)
 
 
@@ -171,11 +193,11 @@ def opened(data, name, focus, **settings):
 
 
 def test_the_headline_does_not_take_a_captured_fits_word(data):
-    assert "Cauchy" not in opened(data, "starsCYG", "cauchy").finding.caution
+    assert "Cauchy" not in find(opened(data, "starsCYG", "cauchy")).caution
     lever = lessons()["leverage"].steps["far-out"]
-    assert examine(lever).finding.caution.startswith("Cauchy and Welsch stay with the other 20.")
+    assert find(examine(lever)).caution.startswith("Cauchy and Welsch stay with the other 20.")
     held = opened(data, "nist_Norris", "welsch", ridge=1e-4)
-    assert held.finding.headline.startswith("The ridge holds")
+    assert find(held).headline.startswith("No point is a clear outlier, yet the fits differ")
 
 
 def test_the_likeliest_law_does_not_depend_on_the_selected_loss(data):
@@ -194,7 +216,7 @@ def test_panels_say_when_they_have_nothing_to_show():
         .explain(examine(CurveScene(Dataset("", steps), steps)), 0, UNWATCHED)
         .text
     )
-    assert "not an outlier" in PANELS["breakdown"].explain(generated(), 0, UNWATCHED).text
+    assert "not far from" in PANELS["breakdown"].explain(generated(), 0, UNWATCHED).text
 
 
 def test_outliers_widen_the_posterior():
