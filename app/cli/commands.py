@@ -15,6 +15,7 @@ COMMANDS = {
     "fit": "fit a line or polynomial under several losses",
     "rank": "rank items from pairwise votes, and audit the judges",
     "ood": "measure how well a model notices unfamiliar images",
+    "screen": "find the unfamiliar images in a folder",
     "train": "train a classifier, or a model that notices unfamiliar images",
 }
 
@@ -54,7 +55,8 @@ def run_command(name: str, words: Sequence[str]) -> int:
 
 
 def tolerate_any_text() -> None:
-    """Where the console cannot show a character, escape it rather than fail."""
+    """A file or a pipe gets UTF-8, whatever the code page. A terminal escapes what it lacks."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            is_settled = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")

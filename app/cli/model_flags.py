@@ -1,4 +1,4 @@
-"""The flags that say how to open a model and prepare its images, for `ood` and `train`."""
+"""The flags that say how to open a model and prepare its images."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,7 +10,7 @@ from typing import Any
 from noisescope.engine.errors import InputError
 from noisescope.engine.images.preprocessing import read_size
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request
-from noisescope.engine.ood.data.request import DEVICES, read_arguments
+from noisescope.engine.ood.data.request import DEVICES, OUTPUTS, Value, read_arguments, read_order
 from noisescope.engine.ood.inference.exported import is_exported
 from noisescope.engine.ood.model_files.location import file_of, is_code
 
@@ -24,6 +24,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--arguments", metavar="JSON", help="keyword arguments for the .py file's network")
     add("--variant", metavar="NAME", help="raw or ema, where a checkpoint has both")
     add("--labels", type=Path, metavar="FILE", help="the classes' names, one a line or as JSON")
+    add("--class-order", metavar="A,B", help="the class folders, in the order of its outputs")
+    add("--output", choices=OUTPUTS, help="what it returns (default: told from its last layer)")
     add("--trust", action="store_true", help="allow code in the model file to run")
     add("--device", choices=DEVICES, default="auto", help="auto is CUDA, else MPS, else the CPU")
     add("--batch-size", type=int, metavar="N", help="images at a time (default automatic)")
@@ -56,7 +58,8 @@ def request(arguments: Namespace, **others: Any) -> Request:
         raise InputError(f"--{flag} is for images, and exported outputs have none to prepare.")
     return Request(
         model,
-        unfamiliar=tuple(arguments.ood or ()),
+        output=arguments.output,
+        class_order=read_order(arguments.class_order or ""),
         architecture=arguments.arch,
         weights=arguments.weights,
         arguments=keywords,
@@ -74,6 +77,17 @@ def request(arguments: Namespace, **others: Any) -> Request:
         cache=not arguments.no_cache,
         **others,
     )
+
+
+def detectors(arguments: Namespace) -> tuple[str, ...] | None:
+    if arguments.detectors is None:
+        return None
+    return tuple(arguments.detectors.lower().replace(",", " ").split())
+
+
+def settings(arguments: Namespace) -> dict[str, Value]:
+    pairs = (each.lower().partition("=") for each in arguments.set or ())
+    return {name: value for name, _, value in pairs}
 
 
 @contextmanager

@@ -11,29 +11,47 @@ from noisescope.app.cli.reports import check_report, is_document, write_report
 from noisescope.app.cli.targets import check_overwriting, check_tables
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Evaluation, Request, Result, evaluate
-from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS
+from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS, OPENOOD
 from noisescope.engine.ood.evaluation.results import FIGURES
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.model_files.location import file_of
 from noisescope.engine.ood.reports.report import ood_report
+from noisescope.engine.ood.reports.table import ResultTable, are_comparable, far_by_name
 from noisescope.engine.ood.reports.workbook import export_tables
 from noisescope.engine.ood.screening.saved_detector import SavedDetector
 from noisescope.engine.progress import Progress
+from noisescope.engine.storage import save
+
+_ALL = tuple(key for key, detector in DETECTORS.items() if not detector.reads_patches)
+_TABLES = {".md": ResultTable.markdown, ".tex": ResultTable.latex}
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model file or folder, a hub name, or exported outputs")
-    add("--id", type=Path, metavar="DIR", help="familiar images: a folder or .npz")
+    add(
+        "--id",
+        type=Path,
+        metavar="DIR",
+        help="familiar images: a folder, a list of files or an .npz",
+    )
     add("--ood", type=Path, metavar="DIR", action="append", help="unfamiliar images; may repeat")
+    add(
+        "--far",
+        type=Path,
+        metavar="DIR",
+        action="append",
+        help="the same, for the table's far group",
+    )
+    add("--compare", metavar="MODEL", help="a second model, to set beside the first")
     add("--fit", type=Path, metavar="DIR", help="familiar images to fit on (default: half of --id)")
 
     add = parser.add_argument_group("detectors").add_argument
-    slow = ", ".join(key for key in DETECTORS if key not in ONE_PASS)
+    slow = " and ".join(key for key in DETECTORS if key not in ONE_PASS)
     add(
         "--detectors",
         metavar="A,B",
-        help=f"all, or any of {', '.join(DETECTORS)} (default: all but {slow})",
+        help=f"any of {', '.join(DETECTORS)}, or all but patches as “all” (default: not {slow})",
     )
     add(
         "--set",
@@ -41,6 +59,8 @@ def add_flags(parser: ArgumentParser) -> None:
         action="append",
         help="a setting, such as knn.k=10; may repeat",
     )
+    add("--openood", action="store_true", help="OpenOOD's settings for ASH-S and SCALE")
+    add("--tune", action="store_true", help="choose settings on a fifth of each set, unscored")
     add("--tpr", type=float, metavar="N", help="also give the FPR at N%% of the unfamiliar caught")
 
     model_flags.add_flags(parser)
@@ -48,6 +68,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("saving").add_argument
     add("--report", type=Path, metavar="FILE", help="the findings, as .html, .pdf or .xlsx")
     add("--export", type=Path, metavar="FILE", help="each image's scores, as .csv or .xlsx")
+    add("--table", type=Path, metavar="FILE", help="detectors by sets, as .md or .tex")
     add("--save-detector", type=Path, metavar="FILE", help="the best detector, as .npz")
 
 
@@ -56,14 +77,22 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         raise InputError("--tpr is a percentage, from 1 to 100.")
     check_report(arguments.report)
     check_tables(arguments.export)
+    if arguments.table and arguments.table.suffix.lower() not in _TABLES:
+        raise InputError(f"The table {arguments.table.name} must end in .md or .tex.")
     request = _request(arguments)
     sets = request.familiar, *request.unfamiliar, request.fit
     check_overwriting(
-        [arguments.report, arguments.export, arguments.save_detector],
+        [arguments.report, arguments.export, arguments.save_detector, arguments.table],
         [file_of(request.model), request.weights, request.labels, *sets],
     )
     with model_flags.running_a_model():
         evaluation = evaluate(request, progress)
+        rivals = [evaluate(_rival(m, request), progress) for m in filter(None, [arguments.compare])]
+    if rivals and not are_comparable(evaluation, rivals[0]):
+        raise InputError("The two models' outputs have no unfamiliar set of the same name.")
+    overview = _table(arguments, [evaluation, *rivals])
+    if arguments.table:
+        save(arguments.table, _TABLES[arguments.table.suffix.lower()](overview).encode())
     if is_document(arguments.report):
         write_report(ood_report(evaluation), arguments.report, progress)
     elif arguments.report:
@@ -82,21 +111,43 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         "results": [_as_json(result, arguments.tpr) for result in evaluation.results],
     }
     notes = [*evaluation.warnings, *evaluation.notes]
-    return Output(data, _paragraphs(evaluation, arguments.tpr), notes)
+    paragraphs = _paragraphs(evaluation, arguments.tpr)
+    if request.tune:
+        data["tuned"] = dict(evaluation.tuned)
+    for rival in rivals:
+        data["compared"] = [_as_json(result, arguments.tpr) for result in rival.results]
+        notes += (f"{rival.model_name}: {each}" for each in (*rival.warnings, *rival.notes))
+    if rivals or len(evaluation.unfamiliar) > 1:
+        titles = [*overview.names, *map(overview.title_of, range(len(overview.columns)))]
+        lines = table(titles, overview.lines(str, str), range(len(overview.names)))
+        paragraphs += [printable(overview.sentence), f"{lines}\n{overview.legend}"]
+    return Output(data, paragraphs, notes)
 
 
 def _request(arguments: Namespace) -> Request:
-    detectors = None
-    if arguments.detectors is not None:
-        detectors = tuple(arguments.detectors.lower().replace(",", " ").split())
-    pairs = (each.lower().partition("=") for each in arguments.set or ())
+    detectors = model_flags.detectors(arguments)
     return model_flags.request(
         arguments,
         familiar=arguments.id,
+        unfamiliar=tuple(dict.fromkeys([*(arguments.ood or ()), *(arguments.far or ())])),
         fit=arguments.fit,
-        detectors=tuple(DETECTORS) if detectors == ("all",) else detectors,
-        settings={name: value for name, _, value in pairs},
+        detectors=_ALL if detectors == ("all",) else detectors,
+        settings={**(OPENOOD if arguments.openood else {}), **model_flags.settings(arguments)},
+        tune=arguments.tune,
     )
+
+
+def _table(arguments: Namespace, evaluations: list[Evaluation]) -> ResultTable:
+    first = evaluations[0]
+    names = dict(zip(first.request.unfamiliar, first.unfamiliar, strict=False))
+    far = [names[path] for path in arguments.far] if arguments.far else far_by_name(first)
+    return ResultTable.of(evaluations, far, ("fpr95", "auroc"))
+
+
+def _rival(model: str, request: Request) -> Request:
+    """On the same images, with its own preprocessing."""
+    shared = "familiar unfamiliar fit detectors settings tune trust device batch_size cache".split()
+    return Request(model, **{name: getattr(request, name) for name in shared})
 
 
 def _as_json(result: Result, tpr: float | None) -> dict[str, Any]:

@@ -23,7 +23,9 @@ _CHOICE_FLAGS = {
     "tasks": "tasks",
     "likelihood": "likelihood",
 }
-_FINE_TUNING_FLAGS = ("model", "arch", "weights", "arguments", "variant", "labels", "mean", "std")
+_FINE_TUNING_FLAGS = (
+    "model arch weights arguments variant labels class_order output mean std".split()
+)
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -80,7 +82,8 @@ def _settings(arguments: Namespace) -> TrainingSettings:
         choices["tasks"] = tuple(dict.fromkeys(tasks.replace(",", " ").split()))
     given = {name: value for name, value in choices.items() if value is not None}
     familiar, fit = (arguments.test, arguments.id) if arguments.test else (arguments.id, None)
-    request = model_flags.request(arguments, familiar=familiar, fit=fit)
+    unfamiliar = tuple(arguments.ood or ())
+    request = model_flags.request(arguments, familiar=familiar, unfamiliar=unfamiliar, fit=fit)
     pace = {name: getattr(arguments, name) for name in ("epochs", "rate", "seed")}
     return TrainingSettings(method.key, request, **given, **pace, test_share=_HELD_OUT)
 

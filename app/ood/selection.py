@@ -10,7 +10,7 @@ from noisescope.engine.ood.evaluation.results import Scored, best_first
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.experiment import Focus
 
-EVALUATE, TRAIN = "evaluate", "training"
+EVALUATE, SCREEN, TABLE, TRAIN = "evaluate", "screen", "table", "training"
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Look:
     side: str = "unfamiliar"  # Whose images the galleries show.
 
     def towards(self, focus: Focus) -> "Look":
-        if focus.view == TRAIN:
-            return replace(self, view=TRAIN)
+        if focus.view in (SCREEN, TABLE, TRAIN):
+            return replace(self, view=focus.view)
         return replace(self, view=EVALUATE, detail=focus.view, side=Look.side)
 
 

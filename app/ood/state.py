@@ -9,15 +9,16 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from noisescope.app.ood.selection import EVALUATE, TRAIN, Look, Selection
+from noisescope.app.ood.selection import EVALUATE, SCREEN, TRAIN, Look, Selection
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
 from noisescope.engine.lesson import Place
 from noisescope.engine.ood.data.history import TrainingHistory
 from noisescope.engine.ood.data.request import Request, example_request
-from noisescope.engine.ood.evaluation.results import Pin
+from noisescope.engine.ood.evaluation.results import Evaluation, Pin
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.experiment import Experiment, Focus, RunPlan
+from noisescope.engine.ood.reports.table import far_by_name
 from noisescope.engine.ood.snapshot import OodSnapshot
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.trial import Trial
@@ -42,11 +43,13 @@ class OodState(QObject):
         self.request: Request | None = example_request()  # None while a field is mistyped.
         self.selection: Selection | None = Selection.of(self.experiment.evaluations, Focus())
         self.pins: tuple[Pin, ...] = ()
+        self.rival: Evaluation | None = None  # Another model's, for the table.
+        self._far: frozenset[str] | None = None  # Until the user chooses, their names decide.
         self.training: TrainingSettings | None = None  # While it runs.
         self.history: TrainingHistory | None = None
         self._chosen: str | None = None  # The detector that the user picked, if they have.
         self._histories = deque[TrainingHistory](maxlen=1)  # Filled by the worker.
-        self._trusted = frozenset[str]()
+        self.trusted = frozenset[str]()
         lane.progressed.connect(self._take_history)
         lane.cancelled.connect(self._cancelled)
 
@@ -99,6 +102,18 @@ class OodState(QObject):
         self.pins = ()
         self.changed.emit()
 
+    @property
+    def far_sets(self) -> frozenset[str]:
+        return far_by_name(self.experiment.evaluations[0]) if self._far is None else self._far
+
+    def toggle_far(self, name: str) -> None:
+        self._far = self.far_sets ^ {name}
+        self.changed.emit()
+
+    def toggle_rival(self) -> None:
+        self.rival = None if self.rival else self.experiment.overview
+        self.changed.emit()
+
     def _select(self, change: Callable[[Selection], Selection]) -> None:
         if self.selection is not None:
             self.selection = change(self.selection)
@@ -116,7 +131,7 @@ class OodState(QObject):
         """First the model's own results, and then any training."""
         self.started.emit()
         self._end_training()
-        request = replace(plan.request, trust=self._trusted)
+        request = replace(plan.request, trust=self.trusted)
         training = plan.training and replace(plan.training, request=request)
         stands_alone = training is not None and training.kind.stands_alone
         if stands_alone:
@@ -151,7 +166,7 @@ class OodState(QObject):
 
     def trust(self, fingerprint: str) -> None:
         """For as long as the window is open, and the model's files stay as they are."""
-        self._trusted |= {fingerprint}
+        self.trusted |= {fingerprint}
 
     def follow_saved_model(self, trial: Trial, path: Path) -> None:
         if trial in self.experiment.trials and not self.lane.busy:
@@ -166,12 +181,13 @@ class OodState(QObject):
         goes_on = focus is None and before is not None and len(set(models)) == 1
         if focus is not None:
             self.look = self.look.towards(focus)
-        elif not (experiment.trials or experiment.one_class):
+        elif self.look.view == TRAIN and not (experiment.trials or experiment.one_class):
             self.look = replace(self.look, view=EVALUATE)
         if not goes_on:
             self._chosen = focus.detector if focus else None
         if not evaluations:
-            self.selection, self.look = None, replace(self.look, view=TRAIN)
+            view = SCREEN if self.look.view == SCREEN else TRAIN
+            self.selection, self.look = None, replace(self.look, view=view)
         elif before and goes_on:
             focus = Focus(ood_set=before.result.ood_set, detector=self._chosen)
             self.selection = Selection.of(evaluations, focus).carried_over(before)
@@ -221,15 +237,17 @@ class OodState(QObject):
         if self.is_stored:
             request = Request("") if self.experiment.answers(request) else request
             made = OodSnapshot(request, pins=self.pins)
+        view = self.look.detail if self.look.view == EVALUATE else self.look.view
+        made = replace(made, far=self._far, rival=self.rival, focus=Focus(view))
         if now is None:
             return made
-        view = self.look.detail if self.look.view == EVALUATE else self.look.view
         focus = Focus(view, now.result.ood_set, now.result.key)
         return replace(made, focus=focus, threshold=now.threshold.value, plotted=now.plotted)
 
     def restore(self, snapshot: OodSnapshot) -> None:
         self.lane.discard()
         self.pins, experiment = snapshot.pins, snapshot.experiment
+        self._far, self.rival = snapshot.far, snapshot.rival
         self._show(stored_example() if experiment.is_empty else experiment, snapshot.focus)
         if (value := snapshot.threshold) is not None:
             plotted = snapshot.plotted

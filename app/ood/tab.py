@@ -1,4 +1,4 @@
-"""The Out of distribution tab: a model and folders in, ROC curves out."""
+"""The Out of distribution tab: a model and folders in, ROC curves or flagged images out."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -11,8 +11,13 @@ from noisescope.app.ood.commands import Commands
 from noisescope.app.ood.exports import Exports
 from noisescope.app.ood.inputs.sidebar import Sidebar
 from noisescope.app.ood.inputs.torch_offer import TorchOffer
+from noisescope.app.ood.screening.commands import ScreeningCommands
+from noisescope.app.ood.screening.state import ScreeningState
+from noisescope.app.ood.selection import EVALUATE, SCREEN
 from noisescope.app.ood.state import OodState
 from noisescope.app.ood.views.evaluate.view import EvaluateView
+from noisescope.app.ood.views.screen.view import ScreenView
+from noisescope.app.ood.views.table import TableView
 from noisescope.app.ood.views.train.view import TrainView
 from noisescope.app.ood.views.view import View
 from noisescope.app.widgets.controls.basic import describe, label, set_state
@@ -25,13 +30,14 @@ from noisescope.engine.images import open_images
 from noisescope.engine.images.sets import is_image
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
-from noisescope.engine.ood import Evaluation
-from noisescope.engine.ood.data.request import example_request
+from noisescope.engine.ood import Evaluation, Request, Screening
+from noisescope.engine.ood.data.request import EXAMPLE_ARRIVALS, example_request
 from noisescope.engine.ood.experiment import Experiment, RunPlan
 from noisescope.engine.ood.inference.model import device_name
 from noisescope.engine.ood.lessons import lessons
 from noisescope.engine.ood.model_files.location import is_model
-from noisescope.engine.ood.snapshot import OodSnapshot
+from noisescope.engine.ood.screening.saved_detector import is_saved_detector
+from noisescope.engine.ood.snapshot import OodSnapshot, ScreeningForm
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
@@ -49,8 +55,12 @@ class OodTab(Page):
         self.sidebar, self.torch_offer = Sidebar(), TorchOffer(self.new_lane())
         self.view = EvaluateView(state, self.exports, self.new_lane(), jobs.new_lane)
         self.training = TrainView(state, self.exports, self.sidebar.fit)
-        self._views: list[View] = [self.view, self.training]
         self.commands = Commands(self, state, self.sidebar, self.training.form)
+        self.screening = screening = ScreeningState(self.new_lane(), self)
+        self.screener = ScreeningCommands(self, screening, self.sidebar, self.commands)
+        self.screen_view = ScreenView(state, screening, self.screener, self.sidebar, jobs.new_lane)
+        self.table_view = TableView(state, self.notice.say)
+        self._views: list[View] = [self.view, self.table_view, self.screen_view, self.training]
         self._stack = QStackedWidget()
         self.views.offer({view.key: view.title for view in self._views})
         for view in self._views:
@@ -74,10 +84,15 @@ class OodTab(Page):
         self.training.save_asked.connect(
             lambda trial: self.exports.model(trial, self.commands.follow_saved_model)
         )
-        self.state.changed.connect(self._show)
+        for each in (self.state, self.screening):
+            each.changed.connect(self._show)
+            each.started.connect(self.problem.clear)
+            each.started.connect(self.notice.clear)
+        self.screening.found.connect(self._take_note_of_screening)
+        self.screening.cancelled.connect(
+            lambda: self.notice.say("Cancelled. Screen goes on from where it stopped.")
+        )
         self.state.found.connect(self._take_note_of)
-        self.state.started.connect(self.problem.clear)
-        self.state.started.connect(self.notice.clear)
         self.state.evaluated.connect(self._evaluated)
         self.state.cancelled.connect(self._cancelled)
 
@@ -109,6 +124,8 @@ class OodTab(Page):
 
     def set_scene(self, plan: RunPlan, place: Place) -> None:
         self.sidebar.show_request(plan.request)
+        self.sidebar.screened.set(EXAMPLE_ARRIVALS)
+        self.screening.restore(ScreeningForm(EXAMPLE_ARRIVALS), None)
         self.training.form.show_settings(plan.training)
         goes_on = self.place is not None and self.place[0] == place[0]
         self.state.start(plan, place, afresh=not goes_on)
@@ -123,16 +140,33 @@ class OodTab(Page):
 
     def snapshot(self) -> OodSnapshot:
         made, settings = self.state.snapshot(), None
+        if (
+            made.request == Request("")
+            and self.sidebar.model.text
+            and self.sidebar.screened.text
+            and not self.sidebar.screened.is_example
+        ):
+            made = replace(made, request=example_request())  # The user's images, with its model.
         with suppress(InputError):
             settings = self.training.form.settings(made.request)
+        form, found = self.screening.form, self.screening.screening
+        is_usual = form in (ScreeningForm(), ScreeningForm(EXAMPLE_ARRIVALS))
+        made = replace(made, to_screen=None if is_usual else form, screening=found)
         return replace(made, training=settings, lesson=self.place)
 
     def restore(self, snapshot: OodSnapshot) -> None:
         for message in (self.problem, self.notice, self.view.verdict):
             message.clear()
         request = snapshot.request
+        images = snapshot.to_screen and snapshot.to_screen.images
         is_blank = not (request.model or request.familiar or request.unfamiliar)
+        is_blank &= images in (None, EXAMPLE_ARRIVALS)
         self.sidebar.show_request(example_request() if is_blank else request)
+        is_example = self.sidebar.model.is_example and self.sidebar.familiar.is_example
+        form = snapshot.to_screen or ScreeningForm(EXAMPLE_ARRIVALS if is_example else None)
+        self.sidebar.screened.set(form.images)
+        self.screening.restore(form, snapshot.screening)
+        self.screener.read_form()
         self.training.form.show_settings(snapshot.training)
         self.show_lesson(snapshot.lesson)
         self.state.restore(snapshot)
@@ -150,7 +184,12 @@ class OodTab(Page):
             return Claim.NONE
 
     def read_again(self, paths: Sequence[Path]) -> None:
-        if self.sidebar.missing:
+        if self.screening.screening is not None and (
+            self.state.is_stored or self.sidebar.is_screening
+        ):
+            self.state.look_at(view=SCREEN)
+            self.screener.run()
+        elif self.sidebar.missing:
             self.commands.train()
         else:
             self.commands.run()
@@ -163,18 +202,24 @@ class OodTab(Page):
         paths = [each for each in sources if isinstance(each, Path)]
         if len(paths) < len(sources):
             self.problem.say("This tab takes a model and folders of images, not pasted text.")
+        elif self.sidebar.is_screening and any(is_image(p) and not p.is_dir() for p in paths):
+            self.problem.say("To screen images, drop the folder that holds them.")
         elif any(is_image(path) and not path.is_dir() for path in paths):
             self.problem.clear()
             self.view.verdict.ask(paths)
         else:
+            if any(map(is_saved_detector, paths)):
+                self.state.look_at(view=SCREEN)
             self.sidebar.take(paths)
             if not self.sidebar.missing:
-                self.commands.run()
+                self.sidebar.run_button.click()
 
     # Showing.
 
     def _show(self) -> None:
-        front = next(view for view in self._views if view.key == self.state.look.view)
+        offered = {view.key: view for view in self._views if view.is_offered}
+        front = offered.get(self.state.look.view) or offered.get(EVALUATE, self.training)
+        self.sidebar.set_screening(front is self.screen_view)
         for view in self._views:
             self.views.buttons[view.key].setVisible(view.is_offered)
             view.tools.setVisible(view is front and not self.lecturing)
@@ -198,6 +243,12 @@ class OodTab(Page):
             self.sidebar.show_findings(experiment.evaluation)
         if experiment.evaluations and not experiment.evaluations[-1].is_restored:
             self.device_found.emit(experiment.evaluations[-1].device)
+        self.caution.say_each(self._warned)
+
+    def _take_note_of_screening(self, found: Screening) -> None:
+        self.sidebar.show_screening(found)
+        if found.fitted is not None:
+            self.device_found.emit(found.device)
         self.caution.say_each(self._warned)
 
     def _evaluated(self, place: Place | None, dropped: tuple[str, ...]) -> None:

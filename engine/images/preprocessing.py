@@ -95,6 +95,13 @@ class Preprocessing:
         """Decoding at twice the size needed changes the result too little to matter."""
         return 2 * int(max(self.height, self.width) / self.crop)
 
+    def region_of(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of what the model sees, in an image of this size."""
+        scale = min(width / self.width, height / self.height)
+        wide, high = (width, height) if self.stretch else (scale * self.width, scale * self.height)
+        left, top = (width - self.crop * wide) / 2, (height - self.crop * high) / 2
+        return int(left), int(top), width - int(left), height - int(top)
+
     def pixels(self, image: Image.Image) -> NDArray[np.uint8]:
         """Height × width × channels, before normalising. Rounds as torchvision does."""
         mode, shape = "L" if self.channels == 1 else "RGB", (self.height, self.width, self.channels)

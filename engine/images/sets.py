@@ -1,8 +1,8 @@
-"""A set of images: a folder, flat or with one subfolder per class, or an `.npz` of arrays."""
+"""A set of images: a folder, flat or with a subfolder per class, a list of files, or an `.npz`."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from noisescope.engine.errors import InputError, unreadable
 from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.images.decoding import SUFFIXES, UNSUPPORTED, brightest_in, decode
 from noisescope.engine.images.depth import FULL_RANGE, brightest_of, to_bytes
+from noisescope.engine.images.lists import LIST_SUFFIXES, read_list
 from noisescope.engine.progress import UNWATCHED, Progress
 
 _EVERY_SUFFIX = SUFFIXES | UNSUPPORTED
@@ -36,6 +37,7 @@ class ImageSet:
     brightest: Callable[[int], int | None]
     classes: tuple[str, ...] = ()
     path: Path = Path()
+    root: Path | None = None  # Where a list's paths start from.
 
     def __len__(self) -> int:
         return len(self.files)
@@ -44,12 +46,27 @@ class ImageSet:
         """Raises InputError for an image that cannot be decoded."""
         return self.decode(index, least_side, white_level)
 
+    def take(self, rows: Ints) -> "ImageSet":
+        return replace(
+            self,
+            files=tuple(self.files[row] for row in rows.tolist()),
+            labels=None if self.labels is None else self.labels[rows],
+            decode=lambda index, side, white: self.decode(int(rows[index]), side, white),
+            identity=lambda index: self.identity(int(rows[index])),
+            brightest=lambda index: self.brightest(int(rows[index])),
+        )
+
+    @property
+    def has_files(self) -> bool:
+        """An `.npz` has only rows."""
+        return self.path.suffix.lower() != ".npz" or self.path.is_dir()
+
     @cached_property
     def signature(self) -> str:
         """The same wherever it lies: from an `.npz`'s pixels, or the files' names and sizes."""
         facts: object = self.identity(0)[:3]
-        if self.files[0] != f"{self.path}[0]":
-            start = len(str(self.path))
+        if self.has_files:
+            start = len(str(self.root or self.path))
             facts = [(file[start:].replace(os.sep, "/"), _size(file)) for file in self.files]
         return hashlib.sha1(ascii(facts).encode()).hexdigest()
 
@@ -57,7 +74,7 @@ class ImageSet:
 def _size(file: str) -> int:
     try:
         return Path(file).stat().st_size
-    except OSError:
+    except (OSError, ValueError):
         return 0
 
 
@@ -68,10 +85,12 @@ def open_images(path: Path, progress: Progress = UNWATCHED) -> ImageSet:
             return _folder(path, progress)
         if path.suffix.lower() == ".npz":
             return _arrays(path)
+        if path.suffix.lower() in LIST_SUFFIXES and path.is_file():
+            return _listed(path)
     except OSError as error:
         raise unreadable(path, error) from error
     raise InputError(
-        f"{path.name} is a single file. Choose a folder of images, or an .npz of them."
+        f"{path.name} is a single file. Choose a folder of images, a list of them, or an .npz."
     )
 
 
@@ -82,11 +101,19 @@ def _folder(root: Path, progress: Progress) -> ImageSet:
             f"The folder {root.name} holds no images (JPEG, PNG, WebP, TIFF and the like)."
         )
     depth = len(root.parts)
-    classes, labels = np.unique(
-        [path.parts[depth] if len(path.parts) > depth + 1 else "" for path in paths],
-        return_inverse=True,
-    )
-    found = replace(of_files(paths, root.name), path=root)
+    folders = [path.parts[depth] if len(path.parts) > depth + 1 else "" for path in paths]
+    return _labelled(replace(of_files(paths, root.name), path=root), folders)
+
+
+def _listed(path: Path) -> ImageSet:
+    root, labels = read_list(path)
+    found = replace(of_files([*labels], path.stem), path=path, root=root)
+    return _labelled(found, [*labels.values()])
+
+
+def _labelled(found: ImageSet, names: Sequence[str]) -> ImageSet:
+    """Only if every image has a class, and there are several."""
+    classes, labels = np.unique(names, return_inverse=True)
     if len(classes) > 1 and "" not in classes:
         return replace(found, labels=labels, classes=tuple(classes.tolist()))
     return found

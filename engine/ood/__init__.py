@@ -1,9 +1,11 @@
-"""Does a model notice images unlike those it was trained on? Start at `evaluate`."""
+"""Does a model notice images unlike those it was trained on? Start at `evaluate` or `screen`."""
 
 from noisescope.engine.ood.data.request import NeedsArchitecture, NeedsTrust, Request
 from noisescope.engine.ood.evaluation.evaluate import evaluate
 from noisescope.engine.ood.evaluation.results import Evaluation, Result
+from noisescope.engine.ood.screening.results import Screening
 from noisescope.engine.ood.screening.saved_detector import load_detector
+from noisescope.engine.ood.screening.screen import screen
 
 __all__ = [
     "Evaluation",
@@ -11,6 +13,8 @@ __all__ = [
     "NeedsTrust",
     "Request",
     "Result",
+    "Screening",
     "evaluate",
     "load_detector",
+    "screen",
 ]

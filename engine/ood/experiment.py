@@ -18,7 +18,7 @@ from noisescope.engine.ood.training.trial import Trial, try_out
 from noisescope.engine.progress import Progress
 
 _SHAPE_THE_MODEL = (
-    *("model", "architecture", "weights", "arguments", "variant"),
+    *("model", "architecture", "weights", "arguments", "variant", "output"),
     *("size", "channels", "mean", "std", "stretch", "white_level"),
 )
 

@@ -12,6 +12,8 @@ from noisescope.engine.ood.evaluation import stored_images
 from noisescope.engine.ood.evaluation.results import Evaluation, Pin
 from noisescope.engine.ood.experiment import Experiment, Focus
 from noisescope.engine.ood.model_files.location import file_of, identity_at
+from noisescope.engine.ood.screening import pictures
+from noisescope.engine.ood.screening.results import Screening
 from noisescope.engine.ood.training import model_cache
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.origin import Origin, is_there
@@ -20,6 +22,15 @@ from noisescope.engine.progress import Progress
 from noisescope.resources import OOD_EXAMPLE
 
 _MOST_ENCLOSED_BYTES = 200 * 10**6
+
+
+@dataclass(frozen=True)
+class ScreeningForm:
+    """What screening asks for, besides the model and the familiar images."""
+
+    images: Path | None = None
+    detector: str | None = None
+    false_alarms: float | None = None
 
 
 @dataclass(frozen=True)
@@ -37,18 +48,22 @@ class OodSnapshot:
     plotted: frozenset[str] = frozenset()
     pins: tuple[Pin, ...] = ()
     lesson: tuple[str, str] | None = None
+    far: frozenset[str] | None = None  # The sets that the user has called far.
+    rival: Evaluation | None = None  # Another model's, to compare with.
+    to_screen: ScreeningForm | None = None
+    screening: Screening | None = None
 
     @property
     def work(self) -> object:
-        return self.request, self.training, self._results
+        return self.request, self.training, self.far, self.to_screen, self._results
 
     @property
     def is_own(self) -> bool:
-        return self._has_own_results or bool(_own_paths(self.request))
+        return self._has_own_results or bool(self._own_inputs)
 
     @property
     def substance(self) -> object:
-        return self._results if self._has_own_results else _own_paths(self.request) or None
+        return self._results if self._has_own_results else self._own_inputs or None
 
     @property
     def is_settled(self) -> bool:
@@ -56,21 +71,28 @@ class OodSnapshot:
 
     @property
     def name(self) -> str:
-        paths = _own_paths(self.request) or _own_paths(*self._requests)
+        paths = self._own_inputs or _own_paths(*self._requests)
         return listed([path.name for path in paths], most=2)
 
     @property
     def _results(self) -> object:
         experiment = self.experiment
-        return experiment.evaluation, experiment.trials, experiment.one_class, self.pins
+        found = experiment.evaluation, experiment.trials, experiment.one_class
+        return *found, self.pins, self.rival, self.screening
+
+    @property
+    def _own_inputs(self) -> list[Path]:
+        images = self.to_screen and self.to_screen.images
+        return _own_paths(Request("", images), self.request)
 
     @property
     def _requests(self) -> list[Request]:
         settings = [trial.trained.settings for trial in self.experiment.trials]
         settings += [self.experiment.one_class.settings] if self.experiment.one_class else []
-        return [each.request for each in settings] + [
-            e.request for e in self.experiment.evaluations
-        ]
+        requests = [each.request for each in (*settings, *self.experiment.evaluations)]
+        if (found := self.screening) is not None:
+            requests.append(replace(found.request, unfamiliar=(found.path,)))
+        return requests
 
     @property
     def _has_own_results(self) -> bool:
@@ -80,6 +102,11 @@ class OodSnapshot:
         """Whether it still has results for the same model on the same familiar images."""
         if not earlier._has_own_results:
             return self.is_own
+        if (old_screening := earlier.screening) and not _is_ours(old_screening.path):
+            if not self._still_screens(old_screening):
+                return False
+            if not _own_paths(*earlier._requests[:-1]):
+                return True
         return self._results == earlier._results or any(
             (now.request.model, now.request.familiar) == (old.request.model, old.request.familiar)
             or np.array_equal(now.best.familiar, old.best.familiar)  # The files have only moved.
@@ -87,13 +114,18 @@ class OodSnapshot:
             for old in earlier.experiment.evaluations
         )
 
+    def _still_screens(self, old: Screening) -> bool:
+        now = self.screening
+        return now is not None and (now.path == old.path or np.array_equal(now.scores, old.scores))
+
     def portable(self, progress: Progress) -> "OodSnapshot":
         kept = cache(lambda each: each and stored_images.portable(each, progress))
         trials = tuple(replace(each, after=kept(each.after)) for each in self.experiment.trials)
         experiment = replace(
             self.experiment, evaluation=kept(self.experiment.evaluation), trials=trials
         )
-        return replace(self, experiment=experiment)
+        screening = self.screening and pictures.portable(self.screening, progress)
+        return replace(self, experiment=experiment, screening=screening)
 
     def ready(self, progress: Progress) -> "OodSnapshot":
         """Raises if its parts do not fit together."""
@@ -103,6 +135,8 @@ class OodSnapshot:
                 counts = [result.roc.negatives, result.roc.positives]
                 if [len(each.rows) for each in sets] != counts:
                     raise ValueError(result.ood_set)
+        if self.screening is not None:
+            self.screening.check()
         return self
 
     def enclosures(self) -> Mapping[str, bytes]:
@@ -117,7 +151,7 @@ class OodSnapshot:
     def origins(self) -> Iterator[Origin]:
         for evaluation in self.experiment.evaluations:
             found = [
-                Origin(kept.path, kept.matches, kept.path.suffix.lower() != ".npz")
+                kept.origin
                 for scored in (evaluation.familiar, *evaluation.unfamiliar.values())
                 if (kept := scored.stored_images) is not None
             ]
@@ -125,6 +159,10 @@ class OodSnapshot:
                 is_folder = model.suffix.lower() not in (*MODEL_SUFFIXES, ".json")
                 found.append(Origin(model, partial(_is_the_model, evaluation), is_folder))
             yield from (each for each in found if not _is_ours(each.path))
+        if (screening := self.screening) is not None and screening.preprocessing is not None:
+            for scored in filter(None, (screening.images, screening.familiar)):
+                if (kept := scored.stored_images) is not None and not _is_ours(kept.path):
+                    yield kept.origin
 
 
 def _own_paths(*requests: Request) -> list[Path]:

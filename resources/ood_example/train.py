@@ -89,6 +89,13 @@ def glyphs(
     return np.array(made, np.uint8)
 
 
+def arrivals(out: Path) -> NDArray[np.uint8]:
+    """An unsorted set to screen: garments, with a few shoes, bags and digits among them."""
+    counts = {"training-garments": 280, "shoes-and-bags": 16, "digits": 4}
+    parts = [np.load(out / f"{name}.npz")["x"][-count:] for name, count in counts.items()]
+    return np.random.default_rng(0).permutation(np.concatenate(parts))
+
+
 def main(folder: Path, out: Path) -> None:
     images, labels = read(folder, "train")
     images, labels = images[labels >= 0], labels[labels >= 0]
@@ -110,6 +117,7 @@ def main(folder: Path, out: Path) -> None:
     np.savez_compressed(out / "patterns.npz", x=patterns(PATTERNS))
     np.savez_compressed(out / "letters.npz", x=glyphs(string.ascii_letters, LETTERS, (22, 44), 2))
     np.savez_compressed(out / "digits.npz", x=glyphs(string.digits, DIGITS, (20, 28), 0.6))
+    np.savez_compressed(out / "arrivals.npz", x=arrivals(out))
     with torch.no_grad():
         predicted = model(as_input(images[familiar], preprocessing)).argmax(1).numpy()
     print(f"Accuracy on the example's garments: {np.mean(predicted == labels[familiar]):.1%}")

@@ -148,9 +148,11 @@ def test_the_stored_result_is_reported_as_it_is(user, tab, view, tmp_path, monke
     assert tab.state.is_stored
 
 
-def test_the_next_view_is_train_and_evaluate_keeps_its_detail(user, tab, view):
+def test_the_next_views_are_screen_and_train_and_evaluate_keeps_its_detail(user, tab, view):
     user.click(view.views.buttons["pairs"])
     user.click(view.pairs.many_button)
+    user.menu("Next view")
+    assert tab.screen_view.isVisible()
     user.menu("Next view")
     assert (tab.training.form.isVisible(), tab.snapshot().focus.view) == (True, "training")
     user.menu("Next view")
@@ -256,6 +258,7 @@ def test_by_keyboard_alone_from_folders_to_a_saved_detector(
 def test_every_control_has_a_name_a_tooltip_and_takes_the_focus(tab):
     kinds = QAbstractButton, QComboBox, QLineEdit, QSlider, QAbstractSpinBox
     parts = tab.sidebar, tab.view, tab.view.tools, tab.training, tab.training.tools
+    parts += tab.screen_view, tab.screen_view.tools, tab.table_view, tab.table_view.tools
     controls = [each for part in parts for kind in kinds for each in part.findChildren(kind)]
     lacking = [
         (type(each), each.accessibleName())
@@ -406,7 +409,7 @@ def test_a_setting_takes_effect_at_once(user, tab, view):
     user.click(view.views.buttons["threshold"])
     user.click(view.threshold.pass_button)
     user.tick(tab.sidebar.detectors.boxes["msp"])
-    assert len(tab.evaluation.results) == 11
+    assert len(tab.evaluation.results) == 14
     assert "wrongly flags 50 of" in view.threshold.counts.text()
     user.choose(tab.sidebar.detectors.choices["knn.k"], "200")
     assert tab.state.selection.result.detector.key == "knn"

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.widgets.controls.basic import check_box, plain_tip
+from noisescope.app.widgets.controls.basic import button, check_box, plain_tip
 from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, form, row
 from noisescope.app.widgets.theme import Space
 from noisescope.engine.ood.data.request import Value
-from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS, SETTINGS
+from noisescope.engine.ood.detectors import DETECTORS, ONE_PASS, OPENOOD, SETTINGS
 
 
 class DetectorFields(QWidget):
@@ -19,6 +19,12 @@ class DetectorFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.boxes, self.choices, layout = {}, dict[str, Choice](), column(spacing=Space.TIGHT)
+        tip = "Choose the settings that are at their defaults on a fifth of each set, unscored"
+        self.tune = check_box("Tune the settings", tip, lambda _: self.changed.emit())
+        tip = "OpenOOD’s settings: keep 10% of the features for ASH-S, and 15% for SCALE"
+        self.openood_button = button("As in OpenOOD", tip, self._use_openood, "quiet")
+        layout.addWidget(self.tune)
+        layout.addLayout(row(self.openood_button, None))
         for key, detector in DETECTORS.items():
             self.boxes[key] = check_box(
                 detector.label, detector.summary, lambda _: self.changed.emit()
@@ -51,6 +57,11 @@ class DetectorFields(QWidget):
             box.setChecked(key in (detectors or ONE_PASS))
         for name, choice in self.choices.items():
             choice.select((settings or {}).get(name, SETTINGS[name].default))
+
+    def _use_openood(self) -> None:
+        for name, value in OPENOOD.items():
+            self.choices[name].select(value)
+        self.changed.emit()
 
     def grey_out(self, obstacles: Mapping[str, str]) -> None:
         for key, box in self.boxes.items():

@@ -13,6 +13,7 @@ from noisescope.app.widgets.controls.basic import plain_tip
 from noisescope.app.widgets.controls.input_card import Commands, InputCard
 from noisescope.app.widgets.controls.layouts import column
 from noisescope.app.widgets.theme import Space
+from noisescope.engine.images.lists import LIST_SUFFIXES
 from noisescope.engine.ood.data.request import MODEL_SUFFIXES
 from noisescope.engine.ood.model_files.location import file_of, path_of
 from noisescope.engine.ood.snapshot import is_of_the_example
@@ -32,7 +33,8 @@ class Kind:
 _PATTERNS = " ".join(f"*{suffix}" for suffix in MODEL_SUFFIXES)
 WEIGHTS = Kind(f"Models ({_PATTERNS} *.npz config.json);;All files (*)")
 MODEL = Kind(WEIGHTS.files, other="Choose a model’s folder…", typed="a hub name or a path")
-IMAGES = Kind("NumPy arrays (*.npz)", is_folder=True, other="Choose an .npz file…")
+_SETS = f"Lists of files and NumPy arrays ({' '.join(f'*{each}' for each in LIST_SUFFIXES)} *.npz)"
+IMAGES = Kind(_SETS, is_folder=True, other="Choose a list or an .npz…")
 TEXT = Kind("All files (*)")
 _PLAIN_SUFFIXES = (".safetensors", ".npz")  # Left off a name, for room.
 
@@ -66,6 +68,11 @@ class PathCard(InputCard):
         self.changed.connect(lambda: other.set(self.text))
         other.changed.connect(lambda: self.set(other.text))
         return other
+
+    def set_hint(self, hint: str) -> None:
+        self._hint = hint
+        if not self.text:
+            self.tell("")
 
     def set(self, given: Path | str | None) -> None:
         if (text := str(given or "")) != self.text:
@@ -151,7 +158,7 @@ class PathCards(QWidget):
         card.dropped = partial(self._replace, card)
         card.extras = {
             "Add another folder…": partial(self._browse, is_folder=True),
-            "Add another .npz file…": partial(self._browse, is_folder=False),
+            "Add another list or .npz…": partial(self._browse, is_folder=False),
         }
         card.tell("")
         card.changed.connect(self.changed)

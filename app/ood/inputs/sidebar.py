@@ -11,15 +11,23 @@ from noisescope.app.ood.inputs.detector_fields import DetectorFields
 from noisescope.app.ood.inputs.model_fields import ModelFields
 from noisescope.app.ood.inputs.path_card import IMAGES, TEXT, PathCard, PathCards
 from noisescope.app.ood.inputs.preprocessing_fields import PreprocessingFields
-from noisescope.app.widgets.controls.basic import Fold, button
+from noisescope.app.widgets.controls.basic import Fold, button, line_edit
 from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, form, panel
 from noisescope.app.widgets.theme import Space
-from noisescope.engine.ood import Evaluation, Request
-from noisescope.engine.ood.data.request import DEVICES
+from noisescope.engine.errors import InputError
+from noisescope.engine.ood import Evaluation, Request, Screening
+from noisescope.engine.ood.data.request import (
+    BACKBONE,
+    DEVICES,
+    EXAMPLE_ARRIVALS,
+    OUTPUTS,
+    read_order,
+)
 from noisescope.engine.ood.evaluation.results import Scored
 from noisescope.engine.ood.inference.exported import sets_in
 from noisescope.engine.ood.model_files.location import is_model
+from noisescope.engine.ood.screening.saved_detector import is_saved_detector
 from noisescope.engine.ood.snapshot import is_of_the_example
 from noisescope.engine.ood.training import model_cache
 from noisescope.engine.phrases import counted
@@ -28,7 +36,9 @@ from noisescope.engine.phrases import counted
 class Sidebar(QWidget):
     """`adjusted` is for a change that an evaluation on show should follow at once."""
 
-    changed, adjusted, run_requested = Signal(), Signal(), Signal()
+    changed, adjusted = Signal(), Signal()
+    run_requested, screen_requested = Signal(), Signal()
+    settings_cleared = Signal(Request)  # Those that were set for the model before.
     example_left = Signal(Request)  # As it stood before the user's own input took its place.
 
     def __init__(self) -> None:
@@ -39,6 +49,8 @@ class Sidebar(QWidget):
         self.familiar = PathCard("Familiar images", tip, IMAGES, hint)
         tip = "Out-of-distribution: what the model should notice"
         self.unfamiliar = PathCards("Unfamiliar images", tip, hint)
+        tip = "A folder that is not sorted, in which to find the unfamiliar images"
+        self.screened = PathCard("Images to screen", tip, IMAGES, hint)
         tip = "Familiar images for detectors and training to learn from. None is ever scored"
         self.fit = PathCard("Images to learn from", tip, IMAGES, "Or half of the familiar")
         self.labels = PathCard(
@@ -50,44 +62,79 @@ class Sidebar(QWidget):
             layout.setVerticalSpacing(Space.NONE)
         devices = [(name, "Automatic" if name == "auto" else name.upper()) for name in DEVICES]
         self.device = Choice("Device", "Automatic is CUDA, else Apple's MPS, else the CPU", devices)
-        self.run_button = button(
-            "Run", "Run the model on the images", self.run_requested.emit, "primary"
-        )
-        running = form(("Network", self.model_fields.architecture), ("Device", self.device))
+        outputs = [(None, "Automatic"), *((key, key.capitalize()) for key in OUTPUTS)]
+        self.output = Choice("Output", "What the model returns: class scores, or features", outputs)
+        tip = "The class folders, in the order of the model’s outputs, between commas"
+        self.order = line_edit("Class order", tip, "Automatic")
+        self.run_button = button("Run", "Run the model on the images", self._run, "primary")
+        network = self.model_fields.architecture
+        own = form(("Network", network), ("Output", self.output), ("Classes", self.order))
         self.detector_fold = Fold("Detectors", "Which to run, and their settings", self.detectors)
         self.preprocessing_fold = Fold("Preprocessing", "Size, mean and std", self.preprocessing)
         folds = column(self.detector_fold, self.preprocessing_fold)
-        experts = column(Space.HAIR, folds, self.fit, self.labels, running, spacing=Space.CARD)
+        self._of_a_model = panel(column(folds, self.fit, self.labels, own, spacing=Space.CARD))
+        experts = column(
+            Space.HAIR, self._of_a_model, form(("Device", self.device)), spacing=Space.TIGHT
+        )
         self.more = Fold("More", "Detectors, preprocessing, class names and device", panel(experts))
-        parts = self.model_fields, self.familiar, self.unfamiliar, self.more
+        parts = self.model_fields, self.familiar, self.unfamiliar, self.screened, self.more
         self.setLayout(column(*parts, None, spacing=Space.WIDE))
         self._detectors_are_preset = False  # By a lesson, and so not for the next model.
         self._keeps_example = False  # Beside the user's own inputs, because they said so.
         self._learned_example = False  # The model was trained here, on the example's images.
+        # The model that the settings under More are for, and whether they are its own by now.
+        self._settled_for, self._settings_are_taken = "", False
+        self.is_screening = self.has_saved_detector = False
         self._connect()
+        self._arrange()
 
     def _connect(self) -> None:
         self.model.changed.connect(self._forget_model)
         self.familiar.changed.connect(lambda: self.model.tell(""))  # Its accuracy was on others.
         self.model.dropped = self._drop_on_model
-        for card in (self.model, self.familiar, self.unfamiliar):
+        self.model.chosen.connect(self._leave_settings_behind)
+        for card in (self.model, self.familiar, self.unfamiliar, self.screened):
             card.chosen.connect(self._part_with_example)
         for card in (self.model, self.model_fields.weights, self.familiar, self.fit, self.labels):
             card.changed.connect(self.changed)
         self.unfamiliar.changed.connect(self.changed)
+        self.screened.changed.connect(self.changed)
         for edit in self.findChildren(QLineEdit):
             edit.textChanged.connect(self.changed)
-            edit.returnPressed.connect(self.run_requested)
+            edit.returnPressed.connect(self._run)
         for choice in self.findChildren(Choice):
             choice.chosen.connect(self.changed)
         for choice in (self.model_fields.candidates, self.model_fields.variant):
-            choice.chosen.connect(self.run_requested)
+            choice.chosen.connect(self._run)
         self.detectors.changed.connect(self.changed)
         self.detectors.changed.connect(self.adjusted)
+
+    def set_screening(self, is_screening: bool) -> None:
+        """Screening shares the model and the familiar images with the other views."""
+        if is_screening != self.is_screening:
+            self.is_screening = is_screening
+            self._arrange()
+
+    def _arrange(self) -> None:
+        is_screening = self.is_screening
+        for part in (self.unfamiliar, self.detector_fold, self.fit):
+            part.setVisible(not is_screening)
+        for brought in (self.familiar, self._of_a_model):
+            brought.setVisible(not (is_screening and self.has_saved_detector))
+        self.screened.setVisible(is_screening)
+        self.familiar.set_hint("Optional" if is_screening else "Or drop a folder here")
+        self.model.set_hint("Or a saved detector" if is_screening else "Or drop its file here")
+        self.run_button.setText(action := "Screen" if is_screening else "Run")
+        self.run_button.setAccessibleName(action)
+
+    def _run(self) -> None:
+        (self.screen_requested if self.is_screening else self.run_requested).emit()
 
     @property
     def missing(self) -> list[PathCard]:
         """Exported outputs may name their own sets."""
+        if self.is_screening:
+            return [card for card in (self.model, self.screened) if not card.text]
         if self.model.text.lower().endswith(".npz"):
             return []
         return [
@@ -104,6 +151,9 @@ class Sidebar(QWidget):
             settings=self.detectors.settings,
             labels=self.labels.path,
             device=self.device.value,
+            output=self.output.value,
+            tune=self.detectors.tune.isChecked(),
+            class_order=read_order(self.order.text()),
             **self.model_fields.values(),
             **self.preprocessing.values(),
         )
@@ -112,13 +162,37 @@ class Sidebar(QWidget):
         """Every field, so that nothing stays that was set for another model."""
         with self._as_one_change():
             self.unfamiliar.set(request.unfamiliar)
-            for name in ("familiar", "fit", "labels"):
+            for name in ("familiar", "fit"):
                 getattr(self, name).set(getattr(request, name))
             self.model_fields.show_request(request)
-            self.preprocessing.show_request(request)
+            self.show_model_settings(request)
+            self.detectors.tune.setChecked(request.tune)
             self.detectors.show_choices(request.detectors, request.settings)
             self.detectors.grey_out({})
         self._detectors_are_preset, self._keeps_example = request.detectors is not None, False
+        self._settled_for, self._settings_are_taken = self.model.text, not self.model.is_example
+
+    def show_model_settings(self, request: Request) -> None:
+        """Those under More that are true of one model only."""
+        self.labels.set(request.labels)
+        self.preprocessing.show_request(request)
+        self.output.select(request.output)
+        names = (f'"{name}"' if "," in name else name for name in request.class_order)
+        self.order.setText(", ".join(names))
+        self.changed.emit()
+
+    def show_screening(self, found: Screening) -> None:
+        """What a screening has shown of each input, unless the form names another by now."""
+        if self.model.text == found.request.model:
+            self._settings_are_taken |= _has_model_settings(found.request)
+            if self.has_saved_detector:
+                self.model.tell(f"{found.detector.label}, with {found.model_name}")
+            elif not found.classes:
+                self.model.tell("Needs no labels")
+        if self.screened.path == found.path:
+            self.screened.tell(counted(found.total, "image"))
+        if found.familiar and not found.is_alone and self.familiar.path == found.request.familiar:
+            self.familiar.tell(_size(found.familiar))
 
     def show_findings(self, evaluation: Evaluation) -> None:
         """What a run has shown of each input, unless the form names another by now."""
@@ -128,6 +202,7 @@ class Sidebar(QWidget):
                 found = evaluation.description
                 self.model_fields.offer(found.architectures, found.variants)
             self.detectors.grey_out(evaluation.obstacles)
+            self._settings_are_taken |= _has_model_settings(request)
             fact = (
                 counted(len(classes.names), "class", "classes") if classes.names else "No classes"
             )
@@ -145,7 +220,11 @@ class Sidebar(QWidget):
         """A model goes to its card, and images to the first that is empty."""
         for path in sorted(paths, key=lambda path: (not is_model(path), path.suffix != ".py")):
             outputs = sets_in(path)
-            if outputs and (any(outputs) or not self.model.text.endswith(".npz")):
+            if is_saved_detector(path):
+                self.model.choose(path)
+            elif self.is_screening and not is_model(path):
+                self._take_to_screen(path, paths)
+            elif outputs and (any(outputs) or not self.model.text.endswith(".npz")):
                 self.show_request(Request(str(path)))
             elif is_model(path):
                 self.model_fields.take(path)
@@ -154,12 +233,25 @@ class Sidebar(QWidget):
             else:
                 self.familiar.choose(path)
 
+    def _take_to_screen(self, path: Path, paths: Sequence[Path]) -> None:
+        """Of two sets, the first is the familiar one. Exported outputs are their own model."""
+        sets = [each for each in paths if not (is_model(each) or is_saved_detector(each))]
+        if sets_in(path) and not self.has_saved_detector:
+            self.model.choose(path)
+        (self.screened if path == sets[-1] else self.familiar).choose(path)
+
+    def use_backbone(self) -> None:
+        """It was trained on none of the example's images, and so may serve for any."""
+        kept, self._keeps_example = self._keeps_example, True
+        self.model.choose(BACKBONE)
+        self._keeps_example = kept
+
     def use_model(self, path: Path) -> None:
         """One that was trained here, and so brings its own classes and preprocessing."""
         with self._as_one_change():
             self.model.set(path)
-            self.labels.set(None)
-            self.preprocessing.use_preset(None)
+            self.show_model_settings(Request(""))
+        self._settled_for, self._settings_are_taken = self.model.text, True
 
     def keep_example(self, left: Request) -> None:
         """Put its inputs back, wherever the user has given none."""
@@ -169,6 +261,7 @@ class Sidebar(QWidget):
             self.familiar.set(left.familiar)
             self.fit.set(self.fit.path or left.fit)
         self.unfamiliar.set(self.unfamiliar.paths or left.unfamiliar)
+        self.screened.set(self.screened.path or EXAMPLE_ARRIVALS)
 
     def _drop_on_model(self, paths: list[Path]) -> None:
         if len(paths) > 1:  # Such as a Python file and its weights.
@@ -181,7 +274,8 @@ class Sidebar(QWidget):
 
     def _part_with_example(self) -> None:
         """The user's own input must never be run with the example's unawares."""
-        cards = [card for card in (self.model, self.familiar, *self.unfamiliar.cards) if card.text]
+        every = self.model, self.familiar, *self.unfamiliar.cards, self.screened
+        cards = [card for card in every if card.text]
         lent = [c for c in cards if c.is_example or (c is self.model and self._learned_example)]
         left = Request(self.model.text, self.familiar.path, self.unfamiliar.paths, self.fit.path)
         if self.fit.is_example and not self.familiar.is_example:
@@ -192,7 +286,22 @@ class Sidebar(QWidget):
             self.unfamiliar.set(self.unfamiliar.paths)
             self.example_left.emit(left)
 
+    def _leave_settings_behind(self) -> None:
+        """What was set before any model of the user's was chosen is meant for the first one."""
+        if self.model.text == self._settled_for:
+            return
+        try:
+            left = self.request()
+        except InputError:  # What is mistyped cannot run unnoticed.
+            left = Request("")
+        if self._settings_are_taken and _has_model_settings(left):
+            self.show_model_settings(Request(""))
+            self.settings_cleared.emit(left)
+        self._settled_for, self._settings_are_taken = self.model.text, bool(self.model.text)
+
     def _forget_model(self) -> None:
+        self.has_saved_detector = self.model.path is not None and is_saved_detector(self.model.path)
+        self._arrange()
         self._learned_example = self.familiar.is_example and model_cache.holds(
             Path(self.model.text)
         )
@@ -206,6 +315,11 @@ class Sidebar(QWidget):
         with QSignalBlocker(self):
             yield
         self.changed.emit()
+
+
+def _has_model_settings(request: Request) -> bool:
+    names = "size stretch channels mean std white_level labels output class_order".split()
+    return any(getattr(request, name) != getattr(Request(""), name) for name in names)
 
 
 def _size(scored: Scored) -> str:

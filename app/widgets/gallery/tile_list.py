@@ -5,7 +5,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -53,10 +63,14 @@ class _Grid(QAbstractTableModel):
 class TileList(QTableView):
     """Its tiles grow to fill its width, with `across` in a row, or else as many as fit."""
 
+    current_changed = Signal()
+
     def __init__(self, name: str, lane: Lane, across: int | None = None) -> None:
         super().__init__(showGrid=False)
         self.setAccessibleName(name)
         self.title = ""  # For a copy.
+        self.marks_current = False  # Even without the focus, for buttons that act on it.
+        self._current_key: int | None = None  # None until the user has chosen one.
         self._across, self._grid, self._pictures = across, _Grid(self), Pictures(lane, self)
         self._pictures.arrived.connect(self._show_more)
         self._pictures.failed.connect(lambda error: self.setToolTip(plain_tip(explain(error))))
@@ -77,6 +91,24 @@ class TileList(QTableView):
     def count(self) -> int:
         return self._grid.count
 
+    @property
+    def current(self) -> int:
+        """The number of the tile that the user is at. It follows its picture through changes."""
+        keys = self.tiles.keys if self.tiles else np.zeros(0)
+        return int(next(iter(np.flatnonzero(keys == self._current_key)), 0))
+
+    @current.setter
+    def current(self, number: int) -> None:
+        self.setCurrentIndex(self._grid.index(*divmod(number, self._grid.across)))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if self.tiles and self.count() and current.isValid():
+            number = min(current.row() * self._grid.across + current.column(), self.count() - 1)
+            self._current_key = int(self.tiles.keys[number])
+            self.viewport().update()
+            self.current_changed.emit()
+
     def picture(self, number: int) -> QImage | None:
         """None until it has been read, and where there is none."""
         return self._pictures.by_key.get(int(self.tiles.keys[number])) if self.tiles else None
@@ -85,7 +117,9 @@ class TileList(QTableView):
         is_same = self.tiles is not None and self.tiles.source == tiles.source
         if not is_same:
             self._pictures.forget()
-        if not (is_same and self.tiles and np.array_equal(self.tiles.keys[:1], tiles.keys[:1])):
+            self._current_key = None
+        starts_alike = self.tiles and np.array_equal(self.tiles.keys[:1], tiles.keys[:1])
+        if not (is_same and (starts_alike or tiles.is_growing)):
             self.verticalScrollBar().setValue(0)
         self._lay_out(tiles)
         self._read_more()
@@ -94,7 +128,8 @@ class TileList(QTableView):
         # Room is always kept for the scroll bar, so that the tiles do not shift when it appears.
         room = self.width() - (0 if self._across else self.verticalScrollBar().sizeHint().width())
         line, grid, bar = self.fontMetrics().lineSpacing(), self._grid, self.verticalScrollBar()
-        across = self._across or max(1, int(room / (_LEAST_LINES * line)))
+        aspect = tiles.aspect if tiles else 1
+        across = self._across or max(1, int(room / (_LEAST_LINES * aspect * line)))
         place = bar.value() / self.verticalHeader().defaultSectionSize() * grid.across
         if (across, len(tiles.keys) if tiles else 0) == (grid.across, grid.count):
             grid.tiles = tiles
@@ -103,7 +138,12 @@ class TileList(QTableView):
             grid.tiles, grid.across = tiles, across
             grid.endResetModel()
         self.horizontalHeader().setDefaultSectionSize(room // across)
-        self.verticalHeader().setDefaultSectionSize(pitch := room // across + line + Space.TIGHT)
+        height = round((room // across - 2 * Space.TIGHT) / aspect)
+        self.verticalHeader().setDefaultSectionSize(pitch := height + line + 3 * Space.TIGHT)
+        if self.marks_current:  # The arrow keys go on from there, and nothing scrolls.
+            with QSignalBlocker(selection := self.selectionModel()):
+                index = grid.index(*divmod(self.current, across))
+                selection.setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.updateGeometries()
         bar.setValue(round(place / across * pitch))
         self.viewport().update()
@@ -143,7 +183,7 @@ class TileList(QTableView):
                 painter.setPen(theme.current().colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect(), flags, self.tiles.empty)
-            elif self.hasFocus():
+            elif self.hasFocus() or self.marks_current:
                 painter.setPen(QPen(theme.current().colour("accent"), Space.HAIR))
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(1, 1, -1, -1))
         self._read_more()
@@ -156,8 +196,9 @@ class TileList(QTableView):
         for number in self.in_sight:
             assert self.tiles is not None
             key, (row, column) = int(self.tiles.keys[number]), divmod(number, self._grid.across)
-            side = width - 2 * Space.TIGHT
-            box = QRect(column * width + Space.TIGHT, row * pitch - top + Space.TIGHT, side, side)
+            side, corner = width - 2 * Space.TIGHT, (column * width, row * pitch - top)
+            box = QRect(*corner, side, round(side / self.tiles.aspect))
+            box.translate(Space.TIGHT, Space.TIGHT)
             painter.fillRect(box, colours.colour("hover"))
             painter.setPen(colours.colour("muted"))
             if (picture := self._pictures.by_key.get(key)) is not None:
@@ -168,11 +209,16 @@ class TileList(QTableView):
             under = QRect(box.left(), box.bottom() + Space.TIGHT, side, metrics.lineSpacing())
             room = side - metrics.horizontalAdvance(caption.value) - Space.TIGHT
             name = metrics.elidedText(
-                " ".join(caption.name.split()), Qt.TextElideMode.ElideRight, room
+                " ".join(caption.name.split()), Qt.TextElideMode.ElideMiddle, room
             )
             painter.drawText(under, flag.AlignLeft, name)
             painter.setPen(colours.colour("text"))
             painter.drawText(under, flag.AlignRight, caption.value)
+            if caption.badge:
+                size = metrics.size(0, caption.badge) + QSize(2 * Space.TIGHT, Space.HAIR)
+                painter.fillRect(badge := QRect(box.topLeft(), size), colours.colour(caption.tone))
+                painter.setPen(colours.colour("on_accent"))
+                painter.drawText(badge, flag.AlignCenter, caption.badge)
 
     @property
     def figure_name(self) -> str:

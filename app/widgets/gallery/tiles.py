@@ -12,8 +12,13 @@ from noisescope.app.widgets.figures.marks import paint_image
 from noisescope.engine.arrays import Ints
 from noisescope.engine.progress import Progress
 
-Pixels = NDArray[np.uint8]  # Height × width × 1 or 3 channels.
+Pixels = NDArray[np.uint8]  # Height × width × 1, 3 or 4 channels.
 _LARGEST_SIDE = 320
+_FORMATS = {
+    1: QImage.Format.Format_Grayscale8,
+    3: QImage.Format.Format_RGB888,
+    4: QImage.Format.Format_RGBA8888,
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Caption:
     name: str
     value: str
     tip: str
+    badge: str = ""  # On the picture's corner, in the colour `tone`.
+    tone: str = "problem"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,20 +39,22 @@ class Tiles:
     caption: Callable[[int], Caption]
     read: Callable[[Ints, Progress], Sequence[Pixels | None]]
     empty: str = ""  # What to say where there are none.
+    aspect: float = 1.0  # A picture's width over its height.
+    is_growing: bool = False  # New ones may come in anywhere, and the list then stays where it is.
 
 
-def image_of(pixels: Pixels) -> QImage:
+def image_of(pixels: Pixels, largest: int = _LARGEST_SIDE) -> QImage:
     height, width, channels = pixels.shape
-    form = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
     data = np.ascontiguousarray(pixels)
-    image = QImage(data.data, width, height, width * channels, form)
-    if max(width, height) > _LARGEST_SIDE:
+    image = QImage(data.data, width, height, width * channels, _FORMATS[channels])
+    if max(width, height) > largest:
         keep, smooth = (
             Qt.AspectRatioMode.KeepAspectRatio,
             Qt.TransformationMode.SmoothTransformation,
         )
-        image = image.scaled(_LARGEST_SIDE, _LARGEST_SIDE, keep, smooth)
-    return image.convertToFormat(QImage.Format.Format_RGB32).copy()
+        image = image.scaled(largest, largest, keep, smooth)
+    form = QImage.Format.Format_ARGB32 if channels == 4 else QImage.Format.Format_RGB32
+    return image.convertToFormat(form).copy()
 
 
 def paint_picture(painter: QPainter, box: QRect, image: QImage) -> None:

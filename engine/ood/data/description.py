@@ -26,6 +26,8 @@ class Description:
     code: str | None = None  # What kind of program the file is, if it can run code.
     # For a model whose Python code may read other files: a digest of the weights it ended with.
     live_digest: str = ""
+    imports_digest: str = ""  # Of the files beside it that its code imported.
+    output: str | None = None  # "logits" or "embedding", where the file or the user says which.
     scorer: str | None = None  # For a model without classes: the detector whose score it gives.
     # Digests of the images that Noisescope trained it on.
     trained_on: tuple[int, ...] = field(default=(), metadata=UNSAVED)
@@ -44,7 +46,10 @@ class Description:
 
 @dataclass(frozen=True, eq=False)
 class Behaviour:
-    """From probe images. A row of outputs is the logits, the features, then earlier layers."""
+    """From probe images. A row of outputs is the logits, the features, then earlier layers.
+
+    A backbone's logits have width 0.
+    """
 
     widths: tuple[int, ...]
     head: Head | None

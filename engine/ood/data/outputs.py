@@ -1,6 +1,7 @@
 """What a model made of a set of images."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,14 @@ class Head:
 
 
 @dataclass(frozen=True, eq=False)
+class PatchBank:
+    """Features of familiar patches. `owners` has the digest of the image that each came from."""
+
+    patches: NDArray[np.float16]
+    owners: NDArray[np.uint64]
+
+
+@dataclass(frozen=True, eq=False)
 class Outputs:
     """One row per image, of logits, features or both.
 
@@ -38,6 +47,7 @@ class Outputs:
     perturbed: Rows | None = None  # After ODIN's step.
     head: Head | None = None
     normalised: bool = False  # The model ends in softmax, so the logits' overall level is lost.
+    patch_distances: Rows | None = None  # Images × rows × columns, to a bank's nearest patch.
 
     def __post_init__(self) -> None:
         if self.logits is None and self.features is None:
@@ -62,7 +72,18 @@ class Outputs:
             None if self.perturbed is None else self.perturbed[rows],
             self.head,
             self.normalised,
+            None if self.patch_distances is None else self.patch_distances[rows],
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Outputs"]) -> "Outputs":
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in ("logits", "features", "labels", "perturbed", "patch_distances")
+            if getattr(parts[0], name) is not None
+        }
+        layers = zip(*(part.layers for part in parts), strict=True)
+        return replace(parts[0], layers=tuple(map(np.concatenate, layers)), **arrays)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What a user asks for: a model, images, and anything that the model does not say itself."""
 
+import csv
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,8 +15,21 @@ from noisescope.resources import OOD_EXAMPLE
 
 Value = float | str  # Of a detector's setting.
 
-MODEL_SUFFIXES = (".safetensors", ".pt", ".pth", ".pt2", ".ckpt", ".bin", ".ts", ".tar", ".py")
+MODEL_SUFFIXES = (
+    ".safetensors",
+    ".pt",
+    ".pth",
+    ".pt2",
+    ".ckpt",
+    ".bin",
+    ".ts",
+    ".tar",
+    ".py",
+    ".onnx",
+)
 DEVICES = ("auto", "cpu", "cuda", "mps")
+OUTPUTS = ("logits", "embedding")
+BACKBONE, BACKBONE_SIZE = "facebook/dinov2-small", "88 MB"  # For users with no model.
 
 
 class NeedsTrust(InputError):
@@ -78,6 +92,14 @@ class Request:
         By default, it suits the device and the images' size.
     cache : bool, default=True
         Whether outputs are kept on disk, and earlier ones used.
+    output : {"logits", "embedding"}, optional
+        What the model returns. By default it is told from the model's last layer.
+    class_order : tuple of str, default=()
+        The class folders, in the order of the model's outputs. By default they are matched by name,
+        or else by the model's own answers.
+    tune : bool, default=False
+        Whether settings that are left at their defaults are chosen on a fifth of each set, which
+        is then not scored.
     """
 
     model: str = field(metadata=MAYBE_A_PATH)
@@ -101,10 +123,15 @@ class Request:
     batch_size: int | None = None
     cache: bool = True
     white_level: int | None = None
+    output: str | None = None
+    tune: bool = False
+    class_order: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.batch_size is not None and self.batch_size < 1:
             raise InputError("The batch size must be 1 or more.")
+        if self.output not in (None, *OUTPUTS):
+            raise InputError("A model's output is either “logits” or “embedding”.")
 
     def trusts(self, fingerprint: str) -> bool:
         return self.trust if isinstance(self.trust, bool) else fingerprint in self.trust
@@ -135,6 +162,14 @@ def read_arguments(text: str) -> dict[str, Any]:
         if isinstance(arguments := json.loads(text.strip() or "{}"), dict):
             return arguments
     raise InputError('The arguments must be a JSON object, such as {"width": 32}.')
+
+
+def read_order(text: str) -> tuple[str, ...]:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    return tuple(filter(None, map(str.strip, next(csv.reader([text], skipinitialspace=True), []))))
+
+
+EXAMPLE_ARRIVALS = OOD_EXAMPLE / "arrivals.npz"  # To screen.
 
 
 def example_request() -> Request:

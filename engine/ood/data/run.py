@@ -35,6 +35,18 @@ class SetOutputs:
         outputs, rows = self.outputs.take(kept), self.rows[kept]
         return replace(self, outputs=outputs, rows=rows, facts=facts, trained_on=known)
 
+    @classmethod
+    def joined(cls, parts: Sequence["SetOutputs"]) -> "SetOutputs":
+        """Of parts of one set."""
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in ("rows", "facts", "trained_on")
+            if getattr(parts[0], name) is not None
+        }
+        outputs = Outputs.joined([part.outputs for part in parts])
+        skipped = tuple(each for part in parts for each in part.skipped)
+        return replace(parts[0], outputs=outputs, skipped=skipped, **arrays)
+
 
 def copies_in(seen: SetOutputs, others: Sequence[SetOutputs]) -> Mask:
     """Which of the images the model also saw, pixel for pixel, in one of the other sets."""

@@ -6,7 +6,9 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.ood.data.request import Value
 from noisescope.engine.ood.detectors.confidence import ENERGY, ENTROPY, GEN, MAX_LOGIT, MSP, ODIN
 from noisescope.engine.ood.detectors.detector import KNOWN, Detector
-from noisescope.engine.ood.detectors.distances import KNN, MAHALANOBIS, RELATIVE, VIM
+from noisescope.engine.ood.detectors.distances import KNN, MAHALANOBIS, NNGUIDE, RELATIVE, VIM
+from noisescope.engine.ood.detectors.geometry import FDBD, NCI
+from noisescope.engine.ood.detectors.patches import PATCHES
 from noisescope.engine.ood.detectors.scorers import SCORERS
 from noisescope.engine.ood.detectors.shaping import ASH, REACT, SCALE
 from noisescope.engine.phrases import listed, quoted
@@ -15,14 +17,15 @@ DETECTORS = {
     detector.key: detector
     for detector in (
         *(MSP, MAX_LOGIT, ENERGY, ENTROPY, GEN, ODIN),
-        *(MAHALANOBIS, RELATIVE, KNN, VIM),
-        *(REACT, ASH, SCALE),
+        *(MAHALANOBIS, RELATIVE, KNN, VIM, NNGUIDE, FDBD, NCI),
+        *(REACT, ASH, SCALE, PATCHES),
     )
 }
 KNOWN.update(DETECTORS | SCORERS)
 BASELINE = MSP.key  # What the others, and fine-tuning, are measured against.
-ONE_PASS = tuple(key for key, detector in DETECTORS.items() if detector.perturbation is None)
+ONE_PASS = tuple(key for key, detector in DETECTORS.items() if detector.needs_one_pass)
 SETTINGS = {f"{key}.{each.key}": each for key, d in DETECTORS.items() for each in d.settings}
+OPENOOD: Mapping[str, Value] = {"ash.keep": 10, "scale.keep": 15}  # As its configurations have.
 _ALIASES = {alias: key for key, detector in DETECTORS.items() for alias in detector.aliases}
 
 

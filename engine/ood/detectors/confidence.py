@@ -3,6 +3,8 @@
 All work from ratios to the top class, so that confident images do not round to one score.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from noisescope.engine.arrays import Floats, Ints
@@ -16,6 +18,8 @@ from noisescope.engine.ood.detectors.detector import (
     logits_of,
 )
 
+_TEMPERATURES = (0.1, 0.5, 1, 2, 10, 100)
+
 
 def _top_and_rest(logits: Rows) -> tuple[Floats, Floats]:
     """Each largest logit, and Σ exp(l − largest) over the other classes."""
@@ -26,17 +30,33 @@ def _top_and_rest(logits: Rows) -> tuple[Floats, Floats]:
     return top, ratios.sum(axis=1)
 
 
+def _or_logarithm(scores: Floats, logits: Rows, logarithm: Callable[[Floats], Floats]) -> Floats:
+    """Where a score has underflowed to 0, its logarithm, which is negative, keeps the order.
+
+    Every other score stays as it is, and so do the thresholds that were saved for them.
+    `logarithm` takes the gaps from the top logit to each of the others.
+    """
+    if (lost := scores == 0).any() and logits.shape[1] > 1:
+        ordered = np.sort(logits[lost].astype(np.float64))
+        scores[lost] = logarithm(ordered[:, -1:] - ordered[:, -2::-1])
+    return scores
+
+
 def doubt(logits: Rows) -> Floats:
     """1 − max p."""
     rest = _top_and_rest(logits)[1]
-    return rest / (1 + rest)
+    return _or_logarithm(rest / (1 + rest), logits, lambda gaps: _log_sum(-gaps))
+
+
+def _log_sum(logs: Floats) -> Floats:
+    return np.asarray(np.logaddexp.reduce(logs, axis=1))
 
 
 def top_class(outputs: Outputs) -> tuple[Ints, Floats]:
     """The predicted class and its probability. Without logits, 0 and NaN."""
     if outputs.logits is None:
         return np.zeros(len(outputs), np.int64), np.full(len(outputs), np.nan)
-    return outputs.logits.argmax(axis=1), 1 - doubt(outputs.logits)
+    return outputs.logits.argmax(axis=1), 1 / (1 + _top_and_rest(outputs.logits)[1])
 
 
 def energy(logits: Rows, temperature: float = 1.0) -> Floats:
@@ -50,14 +70,20 @@ def _log_chances(logits: Rows) -> Floats:
 
 
 def _entropy(state: State, outputs: Outputs) -> Floats:
-    logs = _log_chances(logits_of(outputs))
-    return np.asarray(-(np.exp(logs) * logs).sum(axis=1))
+    logs = _log_chances(logits := logits_of(outputs))
+    entropy = -(np.exp(logs) * logs).sum(axis=1)
+    return _or_logarithm(entropy, logits, lambda gaps: _log_sum(np.log1p(gaps) - gaps))
 
 
 def _gen(state: State, outputs: Outputs) -> Floats:
-    logs = np.sort(_log_chances(logits_of(outputs)))[:, -int(state["top"]) :]
+    def logarithm(gaps: Floats) -> Floats:
+        terms = np.column_stack([_log_sum(-gaps), -gaps])[:, :top]
+        return np.asarray(_log_sum(power * terms) - np.log(terms.shape[1]))
+
+    top, power, logits = int(state["top"]), state["power"], logits_of(outputs)
+    logs = np.sort(_log_chances(logits))[:, -top:]
     chances, others = (np.maximum(each, state["clamp"]) for each in (np.exp(logs), -np.expm1(logs)))
-    return np.asarray(np.mean((chances * others) ** state["power"], axis=1))
+    return _or_logarithm(np.mean((chances * others) ** power, axis=1), logits, logarithm)
 
 
 def _odin(state: State, outputs: Outputs) -> Floats:
@@ -89,7 +115,7 @@ ENERGY = Detector(
     "How weakly all the classes together respond.",
     lambda state, outputs: energy(logits_of(outputs), state["temperature"]),
     obstacle=lacks_raw_logits,
-    settings=(Setting("temperature", "Temperature", 1, (0.1, 0.5, 1, 2, 10, 100), (1e-3, 1e6)),),
+    settings=(Setting("temperature", "Temperature", 1, _TEMPERATURES, (1e-3, 1e6), _TEMPERATURES),),
     tone=4,
 )
 ENTROPY = Detector(
@@ -108,7 +134,7 @@ GEN = Detector(
     obstacle=lacks_logits,
     settings=(
         Setting("top", "Top classes", 100, (2, 5, 10, 20, 50, 100, 1000), (1, 1e6)),
-        Setting("power", "Power", 0.1, (0.05, 0.1, 0.2, 0.5, 1), (1e-3, 10)),
+        Setting("power", "Power", 0.1, (0.05, 0.1, 0.2, 0.5, 1), (1e-3, 10), (0.05, 0.1, 0.5, 1)),
         Setting("clamp", "Least p", 0, (0, 1e-7), (0, 0.1)),
     ),
     tone=9,

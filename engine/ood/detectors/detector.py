@@ -24,13 +24,17 @@ _CHUNK = 512
 
 @dataclass(frozen=True)
 class Setting:
-    """`offered` are for a drop-down. Any number within `limits` is accepted too."""
+    """`offered` are for a drop-down. Any number within `limits` is accepted too.
+
+    Tuning chooses among `tried`.
+    """
 
     key: str
     label: str
     default: Value
     offered: tuple[Value, ...]
     limits: tuple[float, float] | None = None
+    tried: tuple[Value, ...] = ()
 
     def checked(self, value: Value, owner: str) -> Value:
         if value in self.offered:
@@ -68,13 +72,20 @@ class Detector:
     # From its settings, the step that each image takes before a second pass through the model.
     perturbation: Callable[[State], Perturbation] | None = None
     reads_score: bool = False  # The model's one output is the score itself, and no logit.
+    reads_patches: bool = False  # It learns a bank of them, through the model itself.
+    # The fit images' own scores, each as if it had been left out, where that needs no new fit.
+    left_out: Callable[[State], Floats] | None = None
     low_score_means: str = "easier"  # As in "these images come out easier".
     advice_below_chance: str = ""
 
     @property
     def needs_fit(self) -> bool:
         """Then the images that it learns from are held out of the scoring."""
-        return self.learn is not None
+        return self.learn is not None or self.reads_patches
+
+    @property
+    def needs_one_pass(self) -> bool:
+        return self.perturbation is None and not self.reads_patches
 
     def saved_as(self) -> tuple[str, str]:
         return self.key, self.label

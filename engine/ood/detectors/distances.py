@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from noisescope.engine.arrays import Floats, Ints
-from noisescope.engine.ood.data.outputs import Outputs
+from noisescope.engine.arrays import Floats, Ints, Singles
+from noisescope.engine.ood.data.outputs import Outputs, Rows
 from noisescope.engine.ood.detectors.confidence import energy
 from noisescope.engine.ood.detectors.detector import (
     Detector,
@@ -13,13 +13,17 @@ from noisescope.engine.ood.detectors.detector import (
     lacks_features,
     lacks_head,
     lacks_logits,
+    lacks_raw_logits,
     logits_of,
     require_width,
     unit_length,
 )
 from noisescope.engine.ood.detectors.gaussians import Gaussians
+from noisescope.engine.ood.detectors.nearest import largest, nearest
 
 FEWEST_PER_CLASS = 5
+_SPACES = ("plain", "unit-length")
+_KS = (1, 2, 5, 10, 20, 50, 100, 200)
 _SHRINKAGE = Setting("shrinkage", "Shrinkage", "ledoit-wolf", ("ledoit-wolf", "none"))
 
 
@@ -95,12 +99,33 @@ def _learn_neighbours(settings: State, fit: Outputs) -> State:
 
 
 def _neighbours(state: State, outputs: Outputs) -> Floats:
+    features = unit_length(features_of(outputs))
+    require_width(features, state["bank"].shape[1])
+    return _kth_distance(features, state["bank"], int(state["k"]))
+
+
+def _neighbours_left_out(state: State) -> Floats:
+    bank = state["bank"]
+    return _kth_distance(bank, bank, min(int(state["k"]), len(bank) - 1), np.arange(len(bank)))
+
+
+def _kth_distance(features: Rows, bank: Singles, k: int, own: Ints | None = None) -> Floats:
     """Single precision finds the neighbour, and double precision measures the way to it."""
-    features, bank, k = unit_length(features_of(outputs)), state["bank"], int(state["k"])
-    require_width(features, bank.shape[1])
-    apart = np.square(bank).sum(axis=1) / 2 - features.astype(np.float32) @ bank.T
-    neighbour = np.argpartition(apart, k - 1, axis=1)[:, k - 1]
-    return np.asarray(np.linalg.norm(features - bank[neighbour], axis=1))
+    neighbour = nearest(features, bank, k, own)[:, -1]
+    return np.asarray(np.linalg.norm(features - bank[neighbour].astype(np.float64), axis=1))
+
+
+def _learn_guide(settings: State, fit: Outputs) -> State:
+    bank = unit_length(features_of(fit)) * -energy(logits_of(fit))[:, None]
+    return {"k": min(int(settings["k"]), len(fit)), "bank": bank.astype(np.float32)}
+
+
+def _guided(state: State, outputs: Outputs) -> Floats:
+    features = unit_length(features_of(outputs)).astype(np.float32)
+    require_width(features, state["bank"].shape[1])
+    products = features @ state["bank"].T
+    guidance = np.take_along_axis(products, largest(products, int(state["k"])), 1)
+    return np.asarray(guidance.mean(axis=1, dtype=np.float64) * energy(logits_of(outputs)))
 
 
 def _learn_vim(settings: State, fit: Outputs) -> State:
@@ -131,7 +156,7 @@ MAHALANOBIS = Detector(
     _mahalanobis,
     _learn_mahalanobis,
     lacks_features,
-    (Setting("features", "Features", "plain", ("plain", "unit-length", "layers")), _SHRINKAGE),
+    (Setting("features", "Features", "plain", (*_SPACES, "layers"), tried=_SPACES), _SHRINKAGE),
     tone=3,
 )
 RELATIVE = Detector(
@@ -152,8 +177,19 @@ KNN = Detector(
     _neighbours,
     _learn_neighbours,
     lacks_features,
-    (Setting("k", "Neighbour k", "auto", ("auto", 1, 2, 5, 10, 20, 50, 100, 200), (1, 1e6)),),
+    (Setting("k", "Neighbour k", "auto", ("auto", *_KS), (1, 1e6), (1, 5, 20, 50)),),
     tone=1,
+    left_out=_neighbours_left_out,
+)
+NNGUIDE = Detector(
+    "nnguide",
+    "NNGuide",
+    "Energy, weighted by the likeness to the most confident familiar images nearby.",
+    _guided,
+    _learn_guide,
+    lambda fit: lacks_raw_logits(fit) or lacks_features(fit),
+    (Setting("k", "Neighbour k", 10, _KS, (1, 1e6), (1, 10, 100)),),
+    tone=11,
 )
 VIM = Detector(
     "vim",

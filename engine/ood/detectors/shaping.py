@@ -13,7 +13,8 @@ from noisescope.engine.ood.detectors.detector import (
     lacks_head,
 )
 
-_KEEP = Setting("keep", "Keep top %", 35, (5, 10, 15, 20, 25, 35, 50), (0.1, 100))
+_SHARES = (5, 10, 15, 20, 25, 30, 35)
+_KEEP = Setting("keep", "Keep top %", 35, (*_SHARES, 50), (0.1, 100), _SHARES)
 
 
 def _energy_of(features: Floats, outputs: Outputs) -> Floats:
@@ -47,7 +48,7 @@ REACT = Detector(
     lambda state, outputs: _energy_of(np.minimum(features_of(outputs), state["ceiling"]), outputs),
     lambda settings, fit: {"ceiling": np.percentile(features_of(fit), settings["percentile"])},
     lacks_head,
-    (Setting("percentile", "Percentile", 90, (80, 85, 90, 95, 99), (0, 100)),),
+    (Setting("percentile", "Percentile", 90, (80, 85, 90, 95, 99), (0, 100), (85, 90, 95, 99)),),
     tone=7,
 )
 ASH = Detector(

@@ -1,11 +1,12 @@
 """Signs that the figures are wrong, or better than they should be."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
+from noisescope.engine.arrays import Floats
 from noisescope.engine.ood.data.outputs import Skipped
 from noisescope.engine.ood.data.run import Run, SetOutputs, copies_in
 from noisescope.engine.ood.evaluation.classes import SPLITS, Classes
@@ -15,20 +16,23 @@ from noisescope.engine.phrases import counted, listed, quoted
 
 BACKWARDS = "AUROC is below 0.5"
 FEW_IMAGES = 100
-LOW_ACCURACY = 0.5
+_TIED_SHARE, _FEWEST_TIED = 0.25, 10
 _LOSSY = {b"JPEG", b"MPO", b"WEBP", b"AVIF", b"HEIF"}
 
 
 def about_accuracy(run: Run, classes: Classes) -> Iterator[str]:
-    chance, about = 1 / max(len(classes.names), 1), run.description
-    if classes.accuracy is None or classes.accuracy >= chance + LOW_ACCURACY * (1 - chance):
+    about = run.description
+    if not classes.is_poor:
         return
     poor = f"The model gets only {classes.accuracy:.0%} of the familiar images right"
     is_as_trained = about.preprocessing_is_stated and about.preprocessing == run.preprocessing
     if about.trained_on and is_as_trained:
         yield f"{poor}. Train it on more images like these, or for more epochs."
     else:
-        yield f"{poor}, so the preprocessing is probably wrong. Check its size, mean and std."
+        yield (
+            f"{poor}, so the preprocessing is probably wrong, or else the order of the classes, "
+            f"which were matched {classes.how}. Check its size, mean and std."
+        )
 
 
 def about_sets(familiar: SetOutputs, unfamiliar: Sequence[SetOutputs]) -> Iterator[str]:
@@ -69,6 +73,20 @@ def _differences(one: SetOutputs, other: SetOutputs) -> str:
 def about_skipped(skipped: Sequence[Skipped]) -> Iterator[str]:
     if skipped:
         yield f"{counted(len(skipped), 'image')} could not be read; the notes list them."
+
+
+def about_ties(scores: Mapping[str, Floats]) -> Iterator[str]:
+    """By detector. A model that ends in softmax has rounded its confident answers already."""
+    tied = [
+        label
+        for label, each in scores.items()
+        if np.unique(each, return_counts=True)[1].max() > max(_TIED_SHARE * len(each), _FEWEST_TIED)
+    ]
+    if tied:
+        yield (
+            f"Many images have the very same score under {listed(tied)}, which cannot order them. "
+            "They are copies, or the model saturates: if it ends in softmax, give its logits."
+        )
 
 
 def about_results(results: Sequence[Result], sets: Sequence[SetOutputs]) -> Iterator[str]:

@@ -9,18 +9,20 @@ from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.data.run import Run, SetOutputs
 from noisescope.engine.ood.detectors import detectors_called
 from noisescope.engine.ood.detectors.detector import KNOWN, Detector
+from noisescope.engine.ood.detectors.patches import with_bank
 from noisescope.engine.ood.detectors.scorers import SCORERS
 from noisescope.engine.ood.evaluation import cautions
-from noisescope.engine.ood.evaluation.classes import Classes, classes_of
+from noisescope.engine.ood.evaluation.classes import BY_ANSWERS, Classes, classes_of
 from noisescope.engine.ood.evaluation.results import Evaluation, Result, Scored
 from noisescope.engine.ood.evaluation.splitting import (
     FEWEST_FIT_IMAGES,
     for_fitting,
     without_training_images,
 )
+from noisescope.engine.ood.evaluation.tuning import tuned
 from noisescope.engine.ood.inference.exported import is_exported, read_exported
-from noisescope.engine.ood.inference.running import run_model
-from noisescope.engine.phrases import listed
+from noisescope.engine.ood.inference.running import run_model, with_patches
+from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
 
 
@@ -56,7 +58,7 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
     if scorer := run.description.scorer:
         wanted, classes = [SCORERS[scorer]], Classes(())
     else:
-        classes = classes_of(run.familiar, run.description, request.labels)
+        classes = classes_of(run.familiar, run.description, request)
     familiar, fit, fit_notes = for_fitting(run)
     obstacles = {d.key: why for d in wanted if (why := _obstacle(d, familiar, fit))}
     usable = [detector for detector in wanted if detector.key not in obstacles]
@@ -66,9 +68,16 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
         familiar, fit_notes = run.familiar, ()
 
     sets, fitted = [familiar, *_named_apart(run.unfamiliar)], {}
+    settings, tuning_notes = request.settings, list[str]()
+    if request.tune:
+        sets, settings, tuning_notes = tuned(usable, fit.outputs, sets, settings, progress)
     for detector in usable:
         progress.report(f"Fitting {detector.label}")
-        fitted[detector.key] = detector.fitted(fit.outputs, request.settings)
+        if detector.reads_patches:
+            bank, sets = with_patches(request, run, fit, sets, progress)
+            fitted[detector.key] = with_bank(bank)
+        else:
+            fitted[detector.key] = detector.fitted(fit.outputs, settings)
     first, *others = (
         Scored.of(seen, {key: each.score(seen.outputs, progress) for key, each in fitted.items()})
         for seen in sets
@@ -82,10 +91,11 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
     every = (run.familiar, *run.unfamiliar, *filter(None, [run.fit]))
     skipped = tuple(dict.fromkeys(each for seen in every for each in seen.skipped))
     notes = [
-        f"Scored {len(familiar):,} familiar and {sum(map(len, sets[1:])):,} unfamiliar images.",
+        f"Scored {len(sets[0]):,} familiar and {sum(map(len, sets[1:])):,} unfamiliar images.",
         *_about_the_model(run, classes),
         *unseen_notes,
         *fit_notes,
+        *tuning_notes,
         *filter(None, (each.note for each in fitted.values())),
         *obstacle_sentences(obstacles),
     ]
@@ -94,6 +104,7 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
         *cautions.about_accuracy(run, classes),
         *cautions.about_sets(run.familiar, run.unfamiliar),
         *cautions.about_skipped(skipped),
+        *cautions.about_ties({each.label: first.scores[each.key] for each in usable}),
         *cautions.about_results(results, sets),
     ]
     return Evaluation(
@@ -114,6 +125,7 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
         skipped=skipped,
         notes=tuple(notes),
         warnings=tuple(warnings),
+        tuned={name: settings[name] for name in settings if request.tune},
     )
 
 
@@ -135,6 +147,8 @@ def obstacle_sentences(obstacles: dict[str, str]) -> list[str]:
 def _obstacle(detector: Detector, familiar: SetOutputs, fit: SetOutputs) -> str | None:
     if not detector.needs_fit:
         return detector.obstacle(familiar.outputs)
+    if detector.reads_patches and fit.images is None:
+        return "it needs the model, and not its outputs"
     if len(fit) < FEWEST_FIT_IMAGES and fit.outputs.features is not None:
         return f"fewer than {FEWEST_FIT_IMAGES} images, other than scored ones, are left to fit on"
     return detector.obstacle(fit.outputs)
@@ -156,6 +170,10 @@ def _about_the_model(run: Run, classes: Classes) -> Iterator[str]:
             f"The model gets {classes.accuracy:.1%} of the familiar images right, with their "
             f"classes matched to its outputs {classes.how}."
         )
+        if classes.how == BY_ANSWERS:
+            pairs = sorted(zip(classes.outputs, run.familiar.classes, strict=True))
+            order = listed([quoted(folder) for _, folder in pairs], 30)
+            yield f"Its outputs are, in order, {order}. If that is wrong, set the class order."
     elif run.familiar.classes and classes.names:
         yield "Accuracy is not shown, as the familiar images' classes do not match the model's."
     yield from run.description.notes

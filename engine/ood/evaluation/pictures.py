@@ -1,5 +1,6 @@
 """Figures of an evaluation, as plain data."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,20 +29,34 @@ class Histograms:
 
     @classmethod
     def of(cls, result: Result) -> "Histograms":
-        scores = np.concatenate([result.familiar, result.unfamiliar])
+        return cls.between(result.familiar, result.unfamiliar)
+
+    @classmethod
+    def between(cls, one: Floats, other: Floats, reach: Sequence[float] = ()) -> "Histograms":
+        """The axis leaves out a few extreme scores, but not those to `reach`."""
+        scores = np.concatenate([one, other])
         low, middle, high = np.quantile(scores, (0.01, 0.5, 0.99))
         is_log = bool(low > 0 and high > 300 * low and middle - low < (high - middle) / 2)
 
         def placed(values: Floats) -> Floats:
             return np.log10(np.maximum(values, 1e-300)) if is_log else values
 
-        limits = padded(np.quantile(placed(scores), (0.003, 0.997)), 0.04)
+        ends = np.quantile(placed(scores), (0.003, 0.997))
+        limits = padded(np.append(ends, placed(np.array(reach))), 0.04)
         edges = np.linspace(*limits, _BINS + 1)
         familiar, unfamiliar = (
-            np.histogram(placed(each).clip(*limits), edges)[0] / len(each)
-            for each in (result.familiar, result.unfamiliar)
+            np.histogram(placed(each).clip(*limits), edges)[0] / len(each) for each in (one, other)
         )
         return cls(is_log, limits, (edges[1:] + edges[:-1]) / 2, familiar, unfamiliar)
+
+    def share_from(self, scores: Floats, threshold: float) -> Floats:
+        """Of the scores in each bin, the share that reaches the threshold."""
+        places = np.log10(np.maximum(scores, 1e-300)) if self.is_log else scores
+        every, reaching = (
+            np.histogram(each.clip(*self.limits), _BINS, self.limits)[0]
+            for each in (places, places[scores >= threshold])
+        )
+        return np.asarray(reaching / np.maximum(every, 1))
 
     def place_of(self, score: float) -> float:
         return float(np.clip(np.log10(max(score, 1e-300)) if self.is_log else score, *self.limits))

@@ -1,6 +1,6 @@
 """What an evaluation found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +13,13 @@ from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.images import ImageSet, Preprocessing, open_images
 from noisescope.engine.ood.data.description import Description
 from noisescope.engine.ood.data.outputs import Head, Skipped
-from noisescope.engine.ood.data.request import Request
+from noisescope.engine.ood.data.request import Request, Value
 from noisescope.engine.ood.data.run import SetOutputs
 from noisescope.engine.ood.detectors.confidence import top_class
 from noisescope.engine.ood.detectors.detector import FORGOTTEN, Detector, Fitted
 from noisescope.engine.ood.evaluation.classes import Classes
 from noisescope.engine.ood.evaluation.metrics import Estimate, Roc
+from noisescope.engine.origin import Origin
 from noisescope.engine.progress import Progress
 
 # The titles of `Result.figures`.
@@ -40,8 +41,19 @@ class StoredImages:
     files: tuple[str, ...]
     places: Ints
     pixels: NDArray[np.uint8]
+    root: Path | None = None  # In place of `path` before the names, where that is a list.
 
-    def matches(self, path: Path, progress: Progress) -> bool:
+    def file(self, place: int) -> str:
+        """A list may name files outside its root, which keep their whole path."""
+        name = self.files[place]
+        return f"{self.path}{name}" if self.root is None else str(self.root / name)
+
+    @property
+    def origin(self) -> Origin:
+        is_folder = self.root is None and self.path.suffix.lower() != ".npz"
+        return Origin(self.path, self._matches, is_folder)
+
+    def _matches(self, path: Path, progress: Progress) -> bool:
         return open_images(path, progress).signature == self.signature
 
 
@@ -65,7 +77,7 @@ class Scored:
 
     def file(self, place: int) -> str:
         if self.stored_images is not None:
-            return f"{self.stored_images.path}{self.stored_images.files[place]}"
+            return self.stored_images.file(place)
         row = int(self.rows[place])
         return f"{self.name}[{row}]" if self.images is None else self.images.files[row]
 
@@ -188,6 +200,7 @@ class Evaluation:
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    tuned: Mapping[str, Value] = field(default_factory=dict)  # The settings, if they were tuned.
 
     @property
     def is_restored(self) -> bool:

@@ -1,5 +1,6 @@
 """Make an evaluation independent of its files, with small copies of the images it can show."""
 
+import os
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -33,7 +34,7 @@ def portable(evaluation: Evaluation, progress: Progress) -> Evaluation:
             sign = -1 if is_familiar else 1
             worst = (np.argsort(sign * s, kind="stable")[:_WORST] for s in scored.scores.values())
             shown = np.unique(np.concatenate([drawn, spread(scored), *worst]))
-            _made[scored] = _stored_images(scored, shown, evaluation.preprocessing, progress)
+            _made[scored] = stored_images(scored, shown, evaluation.preprocessing, progress)
         return replace(scored, images=None, stored_images=_made[scored])
 
     return replace(
@@ -43,11 +44,11 @@ def portable(evaluation: Evaluation, progress: Progress) -> Evaluation:
     )
 
 
-def _stored_images(
-    scored: Scored, places: Ints, how: Preprocessing, progress: Progress
+def stored_images(
+    scored: Scored, places: Ints, how: Preprocessing, progress: Progress, side: int = _SIDE
 ) -> StoredImages:
     assert scored.images is not None
-    shrink = min(1, _SIDE / max(how.width, how.height))
+    shrink = min(1, side / max(how.width, how.height))
     size = max(1, round(how.width * shrink)), max(1, round(how.height * shrink))
     if len(scored.rows) * size[0] * size[1] * how.channels <= _BYTES_FOR_ALL:
         places = np.arange(len(scored.rows))
@@ -61,12 +62,14 @@ def _stored_images(
         for place, pixels in zip(places, thumbnails(scored, places, how, progress), strict=True)
         if pixels is not None
     }
-    path = scored.images.path
-    files = tuple(scored.file(place).removeprefix(str(path)) for place in range(len(scored.rows)))
+    path, root = scored.images.path, scored.images.root
+    start = str(path) if root is None else os.path.join(root, "")  # noqa: PTH118
+    files = tuple(scored.file(place).removeprefix(start) for place in range(len(scored.rows)))
     return StoredImages(
         path,
         scored.images.signature,
         files,
         np.array([*found], np.int64),
         np.array([*found.values()], np.uint8),
+        root,
     )

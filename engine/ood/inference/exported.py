@@ -1,10 +1,10 @@
 """Logits or features that the user exported to `.npz`, for a model that cannot be loaded.
 
-A set is a file with `logits` or `features`, or a name within one file, as in `logits_NAME`.
+A set is a file with `logits`, `features` or `embeddings`, or a name in one, as in `logits_NAME`.
 """
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noisescope.engine.errors import InputError
+from noisescope.engine.images import ImageSet
 from noisescope.engine.images.arrays import read_arrays
+from noisescope.engine.images.sets import of_files
 from noisescope.engine.ood.data.batches import FACTS, digest_of
 from noisescope.engine.ood.data.description import Description
 from noisescope.engine.ood.data.outputs import (
@@ -32,19 +34,22 @@ from noisescope.engine.phrases import listed, quoted
 
 Arrays = dict[str, NDArray[Any]]
 _FIT = ("fit", "train")
-_KINDS = ("logits", "features", "labels")
+_KINDS = ("logits", "features", "embeddings", "labels", "files")
+
+
+def _keys(path: Path) -> list[str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [name.removesuffix(".npy") for name in archive.namelist()]
+    except (OSError, zipfile.BadZipFile):
+        return []
 
 
 def sets_in(path: Path) -> list[str]:
     """The names of the sets of outputs in a file: "" for one that has no name. Empty for others."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            keys = [name.removesuffix(".npy") for name in archive.namelist()]
-    except (OSError, zipfile.BadZipFile):
-        return []
-    parts = (key.partition("_") for key in keys)
+    parts = (key.partition("_") for key in _keys(path))
     return [
-        *dict.fromkeys(name for kind, _, name in parts if kind in _KINDS[:2] and name not in _FIT)
+        *dict.fromkeys(name for kind, _, name in parts if kind in _KINDS[:3] and name not in _FIT)
     ]
 
 
@@ -54,8 +59,11 @@ def is_exported(request: Request) -> bool:
 
 def read_exported(request: Request) -> Run:
     path = path_of(request.model)
-    arrays, names = read_arrays(path), sets_in(path)
-    head = _head(arrays, path.name)
+    keys, names = _keys(path), sets_in(path)
+    if "noisescope_detector" in keys:
+        raise InputError(f"{path.name} is a saved detector, which is for screening new images.")
+    if not keys:
+        read_arrays(path)  # Which says what is wrong with it.
     familiar = request.familiar or (path if "" in names else Path("id"))
     others = (Path(name) for name in names if name not in ("", str(familiar)))
     unfamiliar = request.unfamiliar or tuple(others)
@@ -63,19 +71,27 @@ def read_exported(request: Request) -> Run:
         raise InputError(
             f"{path.name} holds no outputs for unfamiliar images. Choose a file of them."
         )
-    fit = request.fit or next((Path(name) for name in _FIT if _named(arrays, name)), None)
+    fit = request.fit or next((Path(name) for name in _FIT if _spellings(name).keys() & keys), None)
     if len({familiar, *unfamiliar, fit}) < len(unfamiliar) + 2:
         raise InputError("Each set of outputs can have only one role: familiar, unfamiliar or fit.")
 
     sources = familiar, *unfamiliar, *filter(None, [fit])
-    sets = [_set(each, arrays, path, head) for each in sources]
-    _require_logits_in_all_or_none(sets[: 1 + len(unfamiliar)])
-    sets = [*_read_alike(sets)]
-    classes = tuple(map(str, arrays["classes"].ravel())) if "classes" in arrays else ()
+    found, description = read_sets(request, sources, 1 + len(unfamiliar))
+    sets = [replace(each, images=None) for each in found]
     scored = tuple(sets[1 : 1 + len(unfamiliar)])
-    return Run(
-        path.name, "CPU", sets[0], scored, sets[-1] if fit else None, Description(classes=classes)
-    )
+    return Run(path.name, "CPU", sets[0], scored, sets[-1] if fit else None, description)
+
+
+def read_sets(
+    request: Request, sources: Sequence[Path], scored: int
+) -> tuple[list[SetOutputs], Description]:
+    """So many of the first are scored, and the rest only learned from."""
+    arrays = read_arrays(path := path_of(request.model))
+    head = _head(arrays, path.name)
+    sets = [_set(each, arrays, path, head, request.output) for each in sources]
+    _require_logits_in_all_or_none(sets[:scored])
+    classes = tuple(map(str, arrays["classes"].ravel())) if "classes" in arrays else ()
+    return [*_read_alike(sets)], Description(classes=classes)
 
 
 def _require_logits_in_all_or_none(scored: list[SetOutputs]) -> None:
@@ -133,9 +149,13 @@ def _head(arrays: Arrays, name: str) -> Head | None:
     return Head(weights, bias.astype(np.float64))
 
 
+def _spellings(name: str) -> dict[str, str]:
+    """The keys that a set's arrays may have, each with its kind."""
+    return {key: kind for kind in _KINDS for key in (f"{kind}_{name}", f"{name}_{kind}")}
+
+
 def _named(arrays: Arrays, name: str) -> Arrays:
-    spellings = ((kind, key) for kind in _KINDS for key in (f"{kind}_{name}", f"{name}_{kind}"))
-    return {kind: arrays[key] for kind, key in spellings if key in arrays}
+    return {kind: arrays[key] for key, kind in _spellings(name).items() if key in arrays}
 
 
 def _digests(rows: Rows) -> NDArray[Any]:
@@ -145,12 +165,18 @@ def _digests(rows: Rows) -> NDArray[Any]:
     return facts
 
 
-def _set(source: Path, shared: Arrays, file: Path, head: Head | None) -> SetOutputs:
+def _set(
+    source: Path, shared: Arrays, file: Path, head: Head | None, output: str | None
+) -> SetOutputs:
     if source.suffix.lower() == ".npz":
         name, own = source.stem, shared if source == file else read_arrays(source)
         found = {kind: own[kind] for kind in _KINDS if kind in own}
     else:
         name, found = str(source), _named(shared, str(source))
+    if "embeddings" in found:
+        found = {"features": found.pop("embeddings"), **found}
+    if output == "embedding" and "logits" in found:
+        found = {"features": found.pop("logits"), **found}
     features = (
         checked_rows(found["features"], f"The features of {name}") if "features" in found else None
     )
@@ -182,4 +208,16 @@ def _set(source: Path, shared: Arrays, file: Path, head: Head | None) -> SetOutp
     if "labels" in found and found["labels"].size == len(outputs):
         values, labels = np.unique(found["labels"].ravel(), return_inverse=True)
         classes = tuple(str(value).removesuffix(".0") for value in values)
-    return SetOutputs(name, replace(outputs, labels=labels), np.arange(len(outputs)), classes)
+    images = _images(name, source if source.suffix.lower() == ".npz" else file, found, len(outputs))
+    outputs = replace(outputs, labels=labels)
+    return SetOutputs(name, outputs, np.arange(len(outputs)), classes, images)
+
+
+def _images(name: str, file: Path, found: Arrays, count: int) -> ImageSet:
+    """Their names, and their pictures too if `files` has paths from the file's folder."""
+    if "files" in found:
+        root = file.absolute().parent
+        paths = [root / each for each in found["files"].astype(str).ravel()]
+        return replace(of_files(paths, name), path=file, root=root)
+    rows = of_files([Path(f"{name}[{row}]") for row in range(count)], name)
+    return replace(rows, path=file)

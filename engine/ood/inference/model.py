@@ -57,7 +57,7 @@ class CachedModel:
         self._request, self._progress = request, progress
         self.location = locate(request, progress)
         choices = request.architecture, self.location.maker, request.variant, request.arguments
-        self.key = key_of(self.location.identity, *choices, request.device)
+        self.key = key_of(self.location.identity, *choices, request.device, request.output)
         self.cache = Cache(cache_file() if request.cache else None)
 
     def close(self) -> None:

@@ -1,20 +1,27 @@
 """Put images through a model, keeping each row of outputs as it comes, so that a run can resume."""
 
+import hashlib
+import io
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from noisescope.engine.arrays import Ints, Mask
+from noisescope.engine.arrays import Ints, Mask, Singles
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import ImageSet, Preprocessing
 from noisescope.engine.ood.cache import Cache, key_of
-from noisescope.engine.ood.data.batches import FACTS, batches, digests_of
+from noisescope.engine.ood.data.batches import FACTS, Pixels, batches, digests_of
 from noisescope.engine.ood.data.description import Behaviour
 from noisescope.engine.ood.data.outputs import (
     Outputs,
+    PatchBank,
     Perturbation,
     Rows,
     Skipped,
@@ -31,6 +38,12 @@ from noisescope.engine.progress import Progress
 if TYPE_CHECKING:
     from noisescope.engine.ood.torch_backend.forward import Runner
 
+# Some images' places in their set, a record for each, and why others have none.
+Records = tuple[Ints, NDArray[Any], dict[int, str]]
+
+BANK_IMAGES, BANK_PATCHES = 256, 16_384
+_ROW_FORMAT = 2  # Part of every key, so that rows of another layout are never read.
+_LOOKED_UP_AT_ONCE, _SECONDS_A_PART = 1000, 0.5
 _BATCH_WARNING = (
     "The model's answer for an image depends on the other images in the batch, or on chance, so "
     "these figures may be far too good. It was probably saved in training mode: call eval() first."
@@ -57,15 +70,14 @@ class Passes:
         self._started: Runner | None = None
         self.chances = chances
         self._normalised: bool | None = None
-        self._key = key_of(model.key, how)
+        self._key = key_of(model.key, how, _ROW_FORMAT)
         if self._about.live_digest:  # Its files do not tell all, so it is known by what it does.
             self._behaviour = self._runner.probe()
-            self._key = key_of(self._key, self._about.live_digest, self._behaviour.digest)
-        elif (packed := model.cache.get(self._key)) is not None:
-            self._behaviour = Behaviour.unpack(packed)
+            digests = self._about.live_digest, self._about.imports_digest, self._behaviour.digest
+            self._key = key_of(self._key, *digests)
         else:
-            self._behaviour = self._runner.probe()
-            model.cache.put([(self._key, self._behaviour.packed())])
+            packed = self._kept("behaviour", lambda: self._runner.probe().packed())
+            self._behaviour = Behaviour.unpack(packed)
 
     @property
     def _runner(self) -> "Runner":
@@ -77,50 +89,151 @@ class Passes:
         return self._started.device_name if self._started else self._behaviour.device
 
     @property
-    def warnings(self) -> list[str]:
-        behaviour = self._behaviour
-        found = [_BATCH_WARNING] if behaviour.depends_on_batch else []
-        found += self._about.warnings
-        if behaviour.rival_widths:
-            taken, others = behaviour.widths[0], listed([*map(str, behaviour.rival_widths)])
-            found.append(
-                f"The model has several outputs. The first of width {taken} was taken as the class "
-                f"scores, and not those of width {others}. To choose, return a dict with “logits”."
-            )
-        return found + (self._started.warnings if self._started else [])
+    def is_backbone(self) -> bool:
+        return not self._behaviour.widths[0]
 
-    def see(self, images: ImageSet, perturbation: Perturbation | None = None) -> SetOutputs:
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.is_backbone or self._about.output:
+            return ()
+        return (
+            f"The model's {self._behaviour.widths[1]:,} outputs were taken as an embedding, since "
+            "no classifying layer gives them. If they are class scores, set its output to logits.",
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        behaviour, about = self._behaviour, self._about
+        found = [_BATCH_WARNING] if behaviour.depends_on_batch else []
+        found += about.warnings
+        taken = behaviour.widths[0] or behaviour.widths[1]
+        if behaviour.rival_widths:
+            others = listed([*map(str, behaviour.rival_widths)])
+            found.append(
+                f"The model has several outputs. The first of width {taken} was taken as the "
+                f"{'embedding' if self.is_backbone else 'class scores'}, and not those of width "
+                f"{others}. To choose, return a dict with “logits”."
+            )
+        if not (self.is_backbone or about.output or about.classes or taken % 128):
+            found.append(
+                f"The model's {taken:,} outputs were taken as class scores. If they are an "
+                "embedding, set its output to that."
+            )
+        return found + self.device_warnings
+
+    @property
+    def device_warnings(self) -> list[str]:
+        return self._started.warnings if self._started else []
+
+    def see(
+        self,
+        images: ImageSet,
+        perturbation: Perturbation | None = None,
+        bank: PatchBank | None = None,
+    ) -> SetOutputs:
         """With a perturbation, ODIN's pass follows the first, if the model has gradients."""
-        widths = self._behaviour.widths
-        table, failures = self._table(images, sum(widths), None)
-        rows = np.array([index for index in range(len(images)) if index not in failures], np.int64)
-        if not len(rows):
-            raise InputError(f"None of the images in {images.name} could be read. {failures[0]}")
-        table = table[rows] if failures else table
+        records = _gathered(self._first_pass(images, bank), len(images))
+        if not len(records[0]):
+            raise InputError(f"None of the images in {images.name} could be read. {records[2][0]}")
+        return self._outputs(images, records, perturbation, bank)
+
+    def stream(
+        self,
+        images: ImageSet,
+        perturbation: Perturbation | None = None,
+        bank: PatchBank | None = None,
+    ) -> Iterator[SetOutputs]:
+        """The same a part at a time, in any order. A part may have only skipped images."""
+        waiting, since = list[Records](), 0.0
+        for records in self._first_pass(images, bank):
+            waiting.append(records)
+            count = sum(len(rows) for rows, _, _ in waiting)
+            if time.monotonic() - since > _SECONDS_A_PART or count >= _LOOKED_UP_AT_ONCE:
+                yield self._outputs(images, _joined(waiting), perturbation, bank)
+                waiting, since = [], time.monotonic()
+        if waiting:
+            yield self._outputs(images, _joined(waiting), perturbation, bank)
+
+    def patch_bank(self, images: ImageSet) -> PatchBank:
+        """A fixed number of patches at random, as many from each image.
+
+        A choice by coverage would depend on each image, which could then not be left out of it.
+        """
+        rng = np.random.default_rng(0)
+        wanted = np.sort(rng.permutation(len(images))[:BANK_IMAGES]).tolist()
+
+        def collect() -> bytes:
+            patches, owners, size = list[Singles](), list[int](), self._runner.batch_size
+            for number, batch in enumerate(
+                batches(images, wanted, self._how, size, self._progress)
+            ):
+                self._progress.report("Collecting familiar patches", number * size / len(wanted))
+                found = self._runner.patches(batch.pixels) if batch.pixels else ()
+                for own, (digest, *_) in zip(found, batch.facts, strict=True):
+                    every = own.reshape(-1, own.shape[-1])
+                    patches.append(rng.permutation(every)[: BANK_PATCHES // len(wanted)])
+                    owners += [digest] * len(patches[-1])
+            if len(set(owners)) < 2:
+                raise InputError(f"{images.name} has too few different images that can be read.")
+            content, halves = io.BytesIO(), np.concatenate(patches).astype(np.float16)
+            np.savez(content, patches=halves, owners=np.array(owners, np.uint64))
+            return content.getvalue()
+
+        name = "bank", BANK_PATCHES, [*map(images.identity, wanted)]
+        with np.load(io.BytesIO(self._kept(name, collect))) as arrays:
+            return PatchBank(arrays["patches"], arrays["owners"])
+
+    def _kept(self, name: object, make: Callable[[], bytes]) -> bytes:
+        if (found := self._model.cache.get(key := key_of(self._key, name))) is None:
+            self._model.cache.put([(key, found := make())])
+        return found
+
+    def _grid(self, bank: PatchBank | None) -> tuple[int, ...]:
+        """The rows and columns of patches."""
+        if bank is None:
+            return 0, 0
+        packed = self._kept("grid", lambda: np.array(self._runner.patch_grid(), "<i8").tobytes())
+        return tuple(np.frombuffer(packed, "<i8").tolist())
+
+    def _first_pass(self, images: ImageSet, bank: PatchBank | None) -> Iterator[Records]:
+        width = sum(self._behaviour.widths) + math.prod(self._grid(bank))
+        digest = bank and hashlib.sha1(bank.patches.tobytes() + bank.owners.tobytes()).digest()
+
+        def rows(pixels: Sequence[Pixels]) -> Singles:
+            return self._runner.rows(pixels, self.is_backbone, bank)
+
+        return self._records(images, width, digest, rows, "Running the model")
+
+    def _outputs(
+        self,
+        images: ImageSet,
+        records: Records,
+        perturbation: Perturbation | None,
+        bank: PatchBank | None,
+    ) -> SetOutputs:
+        (rows, table, failures), widths = records, self._behaviour.widths
         logits, features, *layers = (
             table["row"][:, start:end] for start, end in pairwise(np.cumsum([0, *widths]))
         )
-        if not np.isfinite(features).all():
-            logits = np.full_like(logits, np.nan)
         # Both are decided once, so that all sets are read alike.
-        if self.chances is None:
+        if self.chances is None and len(rows):
             self.chances = not widths[1] and gives_chances(logits)
-        if self._normalised is None:
+        if self._normalised is None and len(rows):
             self._normalised = not widths[1] and hides_level(logits)
-        chances = self.chances
+        read = finite if self._about.scorer else partial(as_logits, chances=bool(self.chances))
         outputs = Outputs(
-            finite(logits) if self._about.scorer else as_logits(logits, chances=chances),
-            features if widths[1] else None,
+            None if self.is_backbone else read(logits),
+            finite(features) if widths[1] else None,
             None if images.labels is None else images.labels[rows],
             tuple(layers),
             head=self._behaviour.head,
-            normalised=self._normalised,
+            normalised=bool(self._normalised),
         )
-        if (
-            perturbation is not None
-            and (perturbed := self._perturbed(images, perturbation)) is not None
-        ):
-            outputs = replace(outputs, perturbed=as_logits(perturbed[rows], chances=chances))
+        if bank is not None:
+            distances = table["row"][:, sum(widths) :].reshape(len(rows), *self._grid(bank))
+            outputs = replace(outputs, patch_distances=finite(distances))
+        if perturbation is not None and len(rows) and self._has_gradients():
+            outputs = replace(outputs, perturbed=read(self._perturbed(images, rows, perturbation)))
         skipped = tuple(Skipped(images.files[n], reason) for n, reason in sorted(failures.items()))
         facts = table["facts"].copy()
         known = self._trained_on(images, rows, facts["digest"])
@@ -131,48 +244,74 @@ class Passes:
         if not known or own is None:
             return None
         if not own.cuts_like(self._how):
-            digests = digests_of(images, own, self._progress)[rows]
+            digests = digests_of(images.take(rows), own, self._progress)
         return np.isin(digests, np.array(known, np.uint64))
 
-    def _perturbed(self, images: ImageSet, perturbation: Perturbation) -> Rows | None:
-        key = key_of(self._key, "gradients")
-        if (known := self._model.cache.get(key)) is None:
-            known = bytes([self._runner.has_gradients()])
-            self._model.cache.put([(key, known)])
-        return (
-            self._table(images, self._behaviour.widths[0], perturbation)[0]["row"]
-            if known[0]
-            else None
-        )
+    def _has_gradients(self) -> bool:
+        if self.is_backbone:
+            return False
+        return bool(self._kept("gradients", lambda: bytes([self._runner.has_gradients()]))[0])
 
-    def _table(
-        self, images: ImageSet, width: int, perturbation: Perturbation | None
-    ) -> tuple[NDArray[Any], dict[int, str]]:
-        """A record for each image, and why some have none."""
+    def _perturbed(self, images: ImageSet, rows: Ints, perturbation: Perturbation) -> Rows:
+        def step(pixels: Sequence[Pixels]) -> Singles:
+            return self._runner.perturbed(pixels, perturbation)
+
+        width = self._behaviour.widths[0]
+        parts = self._records(images.take(rows), width, perturbation, step, "ODIN’s pass")
+        _, table, failures = _gathered(parts, len(rows))
+        for place, reason in failures.items():
+            raise InputError(f"{images.files[rows[place]]} changed during the run. {reason}")
+        return np.asarray(table["row"])
+
+    def _records(
+        self,
+        images: ImageSet,
+        width: int,
+        kind: object,
+        rows_of: Callable[[Sequence[Pixels]], Singles],
+        doing: str,
+    ) -> Iterator[Records]:
+        """First those that the cache has under this `kind`, and then the rest."""
         cache = Cache(None) if self._behaviour.depends_on_batch else self._model.cache
-        table = np.zeros(len(images), [("facts", FACTS), ("row", "<f4", (width,))])
-        raw, keys = table.view(np.uint8).reshape(len(table), -1), []
-        for index in range(len(images)):
+        record = np.dtype([("facts", FACTS), ("row", "<f4", (width,))])
+        missing: dict[int, bytes] = {}
+        for start in range(0, len(images), _LOOKED_UP_AT_ONCE):
             self._progress.report(f"Looking for earlier results on {images.name}")
-            keys.append(key_of(self._key, perturbation, images.identity(index)))
-        places, missing = {key: n for n, key in enumerate(keys)}, np.ones(len(images), bool)
-        for key, value in cache.get_many(keys):
-            self._progress.check()
-            if len(value) == table.itemsize:
-                raw[places[key]], missing[places[key]] = np.frombuffer(value, np.uint8), False
-
-        failures: dict[int, str] = {}
-        wanted = np.flatnonzero(missing).tolist()
-        self._done += len(images) - len(wanted)
-        if not wanted:
-            return table, failures
-        doing = f"{'ODIN’s pass' if perturbation else 'Running the model'} on {images.name}"
-        for batch in batches(images, wanted, self._how, self._runner.batch_size, self._progress):
-            self._progress.report(doing, self._done / self._total)
-            failures |= batch.failures
+            some = range(start, min(start + _LOOKED_UP_AT_ONCE, len(images)))
+            keys = {index: key_of(self._key, kind, images.identity(index)) for index in some}
+            kept = {k: v for k, v in cache.get_many([*keys.values()]) if len(v) == record.itemsize}
+            missing |= {index: key for index, key in keys.items() if key not in kept}
+            if found := {index: kept[key] for index, key in keys.items() if key in kept}:
+                self._done += len(found)
+                yield np.array([*found]), np.frombuffer(b"".join(found.values()), record), {}
+        size = self._runner.batch_size if missing else 1
+        for batch in batches(images, [*missing], self._how, size, self._progress):
+            self._progress.report(f"{doing} on {images.name}", min(self._done / self._total, 1))
+            table = np.zeros(len(batch.indices), record)
             if batch.indices:
-                table["row"][batch.indices] = self._runner.rows(batch.pixels, width, perturbation)
-                table["facts"][batch.indices] = batch.facts
-                cache.put((keys[index], raw[index].tobytes()) for index in batch.indices)
+                if (rows := rows_of(batch.pixels)).shape[1] != width:
+                    raise InputError("The shape of the model's output changes between batches.")
+                table["row"], table["facts"] = rows, batch.facts
+                raw = table.view(np.uint8).reshape(len(table), -1)
+                cache.put(
+                    zip(map(missing.__getitem__, batch.indices), map(bytes, raw), strict=True)
+                )
             self._done += len(batch.indices) + len(batch.failures)
-        return table, failures
+            yield np.array(batch.indices, np.int64), table, batch.failures
+
+
+def _joined(parts: Sequence[Records]) -> Records:
+    rows, tables, failures = zip(*parts, strict=True)
+    reasons = {place: reason for each in failures for place, reason in each.items()}
+    return np.concatenate(rows), np.concatenate(tables), reasons
+
+
+def _gathered(parts: Iterator[Records], count: int) -> Records:
+    """In the images' order, without holding any record twice."""
+    whole, failures = None, dict[int, str]()
+    for rows, table, reasons in parts:
+        whole = np.zeros(count, table.dtype) if whole is None else whole
+        whole[rows], failures = table, failures | reasons if reasons else failures
+    assert whole is not None
+    rows = np.delete(np.arange(count), [*failures])
+    return rows, whole[rows] if failures else whole, failures

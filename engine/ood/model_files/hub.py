@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from noisescope.engine.progress import Progress
 
 CONFIG, PREPROCESSOR = "config.json", "preprocessor_config.json"
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+_SHARD = re.compile(r"[\w.-]+\.(safetensors|bin)")
 
 
 def download(repository: str, progress: Progress) -> Path:
@@ -21,9 +24,32 @@ def download(repository: str, progress: Progress) -> Path:
     revision = config.parent.name  # So that all the files come from the same one.
     if "model_type" in read_config(config):
         _fetch(repository, PREPROCESSOR, progress, revision)
-    if not any((config.parent / file).exists() for file in WEIGHT_FILES):
-        any(_fetch(repository, file, progress, revision) for file in WEIGHT_FILES)
+    kinds = *WEIGHT_FILES, *(f"{file}.index.json" for file in WEIGHT_FILES)
+    here = (path for file in kinds if (path := config.parent / file).exists())
+    fetched = filter(None, (_fetch(repository, file, progress, revision) for file in kinds))
+    if (weights := next(chain(here, fetched), None)) is None:
+        raise InputError(
+            f"{repository} has no PyTorch weights: neither {' nor '.join(WEIGHT_FILES)}."
+        )
+    for shard in shards_in(weights) if weights.suffix == ".json" else ():
+        if _fetch(repository, shard, progress, revision) is None:
+            raise InputError(f"{repository} is incomplete: it has no {shard}.")
     return config.parent
+
+
+def is_downloaded(repository: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return any(isinstance(try_to_load_from_cache(repository, file), str) for file in WEIGHT_FILES)
+
+
+def shards_in(index: Path) -> list[str]:
+    """The files that hold a large model's weights between them."""
+    shards = read_config(index).get("weight_map")
+    names = sorted(set(map(str, shards.values()))) if isinstance(shards, dict) else []
+    if not names or not all(map(_SHARD.fullmatch, names)):
+        raise InputError(f"The model's {index.name} is damaged.")
+    return names
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -36,7 +62,7 @@ def read_config(path: Path) -> dict[str, Any]:
 def _fetch(
     repository: str, file: str, progress: Progress, revision: str | None = None
 ) -> Path | None:
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -55,9 +81,16 @@ def _fetch(
         if (cached := try_to_load_from_cache(repository, file, revision=revision)) is not None:
             return Path(cached) if isinstance(cached, str) else None  # Or it is known to be absent.
         progress.report(f"Downloading {repository}")
+        # The Xet transfer reports from threads of its own, through which nothing can stop it.
+        constants.HF_HUB_DISABLE_XET = True
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter))
     except errors.RemoteEntryNotFoundError:
         return None
+    except errors.GatedRepoError as error:
+        raise InputError(
+            f"{repository} is gated. Accept its terms on its page on the Hugging Face hub, and "
+            "sign in with “hf auth login”, or put your token in HF_TOKEN."
+        ) from error
     except Exception as error:  # The hub's client passes on its HTTP library's errors too.
         progress.check()
         raise InputError(

@@ -158,7 +158,7 @@ def provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     settings = (
         f"{key}.{name} = {value}"
         for key, fitted in evaluation.fitted.items()
-        for name, value in fitted.detector.chosen(request.settings).items()
+        for name, value in fitted.detector.chosen(evaluation.tuned or request.settings).items()
     )
     facts = {
         "Model": request.model,

@@ -1,1 +1,1 @@
-"""Apply a fitted detector to new images."""
+"""Find the unfamiliar images in a folder that nobody has sorted."""

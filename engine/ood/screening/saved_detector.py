@@ -2,11 +2,15 @@
 
 import io
 import json
+import math
 import os
-from collections.abc import Iterable
-from contextlib import closing
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,21 +22,32 @@ from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.images.decoding import decode
 from noisescope.engine.images.sets import of_files
 from noisescope.engine.ood.data.batches import Pixels
-from noisescope.engine.ood.data.outputs import Head, Outputs, Rows, checked_rows, two_sided
+from noisescope.engine.ood.data.outputs import (
+    Head,
+    Outputs,
+    Perturbation,
+    Rows,
+    checked_rows,
+    two_sided,
+)
 from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.detectors.confidence import top_class
 from noisescope.engine.ood.detectors.detector import KNOWN, Fitted
+from noisescope.engine.ood.detectors.patches import bank_of
 from noisescope.engine.ood.evaluation.results import Evaluation
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.inference.model import CachedModel
 from noisescope.engine.ood.inference.passes import Passes
-from noisescope.engine.ood.model_files.location import from_anywhere, is_code
+from noisescope.engine.ood.model_files.location import file_of, from_anywhere, is_code
+from noisescope.engine.ood.screening.calibration import Calibration
+from noisescope.engine.ood.screening.familiar import FamiliarIndex
+from noisescope.engine.origin import is_there
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.storage import save
 
-VERSION = 1
+VERSION = 2
 _HEADER = "noisescope_detector"
-_MODEL_CHOICES = ("model", "architecture", "arguments", "variant")
+_MODEL_CHOICES = ("model", "architecture", "arguments", "variant", "output")
 
 
 @dataclass(frozen=True)
@@ -50,6 +65,8 @@ class Verdict:
         The model's class. Empty for a model without classes.
     confidence : float
         That class's softmax probability.
+    skipped : str
+        Why the file could not be read, if so. Its score is then NaN, and it is not flagged.
     """
 
     file: str
@@ -57,6 +74,7 @@ class Verdict:
     unfamiliar: bool
     predicted: str
     confidence: float
+    skipped: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +89,8 @@ class SavedDetector:
         How to open the model.
     fingerprint : str
         Of the model's content, by which another in its place is refused.
+    false_alarms : float or None
+        The rate that the threshold was set for, unless it was set by hand.
     """
 
     fitted: Fitted
@@ -81,6 +101,10 @@ class SavedDetector:
     fingerprint: str
     head: Head | None
     gives_chances: bool | None = None  # One image cannot show whether its 0.7 is a logit.
+    calibration: Calibration | None = None
+    false_alarms: float | None = None
+    familiar: FamiliarIndex | None = None
+    imports_digest: str = ""  # Of the user's files that the model's code imported.
 
     @classmethod
     def of(cls, evaluation: Evaluation, threshold: Threshold) -> "SavedDetector":
@@ -94,8 +118,55 @@ class SavedDetector:
             evaluation.gives_chances,
         )
         return cls(
-            fitted, threshold.value, evaluation.preprocessing, evaluation.classes.names, *model
+            *(fitted, threshold.value, evaluation.preprocessing, evaluation.classes.names, *model),
+            calibration=Calibration(threshold.result.familiar),
+            imports_digest=evaluation.description.imports_digest,
         )
+
+    @property
+    def perturbation(self) -> Perturbation | None:
+        step_of = self.fitted.detector.perturbation
+        return step_of(self.fitted.state) if step_of else None
+
+    def moved(
+        self, model: str | os.PathLike[str] | None, weights: str | os.PathLike[str] | None
+    ) -> "SavedDetector":
+        """With its model or weights in another place, where one is given."""
+        source = replace(
+            self.source,
+            model=self.source.model if model is None else os.fspath(model),
+            weights=self.source.weights if weights is None else Path(weights),
+        )
+        return replace(self, source=source)
+
+    @contextmanager
+    def opened(self, count: int, progress: Progress) -> Iterator[tuple[CachedModel, Passes]]:
+        """Its model, for so many images."""
+        if self.preprocessing is None:
+            raise InputError(
+                "This detector was fitted on exported outputs, so it has no model to run."
+            )
+        with closing(CachedModel(self.source, progress)) as model:
+            name = model.location.name
+            if model.identity != self.fingerprint:
+                raise InputError(f"{name} is not the model that the detector was fitted on.")
+            if self.imports_digest not in ("", model.description.imports_digest):
+                raise InputError(
+                    f"{name} is not the model that the detector was fitted on: a Python file that "
+                    "it imports has changed."
+                )
+            total = count * (2 if self.perturbation else 1)
+            yield model, Passes(model, self.preprocessing, total, progress, self.gives_chances)
+
+    def adopted(self, outputs: Outputs) -> Outputs:
+        """Outputs from elsewhere, with its own last layer."""
+        width = len(self.classes) if outputs.logits is None else outputs.logits.shape[1]
+        if self.classes and width != len(self.classes):
+            raise InputError(
+                f"These outputs have {width:,} logits an image, and the detector's model has "
+                f"{len(self.classes):,}."
+            )
+        return replace(outputs, head=self.head)
 
     def check(
         self,
@@ -122,40 +193,28 @@ class SavedDetector:
         Returns
         -------
         list of Verdict
-            One for each file, in order.
+            One for each file, in order. A file that cannot be read is also named in a warning.
         """
-        if self.preprocessing is None:
-            raise InputError(
-                "This detector was fitted on exported outputs, so it has no model to run."
-            )
-        images, request = of_files([Path(file) for file in files]), self.source
-        request = replace(
-            request,
-            model=request.model if model is None else os.fspath(model),
-            weights=request.weights if weights is None else Path(weights),
-            trust=trust or request.trust,
-        )
-        step_of = self.fitted.detector.perturbation
-        perturbation = step_of(self.fitted.state) if step_of else None
+        images, here = of_files([Path(file) for file in files]), self.moved(model, weights)
+        here = replace(here, source=replace(here.source, trust=trust or self.source.trust))
+        names, found, reasons = self.classes or ("",), dict[int, Verdict](), dict[str, str]()
         if not len(images):
             return []
-        with closing(CachedModel(request, progress)) as opened:
-            if opened.identity != self.fingerprint:
-                raise InputError(
-                    f"{opened.location.name} is not the model that the detector was fitted on."
-                )
-            passes = Passes(
-                opened, self.preprocessing, 2 * len(images), progress, self.gives_chances
-            )
-            seen = passes.see(images, perturbation)
-        for each in seen.skipped:
-            raise InputError(f"{each.file} could not be read. {each.reason}")
-        scores = self.fitted.score(seen.outputs)
-        rows = zip(images.files, scores.tolist(), *top_class(seen.outputs), strict=True)
-        names = self.classes or ("",)
+        with here.opened(len(images), progress) as (_, passes):
+            for part in passes.stream(images, self.perturbation, bank_of(self.fitted)):
+                reasons |= {each.file: each.reason for each in part.skipped}
+                scores = self.fitted.score(part.outputs).tolist() if len(part) else []
+                columns = part.rows.tolist(), scores, *top_class(part.outputs)
+                for row, score, top, sure in zip(*columns, strict=True):
+                    is_flagged = score >= self.threshold
+                    found[row] = Verdict(
+                        images.files[row], score, is_flagged, names[top], float(sure)
+                    )
+        for file, reason in reasons.items():
+            warnings.warn(f"Skipped {file}. {reason}", stacklevel=2)
         return [
-            Verdict(file, score, score >= self.threshold, names[predicted], float(confidence))
-            for file, score, predicted, confidence in rows
+            found.get(row) or Verdict(file, math.nan, False, "", math.nan, reasons[file])
+            for row, file in enumerate(images.files)
         ]
 
     def view_of(self, file: Path) -> Pixels:
@@ -212,7 +271,15 @@ class SavedDetector:
             "weights": source.weights and str(source.weights.absolute()),
             "fingerprint": self.fingerprint,
             "gives_chances": self.gives_chances,
+            "false_alarms": self.false_alarms,
+            "imports_digest": self.imports_digest,
         }
+        if self.calibration is not None:
+            arrays["calibration"] = self.calibration.scores
+        if (index := self.familiar) is not None:
+            header["familiar"] = {"path": str(index.path), "signature": index.signature}
+            arrays["familiar.rows"] = index.rows
+            arrays["familiar.features"] = index.features.astype(np.float16)
         plain = json.dumps(header, default=lambda number: number.item())  # Such as a float32.
         arrays |= {_HEADER: np.array(plain)} | (asdict(self.head) if self.head else {})
         content = io.BytesIO()
@@ -230,13 +297,20 @@ def _as_rows(values: ArrayLike | None, kind: str) -> Rows | None:
     return checked_rows(rows, f"The {kind}")
 
 
+def is_saved_detector(path: Path) -> bool:
+    if path.suffix.lower() == ".npz" and is_there(path):
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return f"{_HEADER}.npy" in archive.namelist()
+    return False
+
+
 def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
-    """Open a detector that the window or `noisescope ood --save-detector` saved.
+    """Open a detector that the window or `--save-detector` saved.
 
     Parameters
     ----------
     path : path-like
-        The `.npz` file. Nothing in it is run.
+        The `.npz` file. Nothing in it is run. A model that has moved is looked for beside it.
 
     Returns
     -------
@@ -250,7 +324,15 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
         if header["version"] > VERSION:
             raise InputError(f"{path.name} was saved by a newer Noisescope. Update to open it.")
         learned = {k.removeprefix("state."): v for k, v in arrays.items() if k.startswith("state.")}
+        header = _from_version_1(header) if header["version"] == 1 else header
         choices = {name: header["source"][name] for name in _MODEL_CHOICES}
+        if (file := file_of(choices["model"])) and not is_there(file):
+            beside = path.absolute().with_name(PureWindowsPath(file).name)
+            choices["model"] = str(beside) if is_there(beside) else choices["model"]
+        index = None
+        if about := header.get("familiar"):
+            rows, features = arrays["familiar.rows"], arrays["familiar.features"].astype(np.float32)
+            index = FamiliarIndex(Path(about["path"]), about["signature"], rows, features)
         return SavedDetector(
             Fitted(KNOWN[header["detector"]], header["state"] | learned),
             float(header["threshold"]),
@@ -260,6 +342,17 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
             header["fingerprint"],
             Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None,
             header.get("gives_chances"),
+            Calibration(arrays["calibration"]) if "calibration" in arrays else None,
+            header.get("false_alarms"),
+            index,
+            header.get("imports_digest", ""),
         )
     except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path.name} is damaged, or is not a saved detector.") from error
+
+
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """Every output was taken for logits then, and a score that underflowed stayed at 0."""
+    flags_all = header["detector"] in ("msp", "entropy", "gen", "odin") and header["threshold"] <= 0
+    threshold = -math.inf if flags_all else header["threshold"]
+    return header | {"source": header["source"] | {"output": "logits"}, "threshold": threshold}

@@ -6,16 +6,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from noisescope.engine.errors import InputError
-from noisescope.engine.ood.data.outputs import gives_chances
+from noisescope.engine.ood.data.outputs import gives_chances, hides_level
+from noisescope.engine.ood.torch_backend.patches import FeatureMaps
 from noisescope.engine.progress import Progress
 
 _aten = torch.ops.aten
 _EMBEDDINGS = ("emb", "feat", "proj", "hidden", "latent")
+_LAYER_NORMS = {_aten.native_layer_norm.default, _aten.layer_norm.default}
 _CONVOLUTIONS = {_aten.convolution.default, _aten._convolution.default, _aten.conv2d.default}
 
 
@@ -41,12 +44,20 @@ _LINEAR: dict[Any, Callable[[Any, Tensor], Linear]] = {
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """`last` is the linear layer that gave the output, if one did. `stages` are feature maps."""
+    """`last` is the linear layer that gave the output, if one did."""
 
     output: Tensor
     last: Linear | None
-    stages: list[Tensor]
+    maps: FeatureMaps
     rival_widths: tuple[int, ...]  # Of other outputs that could have been the class scores.
+    is_classified: bool  # The last layer with weights is of the kind that gives class scores.
+
+    @property
+    def is_embedding(self) -> bool:
+        rows = self.output.detach().float().cpu().numpy()
+        if self.last is not None or rows.shape[1] == 1 or hides_level(rows):
+            return False
+        return not self.is_classified or np.allclose(np.linalg.norm(rows, axis=1), 1, atol=1e-3)
 
     @property
     def logits(self) -> Tensor:
@@ -68,11 +79,12 @@ class Answer:
 class _Recorder(TorchDispatchMode):
     """Watches the operations themselves. Hooks would never fire in TorchScript or `.pt2`."""
 
-    def __init__(self, count: int, progress: Progress) -> None:
+    def __init__(self, count: int, progress: Progress, keeps_tokens: bool) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._count, self._progress = count, progress
+        self._count, self._progress, self._keeps_tokens = count, progress, keeps_tokens
         self.linears: deque[Linear] = deque(maxlen=8)
-        self.stages: dict[torch.Size, Tensor] = {}  # The last feature map of each size.
+        self.maps = FeatureMaps()
+        self.scores: Tensor | None = None  # From the latest layer with weights, if it may classify.
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -88,10 +100,16 @@ class _Recorder(TorchDispatchMode):
             args = [torch.tensor(each) if kind == "TensorType" else each for each, kind in pairs]
         result = func(*args, **(kwargs or {}))
         if func in _CONVOLUTIONS:
-            if args[0].ndim == 4 and len(result) == self._count and min(args[0].shape[1:3]) > 3:
-                self.stages[args[0].shape[2:]] = args[0]
-        elif func in _LINEAR and result.ndim == 2 and len(result) == self._count:
-            self.linears.append(_LINEAR[func](args, result))
+            if args[0].ndim == 4 and len(result) == self._count:
+                self.maps.add_convolution(args[0], result)
+            is_dense = 1 in (max(args[1].shape[2:]), max(result.shape[2:]))
+            self.scores = result if is_dense and (*args, None)[2] is not None else None
+        elif func in _LINEAR:
+            self.scores = result if result.ndim == 2 and len(result) == self._count else None
+            if self.scores is not None:
+                self.linears.append(_LINEAR[func](args, result))
+        elif func in _LAYER_NORMS and self._keeps_tokens and args[0].ndim == 3:
+            self.maps.tokens.append(result if isinstance(result, Tensor) else result[0])
         return result
 
 
@@ -110,26 +128,35 @@ def both_sides(logits: Tensor) -> Tensor:
     return torch.cat([-logits / 2, logits / 2], 1) if logits.shape[1] == 1 else logits
 
 
-def ask(module: torch.nn.Module, batch: Tensor, progress: Progress) -> Answer:
+def ask(
+    module: torch.nn.Module, batch: Tensor, progress: Progress, keeps_tokens: bool = False
+) -> Answer:
     """Of several outputs, embeddings are passed over, and the narrowest of the rest is taken."""
     kind = _HiddenRecorder if "torch._dynamo" in sys.modules else _Recorder
-    with kind(count := len(batch), progress) as recorder:
+    with kind(count := len(batch), progress, keeps_tokens) as recorder:
         returned = module(batch)
     if not (tensors := _tensors(returned)):
         raise InputError(f"The model returns a {type(returned).__name__}, not class scores.")
     rows = [each.reshape(count, -1) for each in tensors if _has_a_row_each(each, count)]
     if not rows:
         raise InputError(
-            f"The model is not an image classifier: for {count} images it returns an array of "
-            f"shape {tuple(tensors[0].shape)}, rather than one row of class scores for each."
+            f"The model is not an image classifier or a backbone: for {count} images it returns "
+            f"an array of shape {tuple(tensors[0].shape)}, rather than one row for each."
         )
     if len(rows) > 1:
         inputs = [linear.features for linear in recorder.linears]
         rows = [each for each in rows if not any(_equal(each, z) for z in inputs)] or rows
     output, *rivals = sorted(rows, key=lambda each: (each.shape[1] == 1, each.shape[1]))
     last = next((each for each in reversed(recorder.linears) if _gave(each, output)), None)
-    stages = [*recorder.stages.values()] if last else []
-    return Answer(output, last, stages, tuple(each.shape[1] for each in rivals))
+    widths = tuple(each.shape[1] for each in rivals)
+    return Answer(output, last, recorder.maps, widths, _classifies(recorder.scores, output))
+
+
+def _classifies(scores: Tensor | None, output: Tensor) -> bool:
+    """A linear layer that is followed by a ReLU is a hidden one."""
+    if scores is None or scores.shape[1] != output.shape[1]:
+        return False
+    return not _equal(scores.relu(), output) or bool((output > 0).all())
 
 
 def _gave(linear: Linear, output: Tensor) -> bool:

@@ -1,6 +1,6 @@
 """A model that is ready to run, whatever form it came in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +10,7 @@ from torch import nn
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.data.description import Description
+from noisescope.engine.ood.torch_backend.patches import FeatureMaps
 from noisescope.engine.phrases import first_line
 
 Model = nn.Module  # For those that hand one on, and must not import torch.
@@ -22,6 +23,8 @@ class Network:
     description: Description = field(default_factory=Description)
     batch_size: int | None = None  # Where the model accepts no other.
     dtype: torch.dtype = torch.float32
+    # Of a model that another runtime runs, and whose operations therefore cannot be watched.
+    feature_maps: Callable[[torch.Tensor], FeatureMaps] | None = None
 
     def described(self, **changes: Any) -> "Network":
         return replace(self, description=replace(self.description, **changes))

@@ -78,6 +78,8 @@ def _moves_nothing(tensor: Tensor, size: list[int], strides: list[int], *offset:
 
 def trace(network: Network, how: Preprocessing, progress: Progress) -> Program:
     """A copy that shares no weight with the network, which must be on the CPU."""
+    if network.feature_maps is not None:
+        raise InputError(f"{_REFUSAL}: an ONNX model has no gradients. Give it in PyTorch's form.")
     noise, fixed = torch.Generator().manual_seed(0), network.batch_size
 
     def batch(count: int) -> Tensor:

@@ -1,8 +1,10 @@
 """Set a method's learner up, run it, and pack what it has learned."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.special import softmax
@@ -12,12 +14,18 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.data.batches import Pixels
 from noisescope.engine.ood.data.description import Description
 from noisescope.engine.ood.data.history import Schedule, Watcher
-from noisescope.engine.ood.data.labels import read_labels
 from noisescope.engine.ood.data.outputs import Outputs, two_sided
 from noisescope.engine.ood.data.run import SetOutputs
-from noisescope.engine.ood.evaluation.classes import Classes, classes_of
+from noisescope.engine.ood.evaluation.classes import BY_ANSWERS, Classes, classes_of, named_by
 from noisescope.engine.ood.inference.model import CachedModel, about_assuming
-from noisescope.engine.ood.torch_backend.device import choose_device, describe
+from noisescope.engine.ood.torch_backend.device import (
+    CPU,
+    choose_device,
+    describe,
+    exclusively,
+    failure_of,
+    passed_over,
+)
 from noisescope.engine.ood.torch_backend.loading.saved import pack
 from noisescope.engine.ood.torch_backend.network import Model
 from noisescope.engine.ood.torch_backend.tracing import trace
@@ -27,11 +35,13 @@ from noisescope.engine.ood.training.datasets import Datasets, DecodedImages
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.time_left import Timed
 from noisescope.engine.ood.training.trained import Trained
-from noisescope.engine.phrases import counted
+from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.progress import Progress
 
+T = TypeVar("T")
+
 _OWN_ANSWERS = (
-    "The training images have no classes that match the model's, so it was held to its own "
+    "The training images have no classes that surely match the model's, so it was held to its own "
     "earlier answers on them."
 )
 _SCORED_AT_ONCE, _STEPS_FOR_THE_FULL_RATE = 256, 300
@@ -45,7 +55,7 @@ class Training:
     ) -> None:
         assert about.preprocessing is not None
         self._settings, self._datasets, self._about = settings, datasets, about
-        self._context, self._progress = _context(settings, about.preprocessing), progress
+        self._progress = progress
         self._schedule = settings.schedule(len(datasets.training), about.preprocessing)
         self._notes = list(datasets.notes)
         if not about.preprocessing_is_stated:
@@ -53,7 +63,18 @@ class Training:
         self._accuracy_before: float | None = None
 
     def run(self, base: CachedModel | None, watch: Watcher) -> tuple[Trained, bytes]:
-        datasets, context, schedule = self._datasets, self._context, self._schedule
+        assert self._about.preprocessing is not None
+        work = partial(self._run, base, watch)
+        (trained, content), why = _on_a_device(
+            self._settings, self._about.preprocessing, work, self._progress
+        )
+        notes = [f"{why}, so it was trained on the CPU."] if why else []
+        return replace(trained, notes=(*dict.fromkeys(trained.notes), *notes)), content
+
+    def _run(
+        self, base: CachedModel | None, watch: Watcher, context: TrainingContext
+    ) -> tuple[Trained, bytes]:
+        datasets, schedule, self._context = self._datasets, self._schedule, context
         learner = self._from_scratch() if base is None else self._fine_tuning(base)
         pixels, timed = datasets.training.pixels, Timed(self._progress)
         history = loop.run(learner, context, pixels, schedule, timed, watch)
@@ -85,18 +106,24 @@ class Training:
 
     def _fine_tuning(self, base: CachedModel) -> Learner:
         datasets, context, settings = self._datasets, self._context, self._settings
-        if settings.request.labels is not None:
-            self._about = replace(self._about, classes=read_labels(settings.request.labels))
+        if names := named_by(settings.request)[0]:
+            self._about = replace(self._about, classes=names)
         with base.network() as network:
             self._progress.report("Copying the model")
             copy = trace(network, context.how, self._progress).to(context.device)
         self._accuracy_before = self._accuracy(copy)
         (classes, logits), labels = self._answers(copy, datasets.training), datasets.training.labels
-        if labels is None or not classes.outputs:
+        if labels is None or not classes.is_sure:
             targets = softmax(logits, axis=1)
             self._notes.append(_OWN_ANSWERS)
         else:
             targets = np.array(classes.outputs)[labels]
+            if classes.how == BY_ANSWERS:
+                folders = datasets.training.images.classes
+                order = tuple(folders[each] for each in np.argsort(classes.outputs))
+                self._about = replace(self._about, classes=self._about.classes or order)
+                shown = listed([*map(quoted, order)], 30)
+                self._notes.append(f"By the model's own answers, its outputs are {shown}.")
         images = {} if datasets.auxiliary is None else {"auxiliary": datasets.auxiliary.pixels}
         learner = _learner(settings, context, model=copy, targets=targets, **images)
         # A short run has no time to win back the accuracy that large steps cost at first.
@@ -116,8 +143,8 @@ class Training:
             decoded.rows,
             decoded.images.classes,
         )
-        names = self._settings.request.labels if self._settings.kind.fine_tunes else None
-        return classes_of(seen, self._about, names), logits.astype(np.float64)
+        request = self._settings.request if self._settings.kind.fine_tunes else None
+        return classes_of(seen, self._about, request), logits.astype(np.float64)
 
 
 def learn_and_score(
@@ -129,14 +156,30 @@ def learn_and_score(
     watch: Watcher,
 ) -> Floats:
     """Train a network that needs no labels on the first set, and score the second."""
-    context = _context(settings, how)
-    learner = _learner(settings, context)
-    loop.run(learner, context, sets[0], schedule, progress, watch)
-    return loop.outputs(learner.model, context, sets[1], _SCORED_AT_ONCE, progress)[:, 0]
+
+    def work(context: TrainingContext) -> Floats:
+        learner = _learner(settings, context)
+        loop.run(learner, context, sets[0], schedule, progress, watch)
+        return loop.outputs(learner.model, context, sets[1], _SCORED_AT_ONCE, progress)[:, 0]
+
+    return _on_a_device(settings, how, work, progress)[0]
 
 
-def _context(settings: TrainingSettings, how: Preprocessing) -> TrainingContext:
-    return TrainingContext(how, choose_device(settings.request.device), settings.seed)
+def _on_a_device(
+    settings: TrainingSettings,
+    how: Preprocessing,
+    work: Callable[[TrainingContext], T],
+    progress: Progress,
+) -> tuple[T, str]:
+    """Its result, and why it had to be done on the CPU, if it had."""
+    device, why = choose_device(settings.request.device), passed_over(settings.request.device)
+    if device != CPU:
+        try:
+            with exclusively(device, progress):
+                return work(TrainingContext(how, device, settings.seed)), why
+        except RuntimeError as error:
+            why = failure_of(device, error)
+    return work(TrainingContext(how, CPU, settings.seed)), why
 
 
 def _learner(settings: TrainingSettings, context: TrainingContext, **inputs: Any) -> Learner:

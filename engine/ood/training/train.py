@@ -43,7 +43,7 @@ def train(
     # It is copied on the CPU, where every operation has its plain form.
     with closing(CachedModel(replace(request, device="cpu"), progress)) as model:
         about, how = model.description, request.adjust(model.usual_preprocessing(familiar))
-        if about.scorer:
+        if about.scorer or about.output == "embedding":
             raise InputError(f"{settings.label} needs a classifier, and this model has no classes.")
         if about.trained_on and about.preprocessing and not how.cuts_like(about.preprocessing):
             raise InputError(f"This model can be fine-tuned only at {about.preprocessing}.")
@@ -63,7 +63,10 @@ def _trained(
     watch: Watcher,
 ) -> Trained:
     labels = settings.request.labels
-    names = labels.read_bytes() if labels and labels.is_file() else None
+    names = (
+        labels.read_bytes() if labels and labels.is_file() else None,
+        settings.request.class_order,
+    )
     key = key_of(settings.fingerprint, datasets.fingerprint, about, model and model.identity, names)
     facts: dict[str, Any] = {
         "skipped": datasets.skipped,

@@ -5,7 +5,9 @@ from noisescope.engine.ood import experiment
 from noisescope.engine.ood.data import description, history, outputs, request
 from noisescope.engine.ood.detectors.detector import Fitted
 from noisescope.engine.ood.evaluation import classes, results
-from noisescope.engine.ood.snapshot import OodSnapshot
+from noisescope.engine.ood.screening.calibration import Calibration
+from noisescope.engine.ood.screening.results import Screening
+from noisescope.engine.ood.snapshot import OodSnapshot, ScreeningForm
 from noisescope.engine.ood.training import one_class, settings, trained, trial
 from noisescope.engine.workspace.records.version_1 import key_of, step_by_key
 
@@ -28,6 +30,9 @@ RECORDS: dict[type, Record] = {
     results.StoredImages: Record("ood.images"),
     results.Result: Record("ood.result"),
     results.Pin: Record("ood.pin"),
+    ScreeningForm: Record("screening.form"),
+    Screening: Record("screening"),
+    Calibration: Record("screening.calibration"),
     settings.TrainingSettings: Record("training.settings"),
     trial.Trial: Record("training.trial"),
     trained.Trained: Record(

@@ -18,11 +18,11 @@ from support.ood import scores
 def computed(monkeypatch, tmp_path):
     """Evaluate with a new cache, and count the images that went through the model."""
     monkeypatch.setenv("NOISESCOPE_CACHE", str(tmp_path / "cache"))
-    rows, sizes = Runner.rows, []
+    rows, sizes = Runner._in_batches, []
 
-    def counting(self, pixels, *rest):
-        found = rows(self, pixels, *rest)
-        sizes.append(len(pixels) * bool(rest[1:]))  # The trial run does not count.
+    def counting(self, pixels, work):
+        found = rows(self, pixels, work)
+        sizes.append(len(pixels) * (not np.array_equal(pixels[0], self._noise())))  # No trial run.
         return found
 
     def computed(request, progress=None):
@@ -30,7 +30,7 @@ def computed(monkeypatch, tmp_path):
         computed.last = evaluate(request, progress or Progress())
         return sum(sizes)
 
-    monkeypatch.setattr(Runner, "rows", counting)
+    monkeypatch.setattr(Runner, "_in_batches", counting)
     return computed
 
 

@@ -17,6 +17,7 @@ from support.ood import figures, scores
 def test_the_order_of_devices(monkeypatch, cuda, mps, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(device, "problem_with", lambda name: None)
     assert device.choose_device("auto").type == chosen
     if not cuda:
         with pytest.raises(InputError, match="no CUDA device"):
@@ -33,10 +34,10 @@ def test_everything_is_placed_on_a_second_device(folders, lazy):
 def test_short_of_memory_it_halves_the_batch_then_takes_the_cpu(
     lazy, expected, monkeypatch, room, ends_on
 ):
-    def ask(module, batch, progress, ask=forward.ask):
+    def ask(module, batch, *rest, ask=forward.ask):
         if batch.device.type == "lazy" and len(batch) > room:
             raise torch.OutOfMemoryError
-        return ask(module, batch, progress)
+        return ask(module, batch, *rest)
 
     monkeypatch.setattr(forward, "ask", ask)
     evaluation = evaluate(lazy)

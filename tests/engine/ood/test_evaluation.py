@@ -29,7 +29,7 @@ GARMENTS = ("T-shirt", "Trousers", "Pullover", "Dress", "Coat", "Shirt")
 
 def test_the_example():
     evaluation = evaluate(example_request())
-    assert len(evaluation.results) == 12
+    assert len(evaluation.results) == 15
     assert figures(evaluation)["mahalanobis"] > 0.97 > figures(evaluation)["msp"] > 0.6
     assert evaluation.notes[0] == "Scored 1,000 familiar and 1,000 unfamiliar images."
     assert evaluation.warnings == ()

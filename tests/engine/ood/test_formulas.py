@@ -21,6 +21,7 @@ SETTINGS = {
     "energy.temperature": 2,
     "gen.top": 3,
     "knn.k": 7,
+    "nci.alpha": 0.01,
     "vim.directions": 6,
     "ash.keep": 30,
     "scale.keep": 30,
@@ -63,7 +64,31 @@ def sharpening(z):
     return np.exp(z.sum(axis=1) / largest(z).sum(axis=1))[:, None]
 
 
+def fdbd(z):
+    def mean_distance(row, scores):
+        top = scores.argmax()
+        others = np.delete(np.arange(4), top)
+        to_boundaries = (scores[top] - scores[others]) / cdist(W[[top]], W[others])[0]
+        return to_boundaries.mean() / np.linalg.norm(row - FIT.mean(axis=0))
+
+    return -np.array([*map(mean_distance, z, logits(z))])
+
+
+def nci(z):
+    weights = W[logits(z).argmax(axis=1)]
+    cosines = 1 - np.diag(cdist(z - FIT.mean(axis=0), weights, "cosine"))
+    return -cosines * np.linalg.norm(weights, axis=1) - 0.01 * np.linalg.norm(z, 1, axis=1)
+
+
+def nnguide(z):
+    guided = (1 - cdist(z, FIT, "cosine")) * -energy(FIT)
+    return np.sort(guided)[:, -10:].mean(axis=1) * energy(z)
+
+
 FORMULAS = {
+    "fdbd": fdbd,
+    "nci": nci,
+    "nnguide": nnguide,
     "msp": lambda z: 1 - softmax(logits(z), axis=1).max(axis=1),
     "maxlogit": lambda z: -logits(z).max(axis=1),
     "energy": lambda z: -2 * logsumexp(logits(z) / 2, axis=1),

@@ -149,4 +149,8 @@ class VerdictCard(QFrame):
 
 def _verdict_on(file: Path, selection: Selection, progress: Progress) -> tuple[Verdict, Pixels]:
     saved = SavedDetector.of(selection.evaluation, selection.threshold)
-    return saved.check([file], progress=progress)[0], saved.view_of(file)
+    try:
+        view = saved.view_of(file)
+    except InputError as error:
+        raise InputError(f"{file} could not be read. {error}") from error
+    return saved.check([file], progress=progress)[0], view

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import warnings
 import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,14 +12,18 @@ from typing import BinaryIO
 
 import torch
 from torch import nn
-from torch.export.passes import move_to_device_pass
 
 from noisescope.engine.errors import InputError, unreadable
-from noisescope.engine.images import Preprocessing
-from noisescope.engine.ood.data.description import Description
 from noisescope.engine.ood.data.request import NeedsTrust, Request
 from noisescope.engine.ood.model_files.location import Location
-from noisescope.engine.ood.torch_backend.device import choose_device, out_of_memory
+from noisescope.engine.ood.torch_backend.device import (
+    CPU,
+    choose_device,
+    exclusively,
+    failure_of,
+    out_of_memory,
+    passed_over,
+)
 from noisescope.engine.ood.torch_backend.loading import saved
 from noisescope.engine.ood.torch_backend.loading.architectures import build
 from noisescope.engine.ood.torch_backend.loading.checkpoints import (
@@ -31,14 +34,13 @@ from noisescope.engine.ood.torch_backend.loading.checkpoints import (
     read_safetensors,
 )
 from noisescope.engine.ood.torch_backend.loading.own_code import importing_from, load_code
+from noisescope.engine.ood.torch_backend.loading.programs import load_exported, load_script
 from noisescope.engine.ood.torch_backend.loading.published import load_folder
-from noisescope.engine.ood.torch_backend.network import Network
+from noisescope.engine.ood.torch_backend.network import Network, needing
 from noisescope.engine.phrases import first_line
 from noisescope.engine.progress import Progress
 
-CPU = torch.device("cpu")
 _PICKLE = "a pickle of Python objects"
-_USUAL_BATCH = 16
 
 
 @dataclass(eq=False)
@@ -47,9 +49,19 @@ class Loaded:
 
     network: Network
     device: torch.device
+    chosen: torch.device
     on_cpu: Callable[[], Network]
-    fell_back: bool = False
+    fell_back: str = ""  # Why it is on the CPU, although there is a GPU.
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def has_left_its_device(self) -> bool:
+        """With more room or another size of image, the next run may do better there."""
+        return self.device != self.chosen
+
+
+class _DeviceFailure(Exception):
+    """It may yet open on the CPU."""
 
 
 _last: dict[bytes, Loaded] = {}  # One model stays open, for its next folder or single image.
@@ -57,18 +69,26 @@ _last: dict[bytes, Loaded] = {}  # One model stays open, for its next folder or 
 
 def load_network(location: Location, request: Request, key: bytes, progress: Progress) -> Loaded:
     loaded = _last.get(key)
-    if loaded is None or loaded.fell_back or loaded.network.description.live_digest:
+    if loaded is None or loaded.has_left_its_device or loaded.network.description.live_digest:
         _last.clear()
-        device, reopen = choose_device(request.device), partial(_open, location, request, CPU)
+        device = CPU if _is_onnx(location) else choose_device(request.device)
+        reopen = partial(_open, location, request, CPU)
         progress.report("Loading the model")
         try:
-            loaded = Loaded(_open(location, request, device), device, reopen)
-        except RuntimeError:  # Only running out of memory gets here.
-            loaded = Loaded(reopen(), CPU, reopen, fell_back=True)
+            with exclusively(device, progress):
+                network = _open(location, request, device)
+            why = "" if _is_onnx(location) else passed_over(request.device)
+            loaded = Loaded(network, device, device, reopen, why)
+        except _DeviceFailure as error:
+            loaded = Loaded(reopen(), CPU, device, reopen, str(error))
         _last[key] = loaded
     if (code := loaded.network.description.code) and not request.trusts(location.fingerprint):
         raise NeedsTrust(location.name, code, location.fingerprint)
     return loaded
+
+
+def _is_onnx(location: Location) -> bool:
+    return location.path is not None and location.path.suffix.lower() == ".onnx"
 
 
 def _open(location: Location, request: Request, device: torch.device) -> Network:
@@ -80,9 +100,10 @@ def _open(location: Location, request: Request, device: torch.device) -> Network
         kinds.append(kind)
 
     try:
-        network = _read(location, request, device, allow)
+        network = _read(location, request, device, allow, sources := dict[str, bytes]())
         if _PICKLE in kinds or location.code:
-            network = network.described(live_digest=_digest(network.module))
+            imports = hashlib.sha1(ascii(sorted(sources.items())).encode()).hexdigest()
+            network = network.described(live_digest=_digest(network.module), imports_digest=imports)
         network.module.to(device)
     except InputError:
         raise
@@ -94,11 +115,14 @@ def _open(location: Location, request: Request, device: torch.device) -> Network
             "beside it, or save the model with torch.export or TorchScript, which need none."
         ) from error
     except Exception as error:  # Each format's loader has its own errors for a damaged file.
-        if device != CPU and out_of_memory(error):
-            raise
+        if device != CPU:
+            raise _DeviceFailure(failure_of(device, error)) from error
+        if out_of_memory(error):
+            raise InputError(f"There is not enough memory to open {name}.") from error
         detail = f" ({first_line(error, 120)})" if " " in str(error) else ""
         file = location.path.name if location.code and location.path else name
-        raise InputError(f"{file} is damaged, or is not a PyTorch model{detail}.") from error
+        kind = "an ONNX" if _is_onnx(location) else "a PyTorch"
+        raise InputError(f"{file} is damaged, or is not {kind} model{detail}.") from error
     first = next((each for each in network.module.parameters() if each.ndim == 4), None)
     channels = first.shape[1] if first is not None and first.shape[1] in (1, 3) else None
     if (
@@ -107,7 +131,12 @@ def _open(location: Location, request: Request, device: torch.device) -> Network
         and network.description.architectures
     ):
         network = network.described(preprocessing=usual.with_channels(channels))
-    return network.described(code=next(iter(kinds), None), channels=channels)
+    about = network.description
+    return network.described(
+        code=next(iter(kinds), None),
+        channels=channels or about.channels,
+        output=request.output or about.output,
+    )
 
 
 def _digest(module: nn.Module) -> str:
@@ -118,21 +147,30 @@ def _digest(module: nn.Module) -> str:
 
 
 def _read(
-    location: Location, request: Request, device: torch.device, allow: Callable[[str], None]
+    location: Location,
+    request: Request,
+    device: torch.device,
+    allow: Callable[[str], None],
+    sources: dict[str, bytes],
 ) -> Network:
     path, allow_pickle = location.path, partial(allow, _PICKLE)
     if location.code is not None:
         allow("a Python program")
-        if path is None:
-            return load_code(location.code, location.maker, request.arguments, None)
-        with importing_from(location.code.parent):
+        build_with = partial(load_code, location.code, location.maker, request.arguments)
+        with importing_from(location.code.parent, sources):
+            if path is None:
+                return build_with(None)
             content = read_checkpoint(path, allow_pickle)
-        chosen, variants, notes = choose_weights(content, request.variant, path.name)
-        network = load_code(location.code, location.maker, request.arguments, as_weights(chosen))
+            chosen, variants, notes = choose_weights(content, request.variant, path.name)
+            network = build_with(as_weights(chosen))
         return network.described(variants=variants, notes=notes)
     assert path is not None
     if path.is_dir():
         return load_folder(path, location.name)
+    if _is_onnx(location):
+        with needing("onnxruntime"):
+            from noisescope.engine.ood.torch_backend.loading.onnx_model import load_onnx
+        return load_onnx(path)
     with path.open("rb") as file:
         if is_safetensors(file):
             weights, metadata = read_safetensors(path)
@@ -141,20 +179,21 @@ def _read(
         parts = _archive_parts(file)
         if "constants.pkl" in parts:
             allow("a TorchScript program")
-            with warnings.catch_warnings(action="ignore"):  # TorchScript is deprecated, but common.
-                return Network(torch.jit.load(file, map_location="cpu").float().eval())
+            return load_script(file, device)
         if parts & {"archive_format", "serialized_exported_program.json"}:
             allow("an exported PyTorch program")
-            return _load_exported(file, device)
-    return _from_checkpoint(path, request, allow_pickle)
+            return load_exported(file, device)
+    return _from_checkpoint(path, request, allow_pickle, sources)
 
 
-def _from_checkpoint(path: Path, request: Request, allow_pickle: Callable[[], None]) -> Network:
+def _from_checkpoint(
+    path: Path, request: Request, allow_pickle: Callable[[], None], sources: dict[str, bytes]
+) -> Network:
     with ExitStack() as stack:
 
         def allow_with_siblings() -> None:
             allow_pickle()
-            stack.enter_context(importing_from(path.absolute().parent))
+            stack.enter_context(importing_from(path.absolute().parent, sources))
 
         content = read_checkpoint(path, allow_with_siblings)
     chosen, variants, notes = choose_weights(content, request.variant, path.name)
@@ -173,19 +212,3 @@ def _archive_parts(file: BinaryIO) -> set[str]:
         return set()
     finally:
         file.seek(0)
-
-
-def _load_exported(file: BinaryIO, device: torch.device) -> Network:
-    """An exported program records its input's shape, and may accept only that batch size."""
-    program = move_to_device_pass(torch.export.load(file), device)
-    name = program.graph_signature.user_inputs[0]
-    example = next(node for node in program.graph.nodes if node.name == name).meta["val"]
-    (batch, *image), usual = example.shape, None
-    if len(image) == 3 and all(isinstance(side, int) for side in image):
-        channels, height, width = image
-        usual = Preprocessing().with_channels(channels).resized(width, height)
-    if not isinstance(batch, int):  # One size within its range serves as if it were fixed.
-        allowed = program.range_constraints.get(batch.node.expr)
-        is_free = allowed is None or (allowed.lower <= 2 and allowed.upper >= 256)
-        batch = None if is_free else int(min(max(_USUAL_BATCH, allowed.lower), allowed.upper))
-    return Network(program.module(), Description(usual), batch, example.dtype)

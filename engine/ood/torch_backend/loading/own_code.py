@@ -25,8 +25,11 @@ _NAME = "noisescope_user_model"
 
 
 @contextmanager
-def importing_from(folder: Path) -> Iterator[None]:
-    """Its modules are then forgotten, so that the next model's of the same names are fresh."""
+def importing_from(folder: Path, sources: dict[str, bytes]) -> Iterator[None]:
+    """Its modules are then forgotten, so that the next model's of the same names are fresh.
+
+    `sources` receives the content of each, by its name.
+    """
     before, saved = set(sys.modules), (sys.argv, sys.dont_write_bytecode)
     sys.path.insert(0, str(folder))
     sys.argv, sys.dont_write_bytecode = sys.argv[:1], True
@@ -39,13 +42,16 @@ def importing_from(folder: Path) -> Iterator[None]:
         for name in set(sys.modules) - before:
             first = name.partition(".")[0]
             if name == _NAME or (folder / f"{first}.py").exists() or (folder / first).is_dir():
-                del sys.modules[name]
+                file = getattr(sys.modules.pop(name), "__file__", None)
+                if file and name != _NAME:
+                    sources[name] = Path(file).read_bytes()
 
 
 def load_code(
     code: Path, maker: str | None, arguments: Mapping[str, Any], weights: Weights | None
 ) -> Network:
-    with importing_from(code.parent), _blaming(code):
+    """Call it while `importing_from` its folder."""
+    with _blaming(code):
         module = _imported(code)
         model = _built(_makers(module, maker, code.name), arguments, weights, code.name)
         stated = getattr(module, "PREPROCESSING", None)

@@ -114,7 +114,7 @@ def _diverged(step: int) -> InputError:
 def _explaining_memory() -> Iterator[None]:
     try:
         yield
-    except RuntimeError as error:
+    except (RuntimeError, MemoryError) as error:
         if not out_of_memory(error):
             raise
         raise InputError(

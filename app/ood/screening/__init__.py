@@ -1,0 +1,1 @@
+"""Screening a folder: its state, and the commands that change it."""

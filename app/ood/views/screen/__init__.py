@@ -1,0 +1,1 @@
+"""Which images in a folder are unfamiliar."""
