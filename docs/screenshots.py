@@ -42,7 +42,7 @@ def show_a_round(window: Window) -> None:
     (round_,), dots = tab.study.collecting.rounds, tab.study.known.scores
     share = {judge: rng.choice([0, 0.4, 1, 1, 1, 1]) for judge in tab.study.collecting.judges}
     answers = [
-        (slot, judge, float(dots[left] / dots[right] > rng.lognormal(0, 0.25)), 3.0, slot)
+        (slot, judge, float(dots[left] / dots[right] > rng.lognormal(0, 0.25)), 3.0, slot, slot)
         for judge, left, right, _, slot in round_.slots.iter_rows()
         if rng.random() < share[judge]
     ]

@@ -55,10 +55,13 @@ class Field:
     scale: Scale | None = None
 
 
+Row = Sequence[str | Mark]
+
+
 @dataclass(frozen=True)
 class Listing:
     fields: Sequence[Field]
-    rows: Sequence[Sequence[str | Mark]]
+    rows: Sequence[Row]
 
     def widths(self, whole: float) -> list[float]:
         total = sum(field.share for field in self.fields)

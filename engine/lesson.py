@@ -3,17 +3,21 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from noisescope.resources import LESSONS
 
 Scene_co = TypeVar("Scene_co", covariant=True)
+DEMONSTRATIONS = "demonstrations/"  # Before a tab's file, it gives the texts of its demonstrations.
 Place = tuple[str, str]  # A lesson's key, and one of its steps.
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson(Generic[Scene_co]):
-    """`formulas` are in LaTeX. `caption` warns of a common misstatement. Steps are by key."""
+    """`formulas` are in LaTeX. `caption` is an aside, which a room is not shown.
+
+    Steps are by key."""
 
     title: str
     text: str
@@ -23,6 +27,7 @@ class Lesson(Generic[Scene_co]):
     step_names: Mapping[str, str]  # A lesson of one step has none.
 
 
+@cache
 def _texts(file: str) -> dict[str, Any]:
     return tomllib.loads((LESSONS / file).read_text(encoding="utf-8"))
 
@@ -53,3 +58,8 @@ def read_lessons(
         )
         for key, scenes in steps.items()
     }
+
+
+def table_of(file: str, key: str) -> tuple[str, list[list[str]]]:
+    """A lesson's `headline`, and its `table` of words with the titles first."""
+    return _texts(file)[key]["headline"], _texts(file)[key]["table"]

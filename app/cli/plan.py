@@ -77,7 +77,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     goal, top = arguments.goal or (usual_goal(beliefs), Request.top)
     request = Request(arguments.votes, goal, top, arguments.seed)
     plan = plan_round(beliefs, request, progress, look_ahead=False)
-    votes = analysis.audit.votes if analysis else None
+    votes = analysis.all_votes if analysis else None
     if out:
         round_ = Round(study.collecting.next_number, plan.pairs)
         question = arguments.question or study.collecting.question

@@ -190,6 +190,7 @@ def _notes(analysis: Analysis, arguments: Namespace) -> Iterator[str]:
     yield from study.known.notes if study.known else ()
     yield from analysis.sheet_notes
     yield from analysis.marks.warnings
+    yield from filter(None, [analysis.unvoted_note])
     yield from analysis.cautions
 
 

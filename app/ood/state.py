@@ -22,7 +22,7 @@ from noisescope.engine.ood.reports.table import far_by_name
 from noisescope.engine.ood.snapshot import OodSnapshot
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.trial import Trial
-from noisescope.engine.workspace.ood_example import stored_example
+from noisescope.engine.workspace.ood_example import stored_example, stored_lesson
 
 MOST_PINS = 3
 
@@ -50,6 +50,7 @@ class OodState(QObject):
         self._chosen: str | None = None  # The detector that the user picked, if they have.
         self._histories = deque[TrainingHistory](maxlen=1)  # Filled by the worker.
         self.trusted = frozenset[str]()
+        self._stored: Experiment | None = None  # The latest lesson's, which lacks its models.
         lane.progressed.connect(self._take_history)
         lane.cancelled.connect(self._cancelled)
 
@@ -127,7 +128,7 @@ class OodState(QObject):
         if self.is_stale != was_stale:
             self.changed.emit()
 
-    def start(self, plan: RunPlan, place: Place | None = None, *, afresh: bool = False) -> None:
+    def start(self, plan: RunPlan, place: Place | None = None) -> None:
         """First the model's own results, and then any training."""
         self.started.emit()
         self._end_training()
@@ -146,8 +147,29 @@ class OodState(QObject):
             elif experiment.is_empty:
                 self.failed.emit(InputError("Choose a model for these images, or train one."))
 
-        earlier = Experiment() if afresh else self.experiment
+        earlier = Experiment() if self.experiment is self._stored else self.experiment
         self.lane.replace(partial(earlier.renewed, request), evaluated, self._fail)
+
+    @property
+    def has_stored_training(self) -> bool:
+        found = self.experiment
+        return found is self._stored and bool(found.trials or found.one_class) and not self.training
+
+    def show_lesson(self, plan: RunPlan, place: Place) -> None:
+        """Its stored result, unless the one on show has just been trained for another step."""
+        live, request = self.experiment, replace(plan.request, trust=self.trusted)
+        asked = plan.training and replace(plan.training, request=request)
+        is_live = live is not self._stored and [t.trained.settings for t in live.trials] == [asked]
+
+        def show(experiment: Experiment) -> None:
+            self._stored = None if is_live else experiment
+            self.evaluated.emit(place, ())
+            if plan.training is not None and plan.training.kind.becomes_model:
+                self.model_replaced.emit(experiment.trials[-1].trained.request)
+            self._show(experiment, plan.focus)
+
+        self.started.emit()
+        self.lane.replace(lambda _: live if is_live else stored_lesson(plan), show, self._fail)
 
     def with_the_model(self, then: Callable[[], object]) -> None:
         """The stored result lacks what its detectors had learned, so the example is run first."""

@@ -20,11 +20,12 @@ from noisescope.app.ood.views.screen.view import ScreenView
 from noisescope.app.ood.views.table import TableView
 from noisescope.app.ood.views.train.view import TrainView
 from noisescope.app.ood.views.view import View
-from noisescope.app.widgets.controls.basic import describe, label, set_state
+from noisescope.app.widgets.controls.basic import button, describe, label, set_state
 from noisescope.app.widgets.controls.layouts import column
 from noisescope.app.widgets.page.page import Page
 from noisescope.app.widgets.page.tab import Claim
 from noisescope.app.widgets.page.veil import Veil
+from noisescope.engine.demonstration import Demonstration
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import open_images
 from noisescope.engine.images.sets import is_image
@@ -32,6 +33,7 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.ood import Evaluation, Request, Screening
 from noisescope.engine.ood.data.request import EXAMPLE_ARRIVALS, example_request
+from noisescope.engine.ood.demonstrations import demonstrations
 from noisescope.engine.ood.experiment import Experiment, RunPlan
 from noisescope.engine.ood.inference.model import device_name
 from noisescope.engine.ood.lessons import lessons
@@ -40,6 +42,7 @@ from noisescope.engine.ood.screening.saved_detector import is_saved_detector
 from noisescope.engine.ood.snapshot import OodSnapshot, ScreeningForm
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
+from noisescope.engine.workspace.ood_example import stored_lesson
 
 
 class OodTab(Page):
@@ -67,6 +70,10 @@ class OodTab(Page):
             self._stack.addWidget(view)
             self.tools.addWidget(view.tools)
             describe(self.views.buttons[view.key], view.title, f"{view.tip} (F6 for the next view)")
+        tip = "This result is a stored one. Watch it being trained on this computer (Ctrl+T)"
+        self.train_now_button = button("Train it now", tip, self._train_now, "compact")
+        self.train_now_button.setShortcut("Ctrl+T")
+        self.card.tools.addWidget(self.train_now_button)
         self._headline_veil = Veil(self.headline)
         self._reminder = label("The dimmed result is of other inputs.", "small", wrap=True)
         action = column(self.torch_offer, self._reminder, self.sidebar.run_button)
@@ -122,13 +129,27 @@ class OodTab(Page):
     def lessons(self) -> Mapping[str, Lesson[RunPlan]]:
         return lessons()
 
+    def demonstrations(self) -> Mapping[str, Lesson[Demonstration]]:
+        return demonstrations()
+
+    def rehearse(self, progress: Progress) -> None:
+        for lesson in lessons().values():
+            for plan in lesson.steps.values():
+                progress.check()
+                stored_lesson(plan)
+
     def set_scene(self, plan: RunPlan, place: Place) -> None:
         self.sidebar.show_request(plan.request)
         self.sidebar.screened.set(EXAMPLE_ARRIVALS)
         self.screening.restore(ScreeningForm(EXAMPLE_ARRIVALS), None)
         self.training.form.show_settings(plan.training)
-        goes_on = self.place is not None and self.place[0] == place[0]
-        self.state.start(plan, place, afresh=not goes_on)
+        self.state.show_lesson(plan, place)
+
+    def _train_now(self) -> None:
+        assert self.place is not None
+        plan = lessons()[self.place[0]].steps[self.place[1]]
+        self.sidebar.show_request(plan.request)
+        self.state.start(plan, self.place)
 
     def stage(self, lecturing: bool) -> None:
         super().stage(lecturing)
@@ -224,6 +245,7 @@ class OodTab(Page):
             self.views.buttons[view.key].setVisible(view.is_offered)
             view.tools.setVisible(view is front and not self.lecturing)
         self.views.select(front.key)
+        self.train_now_button.setVisible(self.state.has_stored_training)
         self._stack.setCurrentWidget(front)
         front.refresh()
         self.set_stale(front.is_stale and not front.has_form)

@@ -17,15 +17,17 @@ from noisescope.app.widgets.history import History
 from noisescope.app.widgets.page.page import Page
 from noisescope.app.widgets.page.tab import Claim
 from noisescope.app.widgets.tables.data_table import DataTable
+from noisescope.engine.demonstration import Demonstration
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.analysis import Analysis
 from noisescope.engine.ranking.collecting.dot_clouds import class_study
+from noisescope.engine.ranking.demonstrations import demonstrations
 from noisescope.engine.ranking.examples import comparing_models, labelling_answers, marking_essays
 from noisescope.engine.ranking.files.saved_readings import SavedReadings
-from noisescope.engine.ranking.lessons import LessonStep, lessons
+from noisescope.engine.ranking.lessons import LessonStep, lessons, rehearse
 from noisescope.engine.ranking.snapshot import JudgesSnapshot
 from noisescope.engine.ranking.study import Study
 from noisescope.engine.tables import Source
@@ -127,6 +129,7 @@ class JudgesTab(Page):
             card.read_again(paths)
 
     def step_history(self, direction: int) -> None:
+        self.notice.clear()
         self.state.step(direction)
 
     # Lecturing.
@@ -134,8 +137,14 @@ class JudgesTab(Page):
     def lessons(self) -> Mapping[str, Lesson[LessonStep]]:
         return lessons()
 
+    def demonstrations(self) -> Mapping[str, Lesson[Demonstration]]:
+        return demonstrations()
+
+    def rehearse(self, progress: Progress) -> None:
+        rehearse(progress)
+
     def set_scene(self, scene: LessonStep, place: Place) -> None:
-        self.restore(JudgesSnapshot(scene.study, place[0], ("lesson", "")))
+        self.restore(JudgesSnapshot(scene.study, place[0], ("lesson", ""), analysis=scene.analysis))
 
     def show_lesson(self, place: Place | None) -> None:
         if bool(place) != bool(self.place):

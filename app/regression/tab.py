@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedLayout
 from noisescope.app.regression.curves.page import CurvesPage
 from noisescope.app.widgets.controls.basic import describe
 from noisescope.app.widgets.page.tab import Claim, Tab
+from noisescope.engine.demonstration import Demonstration
 from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
@@ -121,6 +122,16 @@ class OutliersTab(Tab):
         from noisescope.engine.regression.nmf.lessons import lessons as image_lessons
 
         return {**curve_lessons(), **image_lessons()}
+
+    def demonstrations(self) -> Mapping[str, Lesson[Demonstration]]:
+        from noisescope.engine.regression.demonstrations import demonstrations
+
+        return demonstrations()
+
+    def rehearse(self, progress: Progress) -> None:
+        from noisescope.engine.regression.nmf.lessons import rehearse
+
+        rehearse(progress)
 
     def teach(self, key: str, step: str | None = None) -> None:
         self.bring(self.curves if key in curve_lessons() else self.images).teach(key, step)

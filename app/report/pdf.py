@@ -1,5 +1,7 @@
 """A document as a PDF on A4 paper, with text that can be searched and copied."""
 
+from typing import Self
+
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 
@@ -12,32 +14,53 @@ from noisescope.engine.progress import Progress
 _MARGIN = 71
 
 
+class Paper:
+    """Numbered pages to paint on, within the margins. Qt must have been started, for its fonts."""
+
+    def __init__(self, title: str, pages: int) -> None:
+        self._pages, self._buffer, self._painter = pages, QBuffer(), QPainter()
+        self._buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        self._writer = writer = QPdfWriter(self._buffer)
+        writer.setTitle(title)
+        writer.setCreator(maker())
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        writer.setPageMargins(QMarginsF())
+        writer.setResolution(DPI)
+
+    def __enter__(self) -> Self:
+        self._painter.begin(self._writer)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._painter.end()
+
+    @property
+    def content(self) -> bytes:
+        return bytes(self._buffer.data().data())
+
+    def turn_to(self, number: int) -> None:
+        if number > 1:
+            self._writer.newPage()
+        _footer(f"Page {number} of {self._pages}").drawContents(self.at(HEIGHT + 16))
+
+    def at(self, top: float) -> QPainter:
+        self._painter.resetTransform()
+        self._painter.translate(_MARGIN, _MARGIN + top)
+        return self._painter
+
+    def write(self, text: RichText, top: float) -> None:
+        text.drawContents(self.at(top), QRectF(0, -top, WIDTH, HEIGHT))
+
+
 def pdf(document: Document, progress: Progress) -> bytes:
-    """Qt must have been started, for its fonts."""
-    pages, content = paginate(document, progress), QBuffer()
-    content.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(content)
-    writer.setTitle(document.title)
-    writer.setCreator(maker())
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF())
-    writer.setResolution(DPI)
-    with QPainter(writer) as painter:
+    pages = paginate(document, progress)
+    with Paper(document.title, len(pages)) as paper:
         for number, page in enumerate(pages, 1):
             progress.report("Writing the report", number / len(pages))
-            if number > 1:
-                writer.newPage()
+            paper.turn_to(number)
             for placed in page:
-                text = RichText(placed.html, placed.start)
-                _draw(painter, text, placed.top, QRectF(0, -placed.top, WIDTH, HEIGHT))
-            _draw(painter, _footer(f"Page {number} of {len(pages)}"), HEIGHT + 16, QRectF())
-    return bytes(content.data().data())
-
-
-def _draw(painter: QPainter, text: RichText, top: float, part: QRectF) -> None:
-    painter.resetTransform()
-    painter.translate(_MARGIN, _MARGIN + top)
-    text.drawContents(painter, part)
+                paper.write(RichText(placed.html, placed.start), placed.top)
+    return paper.content
 
 
 def _footer(page: str) -> RichText:

@@ -1,6 +1,7 @@
 """Light or dark, as the system says unless the user chooses; and how large the text is."""
 
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication, QWidget
 
 from noisescope.app.widgets import theme
@@ -10,7 +11,8 @@ from noisescope.app.widgets.preferences import Preferences
 THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
 _STEP, _SMALLEST = 1.1, 0.8
 # The room that the tabs need at the usual size, in widths of an x and in lines of text.
-_NEEDED, _NEEDED_IN_A_LECTURE = (128, 34), (100, 37)
+_NEEDED, _NEEDED_IN_A_LECTURE = (128, 34), (100, 35)
+_LETTERS_DOWN_A_SLIDE = 45  # Which makes them 24 pixels high on a screen of 1,080.
 
 
 class Appearance(QObject):
@@ -19,6 +21,7 @@ class Appearance(QObject):
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._preferences, self._lecturing = window, preferences, False
+        self._printing = False
         QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     @property
@@ -32,6 +35,11 @@ class Appearance(QObject):
 
     def set_lecturing(self, lecturing: bool) -> None:
         self._lecturing = lecturing
+        self.apply()
+
+    def set_printing(self, printing: bool) -> None:
+        """Paper is white, whatever the screen is."""
+        self._printing = printing
         self.apply()
 
     def step_size(self, direction: int) -> None:
@@ -55,7 +63,10 @@ class Appearance(QObject):
 
     @property
     def _size(self) -> float:
-        usual = max(1, self._largest / _STEP) if self._lecturing else 1
+        usual = 1.0
+        if self._lecturing:
+            pixels = self._window.screen().size().height() / _LETTERS_DOWN_A_SLIDE
+            usual = max(1, pixels / QFontInfo(theme.usual_font()).pixelSize())
         return min(self._preferences.number(self._size_key, usual, _SMALLEST, 10), self._largest)
 
     def apply(self) -> None:
@@ -63,5 +74,6 @@ class Appearance(QObject):
         assert isinstance(application, QApplication)
         dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
         colours = THEMES.get(self.chosen, theme.DARK if dark else theme.LIGHT)
-        theme.apply(application, colours, self._size, self._size * (1.25 if self._lecturing else 1))
+        colours = theme.LIGHT if self._printing else colours
+        theme.apply(application, colours, self._size, for_a_room=self._lecturing)
         refresh_icons()

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from noisescope.app.shell.appearance import THEMES, Appearance
 from noisescope.app.shell.help.about import About
 from noisescope.app.shell.help.manual import Manual
+from noisescope.app.shell.lecture.commands import CourseCommands
 from noisescope.app.shell.lecture.mode import Lecture
-from noisescope.app.shell.lecture.scenes_dialog import ScenesDialog
+from noisescope.app.shell.lecture.syllabus import Syllabus
 from noisescope.app.shell.routing import Router
 from noisescope.app.shell.status import StatusBar
 from noisescope.app.shell.workspace.file import WorkspaceFile
@@ -22,7 +23,6 @@ from noisescope.app.widgets.controls.basic import add_command, menu_text
 from noisescope.app.widgets.figures.menu import FigureMenu, copy_figure, save_figure
 from noisescope.app.widgets.page.tab import Tab
 from noisescope.app.widgets.preferences import Preferences
-from noisescope.engine.workspace.contents import SavedScene
 
 _Key = QKeySequence.StandardKey
 
@@ -35,6 +35,8 @@ class Shell:
     file: WorkspaceFile
     router: Router
     lecture: Lecture
+    syllabus: Syllabus
+    courses: CourseCommands
     appearance: Appearance
     preferences: Preferences
     status: StatusBar
@@ -81,7 +83,9 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "&Save the workspace", file.save, _Key.Save)
         self._add(menu, "Save it &as…", file.save_as, _Key.SaveAs, "Ctrl+Shift+S")
-        menu.addMenu(FigureMenu("Save a fi&gure", menu, lambda: self._session.page, save_figure))
+        menu.addMenu(
+            FigureMenu("Save a fi&gure", menu, lambda: self._session.tabs.front, save_figure)
+        )
         menu.addSeparator()
         leave = self._add(menu, "&Quit", self._window.close, _Key.Quit, "Ctrl+Q")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
@@ -104,7 +108,9 @@ class Menus(QObject):
         )
         self._redo = self._add(menu, "&Redo", lambda: self._session.page.step_history(1), _Key.Redo)
         menu.addSeparator()
-        menu.addMenu(FigureMenu("Copy a fi&gure", menu, lambda: self._session.page, copy_figure))
+        menu.addMenu(
+            FigureMenu("Copy a fi&gure", menu, lambda: self._session.tabs.front, copy_figure)
+        )
         self._add(menu, "&Paste a table", self._shell.router.paste, _Key.Paste)
         self._add(menu, "&Cancel the running work", self._escape, "Esc")
 
@@ -137,16 +143,20 @@ class Menus(QObject):
         self._add(menu, "&All the lessons", self._session.tabs.lessons_asked.emit, "Ctrl+L")
         for page in self._session.pages:
             submenu = menu.addMenu(page.title)
-            lessons = {f"Lesson: {title}": start for title, start in page.lesson_openers().items()}
-            for title, start in (page.examples() | lessons).items():
+            for title, start in page.examples().items():
                 self._add(submenu, title, partial(self._start_example, page, start))
+            submenu.addSeparator()
+            for key, listing in self._shell.syllabus.listings(page).items():
+                teach = partial(self._shell.syllabus.teach, key)
+                self._add(submenu, f"Lesson: {listing.title}", teach)
 
     def _start_example(self, page: Tab, start: Callable[[], None]) -> None:
         self._session.bring(page)
+        self._shell.lecture.digress()
         start()
 
     def _fill_lecture(self, menu: QMenu) -> None:
-        lecture = self._shell.lecture
+        lecture, courses = self._shell.lecture, self._shell.courses
         # Clickers send F5 or Shift+F5 to start.
         self._add(
             menu,
@@ -159,39 +169,13 @@ class Menus(QObject):
         self._steps = (
             self._add(menu, "&Next slide", partial(lecture.step, 1), "PgDown"),
             self._add(menu, "&Previous slide", partial(lecture.step, -1), "PgUp"),
+            self._add(menu, "P&resenter's notes", courses.toggle_notes, "F4"),
         )
         menu.addSeparator()
-        self._add(menu, "&Keep this scene…", self._keep_scene, "Ctrl+K")
-        self._arrange = self._add(menu, "&Arrange the scenes…", self._arrange_scenes)
-        self.scenes = menu.addMenu("&Go to a scene")
-        self._session.scenes_changed.connect(self._list_scenes)
-        self._list_scenes()
-
-    def _keep_scene(self) -> None:
-        session = self._session
-        snapshot, usual = session.page.snapshot(), f"{session.page.title} {len(session.scenes) + 1}"
-        title, given = QInputDialog.getText(
-            self._window, "Keep this scene", "Its title:", text=usual
-        )
-        if given:
-            session.set_scenes([*session.scenes, SavedScene(title.strip() or usual, snapshot)])
-            self._shell.status.mention(
-                f"Kept as scene {len(session.scenes)}. It is saved with the workspace."
-            )
-
-    def _arrange_scenes(self) -> None:
-        session = self._session
-        dialog = ScenesDialog(self._window, session.scenes)
-        dialog.accepted.connect(lambda: session.set_scenes(dialog.scenes))
-        dialog.open()
-
-    def _list_scenes(self) -> None:
-        lecture, has_scenes = self._shell.lecture, bool(self._session.scenes)
-        self.scenes.clear()
-        for slide in lecture.slides() if has_scenes else ():
-            self._add(self.scenes, menu_text(slide.title), partial(lecture.show, slide))
-        self.scenes.setEnabled(has_scenes)
-        self._arrange.setEnabled(has_scenes)
+        self._add(menu, "&Contents…", courses.list_contents, "Ctrl+G")
+        self._add(menu, "&Edit the course…", lambda: courses.edit(lecture.course))
+        self._add(menu, "&Keep this scene…", courses.keep_scene, "Ctrl+K")
+        self._add(menu, "Save a &handout…", lambda: courses.save_handout(lecture.course))
 
     def _fill_help(self, menu: QMenu) -> None:
         self._add(

@@ -53,16 +53,17 @@ class Tabs(QWidget):
         self.bar.setCurrentIndex(index)
         self.uncover()
 
-    def cover_with(self, gallery: QWidget) -> None:
-        self._stack.setCurrentWidget(gallery)
-        self.lessons_button.setChecked(True)
+    def cover_with(self, widget: QWidget, *, is_gallery: bool = False) -> None:
+        self._stack.setCurrentWidget(widget)
+        self.lessons_button.setChecked(is_gallery)
 
     def uncover(self) -> None:
-        if self.lessons_button.isChecked():
+        if self._stack.currentIndex() >= self.bar.count():
             self.setFocus()  # Or it would pass from a tile to the first input card.
         self._stack.setCurrentIndex(self.index)
         self.lessons_button.setChecked(False)
 
     @property
-    def is_covered(self) -> bool:
-        return self._stack.currentIndex() != self.index
+    def front(self) -> QWidget:
+        """The tab, or what covers it."""
+        return self._stack.currentWidget() or self

@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
@@ -15,7 +14,6 @@ from noisescope.app.shell.faults import FaultBar
 from noisescope.app.shell.status import StatusBar
 from noisescope.app.shell.tabs import Tabs
 from noisescope.app.widgets.controls.drops import dropped_paths
-from noisescope.app.widgets.controls.formula import typeset
 from noisescope.app.widgets.controls.messages import Remedy
 from noisescope.app.widgets.page.tab import Tab
 from noisescope.app.widgets.preferences import Preferences
@@ -87,8 +85,6 @@ class Window(QMainWindow):
             return
         from noisescope.app.ood.tab import OodTab
         from noisescope.app.ranking.tab import JudgesTab
-        from noisescope.app.shell.lecture.gallery import LessonGallery
-        from noisescope.app.shell.lecture.mode import Lecture
         from noisescope.app.shell.menus import Menus, Shell
         from noisescope.app.shell.routing import Router
         from noisescope.app.shell.workspace.file import WorkspaceFile
@@ -110,13 +106,11 @@ class Window(QMainWindow):
         self.session = Session(self.tabs, self.pages)
         self.file = WorkspaceFile(self, self.session, saving)
         self.router = Router(self.session, self.file, routing)
-        self.lecture = Lecture(self, self.session, self.appearance)
+        self._add_lectures()
         self.sources, self.set_aside = SourcesBar(self.session, checking), SetAsideBar(self.session)
         unsaved = self._settings_folder / "unsaved"
         self.recovery = Recovery(unsaved, self.session, self.file, copying)
         self.tabs.messages.add(self.recovery, self.sources, self.set_aside)
-        self.gallery = LessonGallery(self.session)
-        self.tabs.add(self.gallery)
         self.menus = Menus(
             self,
             self._menus,
@@ -125,6 +119,8 @@ class Window(QMainWindow):
                 self.file,
                 self.router,
                 self.lecture,
+                self.syllabus,
+                self.courses,
                 self.appearance,
                 self.preferences,
                 self.status,
@@ -133,8 +129,28 @@ class Window(QMainWindow):
         self._connect()
         self._name()
         self.page.activate()
-        prepare = partial(_prepare_lessons, self.pages)
-        self._starting.follow(prepare, lambda _: None, self.faults.show_error)
+        self._starting.follow(self.syllabus.prepare, lambda _: None, self.faults.show_error)
+
+    def _add_lectures(self) -> None:
+        from noisescope.app.shell.lecture.blackboard import Blackboard
+        from noisescope.app.shell.lecture.commands import CourseCommands
+        from noisescope.app.shell.lecture.gallery import LessonGallery
+        from noisescope.app.shell.lecture.handout import Handout
+        from noisescope.app.shell.lecture.mode import Lecture
+        from noisescope.app.shell.lecture.syllabus import Syllabus
+
+        drawing, rehearsing, printing = (self.jobs.new_lane() for _ in range(3))
+        self.status.watch([drawing, printing])  # Nobody waits for the rehearsal.
+        self.board = Blackboard(drawing)
+        self.board.closed.connect(self.tabs.uncover)
+        self.syllabus = Syllabus(self.session, self.board)
+        self.gallery = LessonGallery(self.session, self.syllabus)
+        for cover in (self.gallery, self.board):
+            self.tabs.add(cover)
+        self.lecture = Lecture(self, self.session, self.syllabus, self.appearance, rehearsing)
+        parts = self.session, self.syllabus, self.lecture
+        self.handout = Handout(*parts, self.appearance, self.status, printing)
+        self.courses = CourseCommands(self, *parts, self.handout, self.status)
 
     def _show_lessons(self) -> None:
         self.complete()
@@ -217,12 +233,3 @@ def _import_engines(progress: Progress) -> None:
     """Most of the time goes on SciPy."""
     for subject in _LATER_TABS:
         importlib.import_module(f"noisescope.engine.{subject}.snapshot")
-
-
-def _prepare_lessons(pages: Sequence[Tab], progress: Progress) -> None:
-    """Their scenes and formulas are kept once made, and making them would stall the window."""
-    for page in pages:
-        for lesson in page.lessons().values():
-            for latex in lesson.formulas:
-                progress.check()
-                typeset(latex)

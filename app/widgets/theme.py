@@ -153,9 +153,14 @@ def usual_font() -> QFont:
     return QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
 
 
+def _legible(size: Type) -> float:
+    application = QGuiApplication.instance()
+    return max(size.value, float((application and application.property("least_type")) or 0))
+
+
 def sized(font: QFont, size: Type, *, strong: bool = False) -> QFont:
     made = QFont(font)
-    made.setPointSizeF(size * font.pointSizeF())
+    made.setPointSizeF(_legible(size) * font.pointSizeF())
     made.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
     return made
 
@@ -166,11 +171,14 @@ def usual_letter() -> tuple[float, float]:
     return metrics.horizontalAdvance("x"), metrics.lineSpacing()
 
 
-def apply(application: QApplication, theme: Theme, text: float = 1, lines: float = 1) -> None:
-    """`text` and `lines` are sizes, as multiples of the usual."""
-    font = usual_font()
+def apply(
+    application: QApplication, theme: Theme, text: float = 1, *, for_a_room: bool = False
+) -> None:
+    """`text` is a multiple of the usual size. A room gets thicker lines, and no small print."""
+    font, lines = usual_font(), text * (1.25 if for_a_room else 1)
+    application.setProperty("least_type", Type.BODY.value if for_a_room else Type.SMALL.value)
     font.setPointSizeF(points := round(2 * text * QFontInfo(font).pointSizeF()) / 2)
-    sizes = {step.name.lower(): round(step * points, 1) for step in Type}
+    sizes = {step.name.lower(): round(_legible(step) * points, 1) for step in Type}
     sizes |= {"knob": round(12 * lines)}
     sizes |= {"overhang": sizes["knob"] // 2 - 1, "track": sizes["knob"] + 6}
     template = Template(STYLE_SHEET.read_text(encoding="utf-8"))

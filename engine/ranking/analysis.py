@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from noisescope.engine.arrays import Floats
+from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.ranking.audit.audit import Audit, audit_votes
 from noisescope.engine.ranking.audit.cautions import cautions
@@ -59,6 +60,7 @@ class Analysis:
     vote_splits: tuple[Variable, ...] = ()
     vote_properties: tuple[Variable, ...] = ()
     consensus: Consensus | None = None  # Where the votes are of tasks, and so give labels.
+    unfiltered: Votes | None = None  # Where a filter has left some out.
 
     @classmethod
     def of_audit(cls, audit: Audit, *, count_once: bool = False) -> "Analysis":
@@ -137,10 +139,31 @@ class Analysis:
         return [join.account for join in self.joins]
 
     @property
+    def all_votes(self) -> Votes:
+        return self.unfiltered or self.audit.votes
+
+    @cached_property
+    def unvoted(self) -> list[str]:
+        """Items that the study lists, and that the audit would therefore seem to cover."""
+        voted = {*self.all_votes.items}
+        return [name for name in self.study.collecting.by_name if name not in voted]
+
+    @property
+    def unvoted_note(self) -> str | None:
+        if not (names := [quoted(name, 32) for name in self.unvoted]):
+            return None
+        items = counted(len(names), "item has", "items have")
+        return f"{items} no vote yet, and so no rank or mark: {listed(names)}."
+
+    @property
     def warnings(self) -> list[str]:
-        """About the sheets, the folder and the marks."""
+        """About the items, the sheets, the folder and the marks."""
         partial = [join.account for join in self.joins if join.matched < len(join.names)]
-        return [*self.marks.warnings, *partial, *filter(None, [self.folder_note])]
+        return [
+            *self.marks.warnings,
+            *partial,
+            *filter(None, [self.unvoted_note, self.folder_note]),
+        ]
 
     @cached_property
     def splits(self) -> list[Variable]:
@@ -190,6 +213,7 @@ def analyse(study: Study, progress: Progress = UNWATCHED) -> Analysis:
     columns: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     votes: Votes
+    unfiltered = None
     if study.files:
         votes = merge(
             study.files,
@@ -199,7 +223,7 @@ def analyse(study: Study, progress: Progress = UNWATCHED) -> Analysis:
         )
         columns = tuple(filters.filter_columns(votes))
         if study.where is not None:
-            column, value = study.where
+            unfiltered, (column, value) = votes, study.where
             values = tuple(filters.values_of(votes, column).used()[:MOST_FILTER_VALUES])
             votes = votes if value is None else filters.where(votes, column, [value])
     else:
@@ -229,4 +253,4 @@ def analyse(study: Study, progress: Progress = UNWATCHED) -> Analysis:
     found = Analysis(
         study, audit, truth, true_answers, tau, notes, columns, values, measures(audit)
     )
-    return found._completed()
+    return replace(found, unfiltered=unfiltered)._completed()

@@ -12,6 +12,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.lesson import Lesson, read_lessons
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
+from noisescope.engine.ranking.analysis import Analysis, analyse
 from noisescope.engine.ranking.audit.audit import Audit
 from noisescope.engine.ranking.models.catalogue import SCALED
 from noisescope.engine.ranking.models.point_estimate.fit import PointEstimate, fit_model
@@ -21,10 +22,18 @@ from noisescope.engine.ranking.simulation import CrowdSettings
 from noisescope.engine.ranking.study import Study
 
 
-@dataclass(frozen=True)
+@dataclass
 class LessonStep:
+    """Once it has been rehearsed, it has its `analysis` and the `chart` of that."""
+
     study: Study
-    figure: Callable[[Audit, Progress], Chart]
+    draw: Callable[[Audit, Progress], Chart]
+    analysis: Analysis | None = None
+    chart: Chart | None = None
+
+    def figure(self, audit: Audit, progress: Progress) -> Chart:
+        is_rehearsed = self.analysis is not None and self.analysis.audit is audit
+        return self.chart if self.chart and is_rehearsed else self.draw(audit, progress)
 
 
 def convergence_of(audit: Audit, progress: Progress) -> Chart:
@@ -174,3 +183,11 @@ def lessons() -> dict[str, Lesson[LessonStep]]:
     return read_lessons(
         "judges.toml", {key: {"": LessonStep(*each)} for key, each in _STUDIES.items()}
     )
+
+
+def rehearse(progress: Progress) -> None:
+    for lesson in lessons().values():
+        for step in (each for each in lesson.steps.values() if each.analysis is None):
+            analysis = analyse(step.study, progress)
+            step.chart = step.draw(analysis.audit, progress)
+            step.analysis = analysis

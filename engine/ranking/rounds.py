@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from noisescope.engine.errors import InputError
 from noisescope.engine.ranking.files.contents import Item
 from noisescope.engine.ranking.files.layouts.two_items import LEFT_RIGHT
 from noisescope.engine.ranking.files.reading import Reading
@@ -16,7 +17,8 @@ from noisescope.engine.tables.values.names import Coded, in_natural_order
 from noisescope.engine.tables.values.tally import Tally
 
 # `slot` is a row of the round's pairs. `outcome` is as in `Votes`, and null for a vote that was
-# taken back. `when` is in milliseconds since 1970, and null where a platform did not say.
+# taken back. `when` is in milliseconds since 1970, and null where a table does not say.
+# `as_of` decides between two answers: it is `when`, or else the time at which the table was saved.
 ANSWERS = pl.Schema(
     {
         "slot": pl.Int64,
@@ -24,6 +26,7 @@ ANSWERS = pl.Schema(
         "outcome": pl.Float64,
         "seconds": pl.Float64,
         "when": pl.Int64,
+        "as_of": pl.Int64,
     }
 )
 WORDS = {1.0: "left", 0.5: "tie", 0.0: "right"}
@@ -58,7 +61,7 @@ class Round:
 
     def answered(self, answers: pl.DataFrame) -> "Round":
         """Of one judge's answers to one pair, the latest stands. With nothing new, this round."""
-        everything = pl.concat([self.answers, answers]).sort("when", maintain_order=True)
+        everything = pl.concat([self.answers, answers]).sort("as_of", "outcome", nulls_last=True)
         latest = everything.unique(["slot", "judge"], keep="last").sort("when", "slot", "judge")
         return self if latest.equals(self.answers) else replace(self, answers=latest)
 
@@ -139,6 +142,14 @@ class Collecting:
     def pairs(self) -> pl.DataFrame | None:
         """All that its rounds have asked."""
         return pl.concat(each.pairs for each in self.rounds) if self.rounds else None
+
+    def round_named_in(self, file: str, key: str) -> Round:
+        if (found := self.round(key)) is None:
+            raise InputError(
+                f"{file} is from another study, so it was not counted. Open the workspace in which "
+                "its round was planned."
+            )
+        return found
 
     def round(self, key: str) -> Round | None:
         return next((each for each in self.rounds if each.key == key), None)

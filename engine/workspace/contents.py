@@ -1,4 +1,4 @@
-"""What a workspace holds: the three tabs' snapshots, and a lecturer's scenes."""
+"""What a workspace holds: the three tabs' snapshots, and a lecturer's courses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,24 +10,30 @@ from noisescope.engine.ranking.snapshot import JudgesSnapshot
 from noisescope.engine.ranking.study import Study
 from noisescope.engine.regression.lessons import example
 from noisescope.engine.regression.snapshot import OutliersSnapshot
-
-Snapshot = OutliersSnapshot | JudgesSnapshot | OodSnapshot
-
-
-@dataclass(frozen=True)
-class SavedScene:
-    title: str
-    snapshot: Snapshot
+from noisescope.engine.workspace.courses import MY_SCENES, Course, Slide, Snapshot
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`tabs` has each tab's latest work, and `set_aside` any earlier work, newest first."""
+    """`tabs` has each tab's latest work, and `set_aside` any earlier work, newest first.
+
+    `presenting` is the place in `courses` of the one that lecture mode steps through.
+    """
 
     tabs: tuple[OutliersSnapshot, JudgesSnapshot, OodSnapshot]
     front: int = 0
-    scenes: tuple[SavedScene, ...] = ()
+    courses: tuple[Course, ...] = ()
     set_aside: tuple[Snapshot, ...] = ()
+    presenting: int | None = None
+    earlier_scenes: tuple[Slide, ...] = ()  # From a release with no courses. They become one.
+
+    def __post_init__(self) -> None:
+        if self.earlier_scenes:
+            object.__setattr__(self, "courses", (Course(MY_SCENES, self.earlier_scenes),))
+            object.__setattr__(self, "presenting", 0)
+            object.__setattr__(self, "earlier_scenes", ())
+        if self.presenting is not None and not 0 <= self.presenting < len(self.courses):
+            raise ValueError("no such course")
 
     @property
     def work(self) -> list[Snapshot]:
@@ -35,7 +41,7 @@ class Workspace:
 
     @property
     def snapshots(self) -> list[Snapshot]:
-        return [*self.work, *(scene.snapshot for scene in self.scenes)]
+        return [*self.work, *(scene for course in self.courses for scene in course.scenes)]
 
     def ready(self, progress: Progress) -> "Workspace":
         """With what the tabs need to show at once. Raises if its parts do not fit together."""
@@ -45,13 +51,13 @@ class Workspace:
     def portable(self, progress: Progress) -> "Workspace":
         """Independent of the files that it was made from."""
         tabs: Any = tuple(each.portable(progress) for each in self.tabs)
-        scenes = tuple(replace(s, snapshot=s.snapshot.portable(progress)) for s in self.scenes)
+        courses = tuple(course.portable(progress) for course in self.courses)
         set_aside = tuple(each.portable(progress) for each in self.set_aside)
-        return replace(self, tabs=tabs, scenes=scenes, set_aside=set_aside)
+        return replace(self, tabs=tabs, courses=courses, set_aside=set_aside)
 
     def covers(self, other: "Workspace") -> bool:
         """Whether it has all the work that the other has."""
-        return self.scenes == other.scenes and all(self.holds(each) for each in other.work)
+        return self.courses == other.courses and all(self.holds(each) for each in other.work)
 
     def displaces(self, earlier: "Workspace") -> bool:
         """Whether other data has taken the place of some of the user's own."""

@@ -34,6 +34,7 @@ def _settle(window: Window) -> None:
 def _picture(page: QWidget) -> QImage:
     """Its two largest figures side by side, without their axes."""
     figures = [each for each in figures_in(page) if not isinstance(each, DataTable)]
+    figures = figures or figures_in(page)[-1:]
     figures = sorted(figures, key=lambda each: -each.width() * each.height())[:2]
     image = QImage(round(_WIDTH * _DENSITY), round(_HEIGHT * _DENSITY), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_DENSITY)
@@ -64,12 +65,16 @@ def main(keys: list[str]) -> None:
         window.resize(1280, 720)
         window.show()
         for page in window.pages:
-            for key in (each for each in page.lessons() if each in keys or not keys):
-                window.session.bring(page).teach(key)
+            for key in (
+                each for each in window.syllabus.listings(page) if each in keys or not keys
+            ):
+                window.syllabus.teach(key)
                 for shade in THEMES:
                     window.appearance.choose(shade)
                     _settle(window)
-                    _picture(page).save(str(PICTURES / f"{key}-{shade}.webp"), quality=85)
+                    _picture(window.tabs.front).save(
+                        str(PICTURES / f"{key}-{shade}.webp"), quality=85
+                    )
         window.jobs.shut_down(5000)
 
 

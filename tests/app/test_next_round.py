@@ -137,6 +137,7 @@ def test_pages_go_out_and_returned_files_merge_once_from_any_tab(
     user.pick(view.turnout.send_button.menu(), "A page for each judge")
     pages = sorted(path.name for path in (tmp_path / "Round 1 pages").iterdir())
     assert pages == ["Round 1 for Judge 1.html", "Round 1 for Judge 2.html"]
+    assert not tab.history.can_undo
     (round_,) = tab.study.collecting.rounds
     one, two = (write(returned(round_, f"Judge {n}"), f"{n}.votes.json") for n in (1, 2))
     stranger = write(returned(with_round(new_study()).collecting.rounds[0], "Ann"), "x.votes.json")

@@ -28,7 +28,7 @@ def with_round(study, votes=12):
 
 
 def ballots_of(study):
-    votes = None if study.awaits_votes else analyse(study).audit.votes
+    votes = None if study.awaits_votes else analyse(study).all_votes
     return Ballots(votes, study.contents, UNWATCHED)
 
 

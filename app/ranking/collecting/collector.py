@@ -42,7 +42,7 @@ class Collector(QObject):
 
     @property
     def _votes(self) -> Votes | None:
-        return self._state.analysis.audit.votes if self._state.analysis else None
+        return self._state.analysis.all_votes if self._state.analysis else None
 
     # The study.
 
@@ -79,6 +79,10 @@ class Collector(QObject):
 
     # Out.
 
+    def _commit(self) -> None:
+        """A round that is out must not be undone: no answer to it could then be counted."""
+        self._page.forget_history()
+
     def vote_here(self, round_: Round, judge: str) -> None:
         study = self._state.study
         try:
@@ -86,6 +90,7 @@ class Collector(QObject):
         except InputError as error:
             self._page.show_error(error)
             return
+        self._commit()
         find = partial(pair_asked, self._votes, contents=study.contents)
         question = study.collecting.question
         dialog = VotingDialog(self._page, self._dialogs, journal, question, find, judge)
@@ -100,6 +105,7 @@ class Collector(QObject):
             save_pages(round_, study.collecting.question, ballots, folder)
 
         def say(saved: str) -> None:
+            self._commit()
             self._page.notice.say(f"{saved} Send each judge their page. {_KEEP}")
 
         if chosen := file_dialogs.ask_folder(self._page, "Where to put the pages"):
@@ -114,6 +120,7 @@ class Collector(QObject):
             platform.save(outgoing, path)
 
         def say(saved: str) -> None:
+            self._commit()
             self._page.notice.say(f"{saved} {platform.advice} {_KEEP}")
 
         address = ""

@@ -6,7 +6,7 @@ from time import monotonic
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
-from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractSlider, QDialog, QStackedWidget, QWidget
 
 from noisescope.app.ranking.views.tasks.side_by_side import SideBySide
 from noisescope.app.widgets.controls.basic import ProgressBar, button, label
@@ -19,6 +19,12 @@ from noisescope.engine.ranking.collecting.journal import Journal
 from noisescope.engine.ranking.files.contents import Pair
 
 Finder = Callable[[str, str, str | None], Pair]
+_SCROLLING = {
+    Qt.Key.Key_Up: QAbstractSlider.SliderAction.SliderSingleStepSub,
+    Qt.Key.Key_Down: QAbstractSlider.SliderAction.SliderSingleStepAdd,
+    Qt.Key.Key_PageUp: QAbstractSlider.SliderAction.SliderPageStepSub,
+    Qt.Key.Key_PageDown: QAbstractSlider.SliderAction.SliderPageStepAdd,
+}
 
 
 class VotingDialog(QDialog):
@@ -72,6 +78,8 @@ class VotingDialog(QDialog):
         }
         for key, act in keys.items():
             QShortcut(QKeySequence(key), self, act, autoRepeat=False)
+        for key, action in _SCROLLING.items():
+            QShortcut(QKeySequence(key), self, partial(self.sides.scroll_both, action))
         self._faces = {
             face: outcome
             for pane, outcome in zip(self.sides.panes, (1.0, 0.0), strict=True)

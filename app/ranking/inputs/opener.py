@@ -16,13 +16,8 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking import Settings, read_known
-from noisescope.engine.ranking.collecting.returns import (
-    Returns,
-    by_tickets,
-    has_tickets,
-    read_returns,
-    saved_text,
-)
+from noisescope.engine.ranking.collecting.returns import Returns, read_returns
+from noisescope.engine.ranking.collecting.saved_votes import saved_text
 from noisescope.engine.ranking.files.drafts import (
     ALL_SHEETS,
     Opened,
@@ -110,20 +105,15 @@ class Opener:
         """The answers to a round join it. Any other votes go to `otherwise`."""
 
         def sort(returns: Returns | None) -> None:
+            as_votes = partial(self._importer.open, sources, otherwise, options)
             if returns is None:
-                self._importer.open(sources, sort_tables, options)
+                as_votes()
             else:
-                self._collector.merge(returns)
-
-        def sort_tables(opened: Opened) -> None:
-            collecting = self._state.study.collecting
-            if not (collecting.rounds and any(map(has_tickets, opened.files))):
-                otherwise(opened)
-                return
-            returns = by_tickets(opened.files, collecting)
-            tip = "Read them as any other table of votes"
-            anyway = Remedy("Open as votes", tip, partial(otherwise, opened))
-            self._collector.merge(returns, None if returns.answers else anyway)
+                is_a_table = (
+                    not (returns.answers or sources[1:]) and ".votes" not in sources[0].name
+                )
+                anyway = Remedy("Open as votes", "Read it as any other table of votes", as_votes)
+                self._collector.merge(returns, anyway if is_a_table else None)
 
         work = partial(read_returns, sources, self._state.study.collecting)
         self._lane.replace(work, sort, self._page.show_error)

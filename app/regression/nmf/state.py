@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from noisescope.app.widgets.history import History
 from noisescope.engine.jobs import Lane
 from noisescope.engine.regression.nmf import Comparison, Damage, ImageScene, Pictures, compare
+from noisescope.engine.regression.nmf.lessons import REHEARSED
 
 _REMEMBERED = 6  # Results, so that a lesson's steps and undo return at once.
 
@@ -72,7 +73,7 @@ class ImagesState(QObject):
     def _refresh(self) -> None:
         plain = replace(self.scene, lesson=None)
         self._lane.discard()
-        self._take(self._results.get(plain))
+        self._take(self._results.get(plain) or REHEARSED.get(plain))
         if self.comparison is None:
             self._lane.follow(partial(compare, plain), self._take, self.failed.emit)
         self.changed.emit(self.scene)

@@ -1,1 +1,1 @@
-"""Lecture mode, and the scenes that a lecturer keeps."""
+"""Lessons, courses, and the mode in which they are given."""

@@ -7,13 +7,14 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
+from noisescope.app.shell.lecture.syllabus import Syllabus
 from noisescope.app.shell.workspace.session import Session
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls.basic import describe, label
 from noisescope.app.widgets.controls.layouts import column, scrolling
 from noisescope.app.widgets.page.tab import Tab
 from noisescope.app.widgets.theme import Space
-from noisescope.engine.lesson import Listing, listings
+from noisescope.engine.lesson import Listing
 from noisescope.resources import LESSONS
 
 _NARROWEST_LETTERS = 33
@@ -22,21 +23,21 @@ _NARROWEST_LETTERS = 33
 class LessonGallery(QWidget):
     """Its tiles are made when it is first opened."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, syllabus: Syllabus) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._syllabus = session, syllabus
         self.tiles: dict[str, _Tile] = {}
         self._grids: dict[Tab, QGridLayout] = {}
         self._across = 0
 
     def toggle(self) -> None:
         session = self._session
-        if session.tabs.is_covered:
+        if session.tabs.front is self:
             session.tabs.uncover()
             return
         if not self.tiles:
             self._build(session.pages)
-        session.tabs.cover_with(self)
+        session.tabs.cover_with(self, is_gallery=True)
         self._flow()
         first = next(tile for tile in self.tiles.values() if tile.page is session.page)
         first.setFocus()
@@ -50,15 +51,15 @@ class LessonGallery(QWidget):
             self._grids[page] = grid = QGridLayout()
             grid.setSpacing(Space.CARD)
             layout.addLayout(column(self._headings[page], grid, Space.CARD))
-            for key, listing in listings(page.lessons_file).items():
+            for key, listing in self._syllabus.listings(page).items():
                 self.tiles[key] = tile = _Tile(page, key, listing)
-                tile.clicked.connect(partial(self._teach, page, key))
+                tile.clicked.connect(partial(self._teach, key))
         layout.addStretch(1)
         self._area = scrolling(layout)
         self.setLayout(column(self._area))
 
-    def _teach(self, page: Tab, key: str) -> None:
-        self._session.bring(page).teach(key)
+    def _teach(self, key: str) -> None:
+        self._syllabus.teach(key)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._flow()

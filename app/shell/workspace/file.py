@@ -43,7 +43,7 @@ class WorkspaceFile(QObject):
         """Until there is a file, merely looking at examples and lessons is not work."""
         now, saved = self._session.workspace(), self._saved
         changed = (each for each in now.work if not saved.holds(each))
-        return now.scenes != saved.scenes or any(self.path or each.is_own for each in changed)
+        return now.courses != saved.courses or any(self.path or each.is_own for each in changed)
 
     def before_leaving(self, then: Then) -> None:
         """Go on once the work is saved or given up, if the user does not cancel."""
@@ -106,7 +106,7 @@ class WorkspaceFile(QObject):
             """Work that was done while it was being read has not been asked about."""
             now = self._session.workspace()
             is_new = (each.is_own and not given_up.holds(each) for each in now.work)
-            if self.has_unsaved_work and (any(is_new) or now.scenes != given_up.scenes):
+            if self.has_unsaved_work and (any(is_new) or now.courses != given_up.courses):
                 self._opening = None
                 self._fetch(work, take)
             else:

@@ -1,4 +1,4 @@
-"""The tabs, the saved scenes and any work that is set aside, taken together as one workspace."""
+"""The tabs, the courses and any work that is set aside, taken together as one workspace."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,18 +8,20 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from noisescope.app.shell.tabs import Tabs
 from noisescope.app.widgets.page.tab import Tab
-from noisescope.engine.workspace.contents import SavedScene, Snapshot, Workspace
+from noisescope.engine.workspace.contents import Workspace
+from noisescope.engine.workspace.courses import Course, Snapshot
 
 
 class Session(QObject):
     """A lesson, an example or a scene only borrows a tab. The user's work waits, and is saved."""
 
-    scenes_changed, set_aside_changed = Signal(), Signal()
+    courses_changed, set_aside_changed = Signal(), Signal()
 
     def __init__(self, tabs: Tabs, pages: Sequence[Tab]) -> None:
         super().__init__(tabs)
         self.tabs, self.pages = tabs, pages
-        self.scenes: tuple[SavedScene, ...] = ()
+        self.courses: tuple[Course, ...] = ()
+        self.course: Course | None = None  # The one of them that is being presented.
         self._set_aside: dict[Tab, list[Snapshot]] = {page: [] for page in pages}  # Newest first.
         self._lent: set[Tab] = set()
         self._before_lecture: dict[Tab, Snapshot] | None = None
@@ -42,7 +44,8 @@ class Session(QObject):
         work = [self._work_of(page) for page in self.pages]
         tabs: Any = tuple(each[0] for each in work)
         earlier = tuple(snapshot for each in work for snapshot in each[1:])
-        return Workspace(tabs, self.tabs.index, self.scenes, earlier)
+        places = (place for place, each in enumerate(self.courses) if each is self.course)
+        return Workspace(tabs, self.tabs.index, self.courses, earlier, next(places, None))
 
     def restore(self, workspace: Workspace) -> None:
         self._lent.clear()
@@ -52,16 +55,25 @@ class Session(QObject):
             self._set_aside[page] = [s for s in workspace.set_aside if type(s) is type(snapshot)]
             page.begin_with(snapshot)
         self.tabs.select(workspace.front)
-        self.set_scenes(workspace.scenes)
+        self.review()
+        self.courses, place = workspace.courses, workspace.presenting
+        self.present(None if place is None else self.courses[place])
 
     def mark_saved(self, workspace: Workspace) -> None:
         for page, snapshot in zip(self.pages, workspace.tabs, strict=True):
             page.mark_saved(snapshot)
 
-    def set_scenes(self, scenes: Sequence[SavedScene]) -> None:
+    def swap_course(self, old: Course, new: Course | None) -> None:
+        """If `old` is not among the workspace's own, `new` is added to them."""
         self.review()
-        self.scenes = tuple(scenes)
-        self.scenes_changed.emit()
+        courses = [new if each is old else each for each in self.courses]
+        is_own = any(each is old for each in self.courses)
+        self.courses = tuple(filter(None, courses if is_own else [*courses, new]))
+        self.present(new if self.course is old else self.course)
+
+    def present(self, course: Course | None) -> None:
+        self.course = course
+        self.courses_changed.emit()
 
     # Work that is set aside.
 
@@ -127,5 +139,5 @@ class Session(QObject):
         """Playing with a lesson or a scene is not, but opening data or taking a decision is."""
         if page not in self._lent:
             return now.is_own
-        known = (*self._set_aside[page], *(scene.snapshot for scene in self.scenes))
+        known = (*self._set_aside[page], *(s for course in self.courses for s in course.scenes))
         return now.substance not in (None, *(each.substance for each in known))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from noisescope.app.shell.workspace.session import Session
 from noisescope.app.widgets.controls.messages import MessageBar, Remedy
-from noisescope.engine.workspace.contents import Snapshot
+from noisescope.engine.workspace.courses import Snapshot
 
 
 class SetAsideBar(MessageBar):

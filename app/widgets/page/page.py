@@ -100,6 +100,7 @@ class Page(Tab):
 
     def stage(self, lecturing: bool) -> None:
         self.lecturing = lecturing
+        self.card.stage(lecturing)
         self._stage.borrow(self.scene_controls() if lecturing else ())
         self._views_row.setVisible(not (lecturing and self.place))  # A lesson needs the height.
         for part in (self._side, self._slot, self.notes.toggle):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from noisescope.app.widgets.history import History
+from noisescope.engine.demonstration import Demonstration
 from noisescope.engine.jobs import JobRunner, Lane
-from noisescope.engine.lesson import Lesson, listings
+from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
 
@@ -109,10 +109,12 @@ class Tab(QWidget):
     def teach(self, key: str, step: str | None = None) -> None:
         raise NotImplementedError
 
-    def lesson_openers(self) -> dict[str, Callable[[], None]]:
-        """By title, for a menu."""
-        listed = listings(self.lessons_file).items()
-        return {each.title: partial(self.teach, key) for key, each in listed}
+    def demonstrations(self) -> Mapping[str, Lesson[Demonstration]]:
+        """Its lessons that need no tab. May run on a worker."""
+        raise NotImplementedError
+
+    def rehearse(self, progress: Progress) -> None:
+        """On a worker: work out or load what its lessons show, so that each shows at once."""
 
     def stage(self, lecturing: bool) -> None:
         """Hide all controls but those that the present scene uses, or show them again."""

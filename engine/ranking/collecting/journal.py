@@ -10,7 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from noisescope.engine.errors import InputError
-from noisescope.engine.ranking.collecting.returns import TICKET, Returns, ticket
+from noisescope.engine.ranking.collecting.returns import Returns
+from noisescope.engine.ranking.collecting.tickets import TICKET, ticket
 from noisescope.engine.ranking.rounds import ANSWERS, WORDS, Collecting, Round, moments
 from noisescope.engine.storage import write_atomically
 
@@ -33,9 +34,16 @@ class Journal:
     def record(self, slot: int, outcome: float | None, seconds: float | None = None) -> None:
         """None takes a vote back. If it cannot be written, it raises and nothing has changed."""
         # A clock may be put back, and yet the later answer must stand.
-        after = self.round.answers.filter(pl.col("slot") == slot)["when"].drop_nulls().to_list()
+        after = self.round.answers.filter(pl.col("slot") == slot)["as_of"].to_list()
         when = max([time.time_ns() // 10**6, *(each + 1 for each in after)])
-        row = slot, self.round.pairs["judge"][slot], outcome, seconds and round(seconds, 3), when
+        row = (
+            slot,
+            self.round.pairs["judge"][slot],
+            outcome,
+            seconds and round(seconds, 3),
+            when,
+            when,
+        )
         own = self._own.answered(answer := pl.DataFrame([row], ANSWERS, orient="row"))
         table = own.table(own.answers).with_columns(slot=ticket(own, "") + pl.col("slot"))
         try:
@@ -75,7 +83,7 @@ def _read(path: Path, round_: Round) -> pl.DataFrame:
             [
                 *(slots, round_.pairs["judge"].gather(slots)),
                 table["winner"].replace_strict(outcomes, return_dtype=pl.Float64),
-                *(table["seconds"].cast(pl.Float64), moments(table["when"])),
+                *(table["seconds"].cast(pl.Float64), when := moments(table["when"]), when),
             ],
             ANSWERS,
         )

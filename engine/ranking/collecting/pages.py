@@ -8,7 +8,7 @@ from noisescope import resources
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
 from noisescope.engine.ranking.collecting.ballots import Ballots, Exhibit
-from noisescope.engine.ranking.collecting.returns import MARK, VERSION
+from noisescope.engine.ranking.collecting.saved_votes import MARK, VERSION
 from noisescope.engine.ranking.rounds import Round
 from noisescope.engine.storage import file_stems, save
 

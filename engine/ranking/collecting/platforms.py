@@ -11,7 +11,7 @@ import polars as pl
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.ranking.collecting.ballots import Ballot, Ballots, Exhibit, Picture
-from noisescope.engine.ranking.collecting.returns import TICKET, ticket
+from noisescope.engine.ranking.collecting.tickets import TICKET, ticket
 from noisescope.engine.ranking.rounds import Round
 from noisescope.engine.storage import save
 from noisescope.engine.tables.cleaning.formula_escape import GUARD_TITLE, needs_guard

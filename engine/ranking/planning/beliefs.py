@@ -16,6 +16,7 @@ from noisescope.engine.ranking.audit.grading.verdicts import Verdict
 from noisescope.engine.ranking.audit.standings import Standings
 from noisescope.engine.ranking.data.contests import sums
 from noisescope.engine.ranking.data.votes import Votes
+from noisescope.engine.ranking.files.merged_votes import MergedVotes
 from noisescope.engine.ranking.files.task_texts import has_texts_by_task
 from noisescope.engine.ranking.labels.tasks import Basis
 from noisescope.engine.tables.values.names import MISSING, Coded
@@ -163,6 +164,9 @@ class Asked:
         tasks, parts = votes.tasks if votes else (), [np.zeros((4, 0), np.int64)]
         if votes:
             voters = Coded(votes.judges, votes.judge).recode(judges)
+            if isinstance(votes, MergedVotes):  # A file without judges may be of many people.
+                is_named = np.array([file.judge is not None for file in votes.files])
+                voters = np.where(is_named[votes.batch], voters, MISSING)
             parts.append(np.stack([voters, votes.left, votes.right, votes.task]))
         if pending is not None:
             known = {"judge": judges, "left": items, "right": items, "task": tasks}

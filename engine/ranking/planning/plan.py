@@ -27,6 +27,10 @@ MOST_VOTES = 100_000
 _SWEEPS, _FURTHER_SWEEPS, _HORIZON = 12, 8, 3
 
 
+class TooFewJudges(InputError):
+    flags = "--judges, and a list of names or a number"
+
+
 @dataclass(frozen=True)
 class Request:
     """`goal` is a key of `GOALS`, and `top` is for the goal of that name."""
@@ -84,9 +88,11 @@ def plan_round(
     planner = _Planner(GOALS[request.goal](beliefs, request.top), rng)
     dealer, votes = planner.dealer, request.votes
     if votes > dealer.room:
-        raise InputError(
+        raise TooFewJudges(
             f"Only {counted(dealer.room, 'more vote')} can be had without putting a pair to a "
-            "judge twice. Ask for fewer, or add judges."
+            "judge twice. Ask for fewer, or name more judges."
+            if dealer.room
+            else "Every judge has had every pair. For more votes, name other judges."
         )
     stops = np.linspace(0, votes, _SWEEPS + 1)
     if look_ahead:

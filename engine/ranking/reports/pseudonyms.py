@@ -19,6 +19,7 @@ from noisescope.engine.ranking.analysis import Analysis
 from noisescope.engine.ranking.audit.cautions import cautions
 from noisescope.engine.ranking.data.known_answers import KnownAnswers, TaskAnswer
 from noisescope.engine.ranking.data.votes import Votes
+from noisescope.engine.ranking.files.contents import Item
 from noisescope.engine.ranking.files.merge import merge
 from noisescope.engine.ranking.files.merged_votes import MergedVotes
 from noisescope.engine.ranking.files.reading import Reading
@@ -26,6 +27,7 @@ from noisescope.engine.ranking.files.vote_file import VoteFile
 from noisescope.engine.ranking.labels.labelling import Labelling
 from noisescope.engine.ranking.marks.marking import Marking
 from noisescope.engine.ranking.marks.marks import anchor_marks
+from noisescope.engine.ranking.rounds import Collecting
 from noisescope.engine.ranking.study import Decision, Study
 from noisescope.engine.tables import Pasted, Table
 
@@ -85,6 +87,7 @@ def with_codes(analysis: Analysis) -> Analysis:
     )
     known = study.known and KnownAnswers("Known answers", sha256=study.known.sha256)
     audit = replace(analysis.audit, votes=votes, known=known)
+    unvoted = tuple(Item(f"Unnamed, unranked {n + 1}") for n in range(len(analysis.unvoted)))
     study = Study(
         files,
         simulation=study.simulation,
@@ -93,6 +96,7 @@ def with_codes(analysis: Analysis) -> Analysis:
         known=known,
         labelling=_labelling(analysis, votes, codes),
         marking=_marking(analysis, votes.items),
+        collecting=Collecting(items=unvoted),
         settings=study.settings,
         left_out=_coded(study.left_out, codes),
         trusted=_coded(study.trusted, codes),

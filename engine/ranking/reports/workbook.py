@@ -48,6 +48,7 @@ def export_workbook(
         *_KEY,
         *filter(None, [marks.meaning, marks.tally]),
         *marks.warnings,
+        *filter(None, [analysis.unvoted_note]),
         *compared.notes,
         *([CODES_EXPLAINED] if coded else []),
         *(audit.votes.notes if shown.study.files else ["The votes are simulated."]),

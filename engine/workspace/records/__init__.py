@@ -6,14 +6,15 @@ migration to its record. A field with a default can simply be added.
 
 from noisescope.engine import images, tables
 from noisescope.engine.archive import Format
-from noisescope.engine.archive.records import Record
+from noisescope.engine.archive.records import Record, renamed
 from noisescope.engine.tables.values import names, tally
-from noisescope.engine.workspace import contents
+from noisescope.engine.workspace import contents, courses
 from noisescope.engine.workspace.records import ood, ranking, regression, version_1
 
 RECORDS: dict[type, Record] = {
-    contents.Workspace: Record("workspace"),
-    contents.SavedScene: Record("workspace.scene"),
+    contents.Workspace: Record("workspace", renamed("scenes", "earlier_scenes")),
+    courses.Course: Record("workspace.course"),
+    courses.Slide: Record("workspace.scene"),
     contents.Locations: Record("workspace.locations"),
     images.Preprocessing: Record("images.preprocessing"),
     tables.Table: Record("table"),

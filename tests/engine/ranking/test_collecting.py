@@ -3,7 +3,9 @@
 import csv
 import html
 import io
+import itertools
 import json
+import os
 import re
 import subprocess
 import sys
@@ -26,13 +28,16 @@ from noisescope.engine.ranking.collecting.journal import Journal, journalled
 from noisescope.engine.ranking.collecting.lists import read_items, read_judges, typed_judges
 from noisescope.engine.ranking.collecting.pages import save_pages
 from noisescope.engine.ranking.collecting.platforms import PLATFORMS, Outgoing
-from noisescope.engine.ranking.collecting.returns import by_tickets, read_returns
+from noisescope.engine.ranking.collecting.returns import read_returns
 from noisescope.engine.ranking.examples import labelling_answers
 from noisescope.engine.ranking.files.contents import Item, pair_of
+from noisescope.engine.ranking.reports.audit_report import audit_report
+from noisescope.engine.ranking.rounds import Collecting
 from noisescope.engine.ranking.study import Study
 from noisescope.engine.tables import Pasted
 from support.collecting import TREES, ballots_of, new_study, returned, wins, with_round
 
+_CLOCK = itertools.count(4_000_000_000)
 AWKWARD = "</script>", "left", "=1+1", 'a, "b"', "007", "2.0", "1.5", "木 🌳", "NA"
 
 
@@ -62,17 +67,13 @@ def sent(study, key, path, **more):
     return path
 
 
-def ticketed(study, path):
-    returns = by_tickets(read_votes(path).files, study.collecting)
-    return *returns.merged_into(study), returns.refused
-
-
 def rows_of(path):
     return [*csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))]
 
 
 def rewritten(path, rows):
     pl.DataFrame(rows).write_csv(path)
+    os.utime(path, (moment := next(_CLOCK), moment))
     return path
 
 
@@ -196,6 +197,10 @@ def test_votes_pasted_from_messages_or_saved_again_by_an_editor_are_read(study, 
     assert wins(
         merged(study, Pasted(f"Hello,\n{ann}\nAnn\n\nFrom Ben:\n{ben}"))[0]
     ) == alphabetical(last(study))
+    quoting = "> " + json.dumps(json.loads(ann), indent=1).replace("\n", "\n>\xa0").replace(
+        '"', "”"
+    )
+    assert merged(study, Pasted(quoting))[1] == "Added 6 votes from 1 judge."
     spread = json.dumps(json.loads(ann), indent=2).replace("\n", "\r\n").encode("utf-16")
     assert merged(study, write(spread, "a.txt"))[1] == "Added 6 votes from 1 judge."
 
@@ -299,17 +304,54 @@ def test_a_table_is_filled_in_sorted_and_dropped_back_twice(tmp_path, by_name):
     for row, (_, left, right, _) in zip(rows, last(study).pairs.iter_rows(), strict=True):
         side = "left" if left < right else "right"
         row["winner"] = row[side] if by_name else side
-    half = ticketed(
-        study, rewritten(path, [*rows[:7], *(row | {"winner": ""} for row in rows[7:])])
-    )[0]
-    whole, news, refused = ticketed(half, rewritten(path, rows[::-1]))
+    half = merged(study, rewritten(path, [*rows[:7], *(row | {"winner": ""} for row in rows[7:])]))[
+        0
+    ]
+    whole, news, refused = merged(half, rewritten(path, rows[::-1]))
     assert (news, refused) == ("Added 7 votes from 1 judge.", "")
     assert wins(whole) == alphabetical(last(study))
 
     tickets = [row["ticket"] for row in rows]
     rewritten(path, [row | {"ticket": each} for row, each in zip(rows, tickets[::-1], strict=True)])
-    assert "does not have the items that its ticket was given for" in ticketed(study, path)[2]
-    assert "from another study" in ticketed(with_round(new_study()), path)[2]
+    assert "does not have the items that its ticket was given for" in merged(study, path)[2]
+    assert "from another study" in merged(with_round(new_study()), path)[2]
+
+
+def test_a_table_is_read_against_its_round_and_nothing_in_it_is_guessed(tmp_path):
+    study = with_round(new_study(["01", "02", "A", "B", "Cedar"]), 12)
+    journal = Journal(tmp_path, last(study))
+    journal.record(0, None)  # A vote that was undone in the window, before the table came.
+    study = journal.returns.merged_into(study)[0]
+    rows = rows_of(path := sent(study, "table", tmp_path / "round.csv"))
+    for number, row in enumerate(rows):
+        side = "left" if row["left"] < row["right"] else "right"
+        row |= {name: row[name].lstrip("0") for name in ("left", "right")}  # As Excel saves them.
+        row |= {"judge": row["judge"].lower(), "winner": (row[side], side.upper())[number % 2]}
+    after = merged(study, rewritten(path, rows))[0]
+    assert wins(after) == alphabetical(last(study))
+    news = merged(after, rewritten(path, [rows[0] | {"judge": "Cy"}]))[1]
+    assert news == "Added 1 vote from 1 judge. 1 is on a pair that another name has answered."
+    without_a = next(row for row in rows if "A" not in row.values())
+    refusal = merged(study, rewritten(path, [without_a | {"winner": "A"}]))[2]
+    assert refusal.startswith("round.csv was not counted: row 2 says “A”. Write left, right, tie")
+
+
+def test_a_filter_does_not_hide_the_texts_of_a_round_that_was_made_before_it(write):
+    rows = [f"Ann,Say {q},m1,m2,Yes {q},No {q},model_a,{'de' if q else 'en'}" for q in range(4)]
+    header = "judge,prompt,model_a,model_b,response_a,response_b,winner,language"
+    study = Study(
+        read_votes(write("\n".join([header, *rows]))).files, collecting=Collecting(judges=("Ben",))
+    )
+    study = replace(with_round(study, 4), where=("language", "en"))
+    shown = {each.prompt for each in ballots_of(study).of(last(study).pairs)}
+    assert shown == {f"Say {q}" for q in range(4)}
+
+
+def test_items_without_a_vote_are_named_in_the_window_and_in_the_report(study):
+    analysis = analyse(merged(study, Pasted(returned(last(study), "Ann", most=1)))[0])
+    assert analysis.warnings[0].startswith("3 items have no vote yet, and so no rank or mark: “")
+    for coded in (False, True):
+        assert "3 items have no vote yet" in str(audit_report(analysis, coded=coded).blocks)
 
 
 @pytest.mark.parametrize("shape", ["plain", "ticks", "json"])
@@ -340,10 +382,12 @@ def test_mturk_gets_safe_cells_and_its_results_merge_once(tmp_path, shape):
         return about | {f"Input.{name}": cell for name, cell in row.items()} | answer
 
     results = [result(*each) for each in enumerate(rows)]
-    study = ticketed(study, rewritten(path, results))[0]
+    study = merged(study, older := rewritten(tmp_path / "older.csv", results))[0]
     assert wins(study) == alphabetical(last(study), "W1")
-    news = ticketed(study, rewritten(path, [result(0, rows[0], "Rejected"), *results[1:]]))[1]
+    rewritten(path, [result(0, rows[0], "Rejected"), *results[1:]])
+    study, news, _ = merged(study, path)
     assert news == "1 earlier vote was taken back."
+    assert merged(study, older)[1] == "Those votes were counted already."
 
 
 @pytest.mark.parametrize("shape", ["json", "csv"])
@@ -372,7 +416,7 @@ def test_label_studio_gets_tasks_that_fit_its_layout_and_its_results_merge(tmp_p
             result = {"type": "pairwise", "from_name": "choice", "value": choice}
             task |= {"id": number, "annotations": [{"completed_by": 3, "result": [result]}]}
         path.write_text(json.dumps(tasks))
-    study, _, refused = ticketed(study, path)
+    study, _, refused = merged(study, path)
     assert refused == ""
     assert [each for each in wins(study) if each[0] == "3"] == alphabetical(last(study), "3")
 
@@ -424,7 +468,7 @@ def test_the_journal_keeps_votes_and_undoing_and_opens_as_a_plain_table(tmp_path
     expected = [last(study).pairs.row(first)[:3]]
     assert wins(journalled(tmp_path, study.collecting).merged_into(study)[0]) == expected
     assert wins(Study(read_votes(journal.path).files)) == expected
-    assert wins(ticketed(study, journal.path)[0]) == expected
+    assert wins(merged(study, journal.path)[0]) == expected
 
 
 def test_a_vote_that_cannot_be_written_is_not_counted(study, write):

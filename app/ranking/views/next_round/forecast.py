@@ -123,7 +123,8 @@ class ForecastPanel(QFrame):
         self.plan, self.answer = plan, answer
         self.reason.setText(answer[1])
         self._stack.setCurrentWidget(self.chart if plan else self.reason)
-        self.shares.setText(_shares(plan) if plan else "")
+        number = self._state.study.collecting.next_number
+        self.shares.setText(f"Round {number}: {_shares(plan)}" if plan else "")
         self._allow()
         self.answered.emit()
 
@@ -153,9 +154,8 @@ def _shares(plan: Plan) -> str:
     each = counted(int(counts.max()), "pair")
     if counts.min() < counts.max():
         each = f"{counts.min():,} to {each}"
-    items = counted(len(plan.goal.beliefs.items.names), "item")
     who = f"each of {len(counts):,} judges" if len(counts) > 1 else "1 judge"
-    return f"{each} for {who}, among {items}."
+    return f"{each} for {who}."
 
 
 def _about_probes(plan: Plan) -> str:
@@ -173,7 +173,7 @@ def _curve(plan: Plan) -> Chart:
     here = slice(asked, asked + 1)
     return Chart(
         "",
-        Axis("More votes" if goal.beliefs.has_votes else "Votes"),
+        Axis("Votes beyond those that are in" if goal.beliefs.has_votes else "Votes"),
         Axis(goal.measure, limits, "share" if goal.is_share else "number"),
         (
             Series("", x[asked:], y[asked:], "dashes", "neutral"),

@@ -36,11 +36,12 @@ class TurnoutPanel(QStackedWidget):
 
     voting_asked, platform_asked = Signal(str), Signal(str)  # A judge, or ""; a platform's key.
     pages_asked, files_asked, deletion_asked = Signal(), Signal(), Signal()
-    study_asked = Signal()
+    study_asked, turned = Signal(), Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._rounds: tuple[Round, ...] = ()
+        self._left_out = frozenset[str]()
         self._search, self._names, self.waiting_for = "", list[str](), ""
         self.choice = Choice("Round", "The round to show")
         self.more = icon_button("ellipsis-vertical", "This round: more", lambda: None)
@@ -69,6 +70,7 @@ class TurnoutPanel(QStackedWidget):
         self.addWidget(card(None, invitation, row(None, self.study_button, None), None))
         self.addWidget(self.judges)
         self.choice.chosen.connect(self._fill)
+        self.choice.chosen.connect(self.turned)
 
     @property
     def round(self) -> Round:
@@ -78,6 +80,7 @@ class TurnoutPanel(QStackedWidget):
         """A round that is new is the one to show."""
         known, chosen = [each.key for each in self._rounds], self.choice.value
         self._rounds, self._search = study.collecting.rounds, search
+        self._left_out = study.left_out
         self.study_button.setVisible(study.is_simulated and not study.awaits_votes)
         self.setCurrentIndex(bool(self._rounds))
         self.choice.offer((each.key, each.name) for each in self._rounds)
@@ -85,10 +88,10 @@ class TurnoutPanel(QStackedWidget):
         if self._rounds:
             keys = [each.key for each in self._rounds]
             self.choice.select(chosen if keys == known else keys[-1])
-            self.waiting_for = _waiting_for(self._rounds[-1], study.left_out)
             self._fill()
 
     def _fill(self) -> None:
+        self.waiting_for = _waiting_for(self.round, self._left_out)
         turnout, table = self.round.turnout(), self.judges.table
         picked = {self._names[row] for row in table.selection}
         self._names = names = turnout["judge"].to_list()
@@ -100,13 +103,15 @@ class TurnoutPanel(QStackedWidget):
 
         longest = f"{asked.max():,} of {max(asked.max(), answered.max()):,}"
         columns = [
-            Column("Judge", names.__getitem__, widest(names[:200], 8), stretch=2, names="voter"),
+            Column("Judge", names.__getitem__, widest(names[:200], 8), stretch=4, names="voter"),
             Column(
-                *("Progress", tally, "0" * 8),
-                stretch=2,
+                "Progress",
+                tally,
+                "0" * 5,
+                stretch=1,
                 optional=1,
-                scale=Scale(0, 1),
                 order=share,
+                scale=Scale(0, 1),
                 mark=lambda row: Mark(share[row]),
             ),
             Column("Answered", tally, longest, numeric=True, order=share),

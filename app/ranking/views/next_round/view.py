@@ -21,7 +21,8 @@ class NextRoundView(QWidget):
         for pane in (self.forecast, self.turnout):
             pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.setLayout(row((self.forecast, 56), (self.turnout, 44)))
-        self.forecast.answered.connect(self.answered)
+        for signal in (self.forecast.answered, self.turnout.turned):
+            signal.connect(self.answered)
 
     @staticmethod
     def is_offered(analysis: Analysis) -> bool:

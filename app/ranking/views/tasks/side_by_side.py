@@ -7,7 +7,15 @@ from PIL.Image import Image
 from PIL.ImageQt import ImageQt
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QAbstractSlider,
+    QDialog,
+    QPlainTextEdit,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.controls.basic import ElidedLabel, label
@@ -54,6 +62,11 @@ class SideBySide(QWidget):
 
         self.setEnabled(False)  # No answer may be given to the pair before.
         self._lane.replace(work, show, lambda error: self.prompt.setPlainText(explain(error)))
+
+    def scroll_both(self, action: QAbstractSlider.SliderAction) -> None:
+        for pane in self.panes:
+            for area in pane.findChildren(QAbstractScrollArea):
+                area.verticalScrollBar().triggerAction(action)
 
     def _show(self, found: tuple[Pair, list[Preview]]) -> None:
         pair, previews = found
