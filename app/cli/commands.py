@@ -17,13 +17,14 @@ COMMANDS = {
     "ood": "measure how well a model notices unfamiliar images",
     "screen": "find the unfamiliar images in a folder",
     "train": "train a classifier, or a model that notices unfamiliar images",
+    "doctor": "check this computer, and compare its GPU with its CPU",
 }
 
 
 def parser_of(name: str) -> argparse.ArgumentParser:
     """The arguments that it gives have the subcommand's `run`."""
     command = importlib.import_module(f"noisescope.app.cli.{name}")
-    description = f"{COMMANDS[name].capitalize()}."
+    description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
     parser = argparse.ArgumentParser(
         f"noisescope {name}", description=description, allow_abbrev=False
     )

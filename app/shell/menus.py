@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from noisescope.app.shell.appearance import THEMES, Appearance
 from noisescope.app.shell.help.about import About
+from noisescope.app.shell.help.doctor import Doctor
 from noisescope.app.shell.help.manual import Manual
 from noisescope.app.shell.lecture.mode import Lecture
 from noisescope.app.shell.lecture.scenes_dialog import ScenesDialog
@@ -22,6 +23,7 @@ from noisescope.app.widgets.controls.basic import add_command, menu_text
 from noisescope.app.widgets.figures.menu import FigureMenu, copy_figure, save_figure
 from noisescope.app.widgets.page.tab import Tab
 from noisescope.app.widgets.preferences import Preferences
+from noisescope.engine.jobs import Lane
 from noisescope.engine.workspace.contents import SavedScene
 
 _Key = QKeySequence.StandardKey
@@ -38,6 +40,7 @@ class Shell:
     appearance: Appearance
     preferences: Preferences
     status: StatusBar
+    doctor_lane: Lane
 
 
 class Menus(QObject):
@@ -45,6 +48,7 @@ class Menus(QObject):
         super().__init__(window)
         self._window, self._shell, self._session = window, shell, shell.session
         self._manual: Manual | None = None
+        self._doctor: Doctor | None = None
         file, edit, view, examples, lecture, manual = menus
         self._fill_file(file)
         self._fill_edit(edit)
@@ -203,8 +207,13 @@ class Menus(QObject):
         )
         self._add(menu, "&Glossary", partial(self._show_manual, "glossary"))
         self._add(menu, "&Keys", partial(self._show_manual, "lecturing", "keys"))
+        self._add(menu, "&Check this computer…", self._check_computer)
         about = self._add(menu, "&About Noisescope", lambda: About(self._window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _check_computer(self) -> None:
+        self._doctor = self._doctor or Doctor(self._window, self._shell.doctor_lane)
+        self._doctor.check()
 
     def _show_manual(self, page: str, heading: str = "") -> None:
         self._manual = self._manual or Manual(self._window)

@@ -128,6 +128,7 @@ class Window(QMainWindow):
                 self.appearance,
                 self.preferences,
                 self.status,
+                self.jobs.new_lane(),
             ),
         )
         self._connect()

@@ -10,7 +10,8 @@ from builders.project import LOCKS, metadata
 from builders.targets import OLDEST_MACOS, TARGETS, Target
 from builders.tools import run
 
-TORCH_FAMILY = ("torch", "torchvision", "timm")
+# What only running a model needs, and so is downloaded only then.
+TORCH_FAMILY = ("torch", "torchvision", "timm", "transformers", "onnx", "onnxruntime")
 # These differ from one build of torch to the next, and each build pins its own.
 _GPU_LIBRARIES = ("nvidia-", "cuda-", "triton")
 _HEADER = "# Written by: python installers/build.py locks\n"

@@ -13,7 +13,6 @@ import numpy as np
 import timm
 import torch
 from benchmarks.measuring import DATA, in_new_process, megabytes
-from PIL import Image
 from pytorch_ood import detector as peer
 from safetensors.torch import load_file
 from scipy.stats import norm
@@ -25,6 +24,7 @@ from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.torch_backend.loading import load as loading
 from noisescope.engine.ood.torch_backend.small_net import SmallNet
 from noisescope.engine.progress import Cancelled, Progress
+from support.ood import write_images
 
 RESNET = "timm/resnet18.a1_in1k"
 
@@ -35,18 +35,6 @@ def timed(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start, megabytes("VmHWM")
-
-
-def write_images(folder, source, count):
-    arrays = dict(np.load(source))
-    for index in range(count):
-        row = index % len(arrays["x"])
-        place = folder / str(arrays["y"][row] if "y" in arrays else 0)
-        place.mkdir(parents=True, exist_ok=True)
-        pixels = arrays["x"][row].copy()
-        pixels[0, 0] = index // len(arrays["x"])  # So that no two are the same.
-        Image.fromarray(pixels).save(place / f"{index}.png")
-    return folder
 
 
 def small_case(root, count):
@@ -79,7 +67,7 @@ def bare_loop(model, sets, batch):
 
 
 def pytorch_ood(model, parts, sets, batch):
-    """The same twelve detectors, with the same half held out."""
+    """Twelve of the same detectors, with the same half held out."""
     maps, pool, last = parts
 
     def features(x):

@@ -93,7 +93,8 @@ def test_the_lock_files_meet_every_requirement():
     for wanted in map(Requirement, project["dependencies"]):
         layer, version = pins[canonicalize_name(wanted.name)]
         assert version in wanted.specifier
-        assert (layer == "torch") == (wanted.name in ("torch", "torchvision", "timm"))
+        runs_models = wanted.name.startswith(("torch", "timm", "transformers", "onnx"))
+        assert (layer == "torch") == runs_models
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import numpy as np
+from PIL import Image
 
 from noisescope.resources import OOD_EXAMPLE
 
@@ -70,3 +71,33 @@ def small_sets(folder):
         with np.load(OOD_EXAMPLE / f"{name}.npz") as arrays:
             np.savez(folder / name, **{key: each[:count] for key, each in arrays.items()})
     return {name: folder / f"{name}.npz" for name in counts}
+
+
+def write_example(folder, name, rows, prefix=""):
+    """Some images of one of the example's sets, as PNG files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pixels = np.load(OOD_EXAMPLE / f"{name}.npz")["x"]
+    for row in rows:
+        Image.fromarray(pixels[row]).save(folder / f"{prefix}{row}.png")
+    return folder
+
+
+def good_and_new(root):
+    """120 garments; and 60 others with 6 patterns, which are plainly strays, and a broken file."""
+    good = write_example(root / "good", "garments", range(120))
+    new = write_example(root / "new", "garments", range(120, 180))
+    write_example(new / "odd", "patterns", range(6), "stray")
+    (new / "broken.jpg").write_text("not an image")
+    return good, new
+
+
+def write_images(folder, source, count):
+    arrays = dict(np.load(source))
+    for index in range(count):
+        row = index % len(arrays["x"])
+        place = folder / str(arrays["y"][row] if "y" in arrays else 0)
+        place.mkdir(parents=True, exist_ok=True)
+        pixels = arrays["x"][row].copy()
+        pixels[0, 0] = index // len(arrays["x"])  # So that no two are the same.
+        Image.fromarray(pixels).save(place / f"{index}.png")
+    return folder

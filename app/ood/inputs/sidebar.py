@@ -187,8 +187,9 @@ class Sidebar(QWidget):
             self._settings_are_taken |= _has_model_settings(found.request)
             if self.has_saved_detector:
                 self.model.tell(f"{found.detector.label}, with {found.model_name}")
-            elif not found.classes:
-                self.model.tell("Needs no labels")
+            else:
+                classes = counted(len(found.classes), "class", "classes")
+                self.model.tell(classes if found.classes else "Needs no labels")
         if self.screened.path == found.path:
             self.screened.tell(counted(found.total, "image"))
         if found.familiar and not found.is_alone and self.familiar.path == found.request.familiar:

@@ -20,7 +20,15 @@ from noisescope.app.widgets.theme import Space
 from noisescope.resources import MANUAL
 
 PAGES = (
-    *("outliers", "judges", "out-of-distribution", "training", "workspaces", "lecturing"),
+    *(
+        "outliers",
+        "judges",
+        "out-of-distribution",
+        "screening",
+        "training",
+        "workspaces",
+        "lecturing",
+    ),
     *("reports", "files", "glossary", "methods", "command-line", "installing", "benchmarks"),
     "architecture",
 )

@@ -32,7 +32,6 @@ from noisescope.engine.jobs import Lane
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_LEAST_LINES = 7.5  # A tile's least width, in lines of text.
 
 
 class _Grid(QAbstractTableModel):
@@ -69,6 +68,7 @@ class TileList(QTableView):
         super().__init__(showGrid=False)
         self.setAccessibleName(name)
         self.title = ""  # For a copy.
+        self.least_lines = 7.5  # A tile's least height, in lines of text.
         self.marks_current = False  # Even without the focus, for buttons that act on it.
         self._current_key: int | None = None  # None until the user has chosen one.
         self._across, self._grid, self._pictures = across, _Grid(self), Pictures(lane, self)
@@ -129,7 +129,7 @@ class TileList(QTableView):
         room = self.width() - (0 if self._across else self.verticalScrollBar().sizeHint().width())
         line, grid, bar = self.fontMetrics().lineSpacing(), self._grid, self.verticalScrollBar()
         aspect = tiles.aspect if tiles else 1
-        across = self._across or max(1, int(room / (_LEAST_LINES * aspect * line)))
+        across = self._across or max(1, int(room / (self.least_lines * aspect * line)))
         place = bar.value() / self.verticalHeader().defaultSectionSize() * grid.across
         if (across, len(tiles.keys) if tiles else 0) == (grid.across, grid.count):
             grid.tiles = tiles

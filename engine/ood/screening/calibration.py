@@ -20,10 +20,12 @@ class Calibration:
     """Scores of familiar images, each from a detector that had not been fitted on it.
 
     With `is_own`, they are the screened images' own, so that each is ranked among the others.
+    Cross-fitted scores depend on one another, as each image helped to score the rest.
     """
 
     scores: Floats
     is_own: bool = False
+    is_cross_fitted: bool = False
 
     @cached_property
     def _sorted(self) -> Floats:
@@ -45,10 +47,16 @@ class Calibration:
         return float(np.nextafter(self._sorted[self._ranks - flagged - 1], np.inf))
 
     def rate_at(self, threshold: float) -> Estimate:
-        """The true rate has a beta distribution, whatever the scores' own is."""
+        """For independent scores, the true rate has a beta distribution, whatever theirs is.
+
+        That interval is too narrow for cross-fitted ones, so they count half. And the true rate
+        may be a whole rank lower, since each was scored with one image fewer than a new one is.
+        """
         passed = min(max(int(self._sorted.searchsorted(threshold)), 1), self._ranks - 1)
-        low, high = betaincinv(self._ranks - passed, passed, (0.025, 0.975)).tolist()
-        return Estimate(1 - passed / self._ranks, low, high)
+        flagged, (weight, lost) = self._ranks - passed, (0.5, 1) if self.is_cross_fitted else (1, 0)
+        low = betaincinv(weight * (flagged - lost), weight * passed, 0.025) if flagged > lost else 0
+        high = betaincinv(weight * flagged, weight * passed, 0.975)
+        return Estimate(flagged / self._ranks, float(low), float(high))
 
     def has_drifted(self, scores: Floats) -> bool | None:
         """Whether even the ordinary images score higher, as strays do not cause. None if unknown.

@@ -68,7 +68,7 @@ def learn(
     settings = usual_settings(len(seen), is_alone=is_alone) | chosen
     fitted, scores = cross_fitted(detector, seen.outputs, settings, bank, progress)
     held, warnings = _of_unseen(seen, scores) if not is_alone else (scores, [])
-    calibration = Calibration(held, is_alone)
+    calibration = Calibration(held, is_alone, detector.needs_fit)
     rate = max(USUAL_RATE, calibration.lowest_rate)
     index = FamiliarIndex(images.path, images.signature, seen.rows, directions_of(seen.outputs))
     saved = SavedDetector(

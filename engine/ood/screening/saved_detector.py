@@ -276,6 +276,7 @@ class SavedDetector:
         }
         if self.calibration is not None:
             arrays["calibration"] = self.calibration.scores
+            header["cross_fitted"] = self.calibration.is_cross_fitted
         if (index := self.familiar) is not None:
             header["familiar"] = {"path": str(index.path), "signature": index.signature}
             arrays["familiar.rows"] = index.rows
@@ -329,7 +330,9 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
         if (file := file_of(choices["model"])) and not is_there(file):
             beside = path.absolute().with_name(PureWindowsPath(file).name)
             choices["model"] = str(beside) if is_there(beside) else choices["model"]
-        index = None
+        calibration, index = None, None
+        if "calibration" in arrays:
+            calibration = Calibration(arrays["calibration"], False, header["cross_fitted"])
         if about := header.get("familiar"):
             rows, features = arrays["familiar.rows"], arrays["familiar.features"].astype(np.float32)
             index = FamiliarIndex(Path(about["path"]), about["signature"], rows, features)
@@ -342,7 +345,7 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
             header["fingerprint"],
             Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None,
             header.get("gives_chances"),
-            Calibration(arrays["calibration"]) if "calibration" in arrays else None,
+            calibration,
             header.get("false_alarms"),
             index,
             header.get("imports_digest", ""),

@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -98,6 +98,21 @@ def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA ({torch.cuda.get_device_name(device)})"
     return device.type.upper()
+
+
+def facts() -> dict[str, str]:
+    """About this build of torch and each GPU that it reports, for a bug report."""
+    cuda, kernels = torch.version.cuda, " ".join(torch.cuda.get_arch_list())
+    built = {"Built for": f"CUDA {cuda} {kernels}".strip()} if cuda else {}
+    found = built | {"CPU threads": str(torch.get_num_threads())}
+    for name in _reported():
+        found[name.upper()] = problem_with(name) or "works"
+    with suppress(RuntimeError, AssertionError):  # There is none, or its driver does not answer.
+        card = torch.cuda.get_device_properties(0)
+        found["Card"] = (
+            f"{card.name}, sm_{card.major}{card.minor}, {card.total_memory / 1e9:.0f} GB"
+        )
+    return found
 
 
 def out_of_memory(error: BaseException) -> bool:

@@ -18,6 +18,7 @@ from noisescope.engine.progress import Progress
 
 _aten = torch.ops.aten
 _EMBEDDINGS = ("emb", "feat", "proj", "hidden", "latent")
+_NARROWEST_EMBEDDING = 32
 _LAYER_NORMS = {_aten.native_layer_norm.default, _aten.layer_norm.default}
 _CONVOLUTIONS = {_aten.convolution.default, _aten._convolution.default, _aten.conv2d.default}
 
@@ -55,8 +56,10 @@ class Answer:
     @property
     def is_embedding(self) -> bool:
         rows = self.output.detach().float().cpu().numpy()
-        if self.last is not None or rows.shape[1] == 1 or hides_level(rows):
+        if rows.shape[1] < _NARROWEST_EMBEDDING or hides_level(rows):
             return False
+        if self.last is not None:  # A ReLU in place has changed that layer's own result.
+            return bool(rows.min() == 0 and _equal(self.output, self.last.result))
         return not self.is_classified or np.allclose(np.linalg.norm(rows, axis=1), 1, atol=1e-3)
 
     @property

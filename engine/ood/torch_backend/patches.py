@@ -32,7 +32,9 @@ class FeatureMaps:
         stages = [each for each in self.stages.values() if min(each.shape[2:]) >= _FEWEST_ACROSS]
         if stages:
             stage = min(stages, key=lambda each: abs(height / each.shape[2] - _STRIDE))
-            return _smoothed(stage)
+            finer = [e for e in stages if tuple(n // 2 for n in e.shape[2:]) == stage.shape[2:]]
+            maps = [*(functional.avg_pool2d(each, 2) for each in finer[:1]), stage]
+            return torch.cat([*map(_unit_length, maps)], 1).permute(0, 2, 3, 1)
         rows, columns = self.grid or (0, 0)
         count = rows * columns
         tokens = [each for each in self.tokens if 0 <= each.shape[1] - count <= _MOST_OTHER_TOKENS]
@@ -45,10 +47,9 @@ class FeatureMaps:
         return middle[:, -count:].reshape(len(middle), rows, columns, -1).float()
 
 
-def _smoothed(stage: Tensor) -> Tensor:
-    """Each place with its neighbours, so that a small shift does not look like a defect."""
-    pooled = functional.avg_pool2d(stage.float(), 3, 1, 1, count_include_pad=False)
-    return pooled.permute(0, 2, 3, 1)
+def _unit_length(maps: Tensor) -> Tensor:
+    """Or the busiest patches would seem the furthest off, flawed or not."""
+    return maps.float() / maps.float().square().sum(1, True).sqrt().clamp_min(1e-12)
 
 
 class PlacedBank:

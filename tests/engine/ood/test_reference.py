@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from noisescope.engine.ood import Request, evaluate
-from noisescope.engine.ood.detectors import DETECTORS
 from support.ood import PEERS, REFERENCE_NET, SETTINGS, figures
 
 
@@ -47,7 +46,7 @@ def test_the_small_network_from_its_images(data, write, tmp_path):
         folder / "fashion_mnist.npz",
         (folder / "mnist.npz",),
         fit=tmp_path / "fit.npz",
-        detectors=tuple(DETECTORS),
+        detectors=tuple(PEERS),
         settings=SETTINGS["fmnist_cnn"],
         weights=folder / "reference" / "fmnist_cnn.safetensors",
         trust=True,

@@ -156,6 +156,13 @@ def test_remembered_readings_still_apply_and_a_newer_file_is_left_alone(write, t
     assert path.read_text() == newer
 
 
+def test_version_2_keeps_a_screening():
+    found = workspace.read(RELEASES / "2" / "screening.noisescope", UNWATCHED)[0].tabs[2].screening
+    answer = json.loads((RELEASES / "2" / "screening.json").read_text())
+    assert (found.scores.tolist(), found.threshold) == (answer["scores"], answer["threshold"])
+    assert (found.mark_of(0), found.at(0.1).threshold) == ("familiar", found.threshold)
+
+
 def test_version_2_keeps_answers_to_tasks_marks_and_work_that_was_set_aside():
     opened = workspace.read(RELEASES / "2" / "every-record.noisescope", UNWATCHED)[0]
     labelling, marking = (each.ready(UNWATCHED).analysis for each in opened.set_aside)

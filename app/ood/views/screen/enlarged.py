@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from noisescope.app.widgets import theme
@@ -22,6 +22,7 @@ from noisescope.engine.ood.screening.results import name_in
 from noisescope.engine.progress import Progress
 
 _LARGE, _SMALL = 900, 320
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Picture(QWidget):
@@ -47,6 +48,8 @@ class Picture(QWidget):
 
 
 class Enlarged(QWidget):
+    stepped, left = Signal(int), Signal()
+
     def __init__(self, lane: Lane) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -78,6 +81,22 @@ class Enlarged(QWidget):
         for each in (self.image, self.heat, *self.neighbours):
             each.set_image(None, "")
         self._lane.replace(partial(_read, found, place), self._take, self._fail)
+
+    def event(self, event: QEvent) -> bool:
+        """Here Escape goes back to the gallery, and is not the window's."""
+        is_asked = event.type() == QEvent.Type.ShortcutOverride
+        if is_asked and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(Qt.Key(event.key())):
+            self.stepped.emit(step)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.left.emit()
+        else:
+            event.ignore()
 
     def _take(self, images: list[QImage | None]) -> None:
         for each, image in zip((self.image, self.heat, *self.neighbours), images, strict=False):

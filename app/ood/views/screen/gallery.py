@@ -1,5 +1,6 @@
 """The screened images, the most unfamiliar first, to look at and to mark."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -35,7 +36,7 @@ class GalleryCard(QFrame):
         self.setProperty("role", "card")
         self._state = state
         self.tiles, self.enlarged = TileList("Screened images", new_lane()), Enlarged(new_lane())
-        self.tiles.marks_current = True
+        self.tiles.marks_current, self.tiles.least_lines = True, 8.5
         self.title = ElidedLabel(role="heading")
         self.mark_buttons = {
             mark: button(
@@ -66,15 +67,12 @@ class GalleryCard(QFrame):
         self.tiles.current_changed.connect(self._show_current)
         self.tiles.doubleClicked.connect(self.toggle)
         keys = {key: partial(self._mark, mark) for mark, key in _KEYS.items()}
-        steps = {"Left": partial(self._step, -1), "Right": partial(self._step, 1)}
-        for owner, commands in (
-            (self._stack, keys | {"Space": self.toggle}),
-            (self.enlarged, steps | {"Esc": self.toggle}),
-        ):
-            for key, act in commands.items():
-                shortcut = QShortcut(QKeySequence(key), owner)
-                shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-                shortcut.activated.connect(act)
+        for key, act in {**keys, "Space": self.toggle}.items():
+            shortcut = QShortcut(QKeySequence(key), self._stack)
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            shortcut.activated.connect(act)
+        self.enlarged.stepped.connect(self._step)
+        self.enlarged.left.connect(self.toggle)
 
     @property
     def is_enlarged(self) -> bool:
@@ -123,8 +121,8 @@ class GalleryCard(QFrame):
             )
             self.enlarged.show_image(found, place, fact)
         else:
-            others = "the others" if found.is_alone else "familiar images"
-            beside = f", beside the nearest {others.removeprefix('the ')}" if found.familiar else ""
+            others = "others" if found.is_alone else "familiar images"
+            beside = f", beside the nearest {others}" if found.familiar else ""
             self.title.setText(f"Most unfamiliar first{beside}")
 
     def _mark(self, mark: str) -> None:
@@ -140,5 +138,5 @@ def _caption(found: Screening, place: int) -> Caption:
     lines = [found.images.file(place), f"{badge or 'Passes'}, with the score {figure(score)}"]
     if (familiar := found.familiar) is not None:
         lines += (f"Near {name_in(familiar, other)}" for other in found.nearest[place].tolist())
-    name = found.name(place).rpartition("/")[2]
+    name = re.sub(r".*\[(\d+)\]$", r"Row \1", found.name(place).rpartition("/")[2])
     return Caption(name, figure(score), "\n".join(lines), badge, _TONES.get(mark, "problem"))

@@ -18,7 +18,7 @@ from noisescope.engine.ood.screening.calibration import HIGHEST_RATE, spelled, s
 from noisescope.engine.ood.screening.pictures import histograms
 
 _PASSED, _FLAGGED = "accent", "problem"
-_LINES, _LETTERS = 9, 16
+_LINES, _LETTERS = 10, 16
 _STEPS = {Qt.Key.Key_Left: 1, Qt.Key.Key_Right: -1}
 
 
@@ -60,7 +60,13 @@ class ScoresPlot(Plot):
             peak = int(familiar.argmax())
             series += [
                 Series("", bins.centres, familiar, "dashes", "muted", 1.2),
-                Series("familiar", bins.centres[[peak]], familiar[[peak]], "text", "muted"),
+                Series(
+                    "familiar",
+                    bins.centres[[peak]],
+                    np.maximum(familiar, heights)[[peak]] + 0.12 * top,
+                    "text",
+                    "muted",
+                ),
             ]
             self.keys += (Key("Familiar", "muted", "dashes"),)
         if not found.shortage:

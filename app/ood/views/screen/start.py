@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QWidget
 
 from noisescope.app.ood.commands import USE_BACKBONE, USE_BACKBONE_TIP
 from noisescope.app.widgets.controls.basic import button, label
-from noisescope.app.widgets.controls.layouts import column, panel, row
+from noisescope.app.widgets.controls.layouts import card, column, panel, row
 from noisescope.app.widgets.theme import Space
 
 _WAYS = {
@@ -18,21 +18,18 @@ _WAYS = {
 }
 
 
-class StartCard(QFrame):
+class StartCard(QWidget):
     def __init__(self, use_backbone: Callable[[], object]) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self.backbone_button = button(USE_BACKBONE, USE_BACKBONE_TIP, use_backbone)
         text = "A general-purpose backbone needs no training and no labels. It is downloaded once."
-        self.offer = panel(
-            column(
-                label("No model of your own?", "heading"),
-                label(text, "muted", wrap=True),
-                row(self.backbone_button, None),
-            )
+        words = column(
+            label("No model of your own?", "heading"), label(text, wrap=True), spacing=Space.TIGHT
         )
+        self.offer = panel(row((words, 1), self.backbone_button, margin=Space.WIDE), "notice")
         ways = (
-            column(label(title, "heading"), label(text, "muted", wrap=True), spacing=Space.TIGHT)
+            card(label(title, "heading"), label(text, "muted", wrap=True), None)
             for title, text in _WAYS.items()
         )
-        self.setLayout(column(*ways, self.offer, None, spacing=Space.PAGE, margin=Space.PAGE))
+        across = row(*((each, 1) for each in ways), spacing=Space.CARD)
+        self.setLayout(column(across, self.offer, None, spacing=Space.CARD))

@@ -66,7 +66,7 @@ class ScreenView(View):
     def refresh(self) -> None:
         found, chosen = self._screening.screening, self._screening.form.detector
         self._stack.setCurrentWidget(self._result if self._has_result else self.start)
-        self.start.offer.setVisible(not self._sidebar.model.text or self._sidebar.model.is_example)
+        self.start.offer.setVisible(not self._sidebar.model.text)
         self.export_button.setEnabled(self._has_result)
         is_its_model = found is not None and found.request.model == self._sidebar.model.text
         keys = [
@@ -89,6 +89,8 @@ class ScreenView(View):
             caption = (
                 "Choose the images on the left, and press Screen. No file is moved or changed."
             )
+            if self._sidebar.screened.is_example:
+                caption = "Press Screen to try the example, or choose your own images on the left."
             if self._screening.lane.busy:
                 caption = "Learning what is familiar. The first images will show as they come."
             return Summary("Find the unfamiliar images in a folder", caption)
