@@ -26,6 +26,7 @@ class Space(IntEnum):
     CARD = 12
     WIDE = 16
     PAGE = 20
+    ROOM = 40  # Between controls that are seen from afar.
 
 
 class Type(float, Enum):

@@ -80,7 +80,7 @@ def _softmax(values: Values) -> Board:
         Field("Softmax", 0, True),
     )
     return Board(
-        f"The confidence is {percent(chances.max())}, with a top logit of {signed(logits.max(), 0)}.",
+        f"The confidence is {percent(chances.max())}, the top logit {signed(logits.max(), 0)}.",
         (Listing(fields, rows),),
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noisescope.engine.lesson import Lesson, read_lessons
+from noisescope.engine.progress import Progress
 from noisescope.engine.regression.data.anscombe import quartet
 from noisescope.engine.regression.data.dataset import Dataset
 from noisescope.engine.regression.data.generator import FRAME, PointGenerator
@@ -83,3 +84,13 @@ def lessons() -> dict[str, Lesson[CurveScene]]:
         },
     }
     return read_lessons("outliers.toml", steps)
+
+
+def rehearse(progress: Progress) -> None:
+    """The slow panels remember what they find."""
+    from noisescope.engine.regression.diagnostics.outcome import examine
+    from noisescope.engine.regression.explanations.panels import PANELS
+
+    for scene in (each for lesson in lessons().values() for each in lesson.steps.values()):
+        if scene.view.panel and PANELS[scene.view.panel].slow:
+            PANELS[scene.view.panel].explain(examine(scene, progress), 0, progress)

@@ -13,7 +13,7 @@ _PLACES = 5  # Fewer controls than this are no wider for it.
 class LectureStrip(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self._row = row(spacing=Space.CARD)
+        self._row = row(spacing=Space.PAGE)
         self._stand_ins: dict[QWidget, QWidget] = {}
         self._whole = row(self._row, None)
         self.setLayout(self._whole)

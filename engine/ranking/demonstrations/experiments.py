@@ -87,7 +87,7 @@ def _synthetic(reverse: bool) -> Board:
     ]
     series = tuple(
         Series(name, seen, floats(*(_tau(each, settings) for each in crowds)), tone=tone)
-        for name, settings, tone in (("BTL", Settings("btl"), 0), ("GBTL", _PAPER, 3))
+        for name, settings, tone in (("BTL", Settings("btl"), 0), ("GBTL", _PAPER, 2))
     )
     plain, general = (each.y[-1] for each in series)
     share = Axis("Share of all pairs that each judge sees", scale="share")

@@ -22,7 +22,7 @@ _OBVIOUS = 6.0
 
 
 def _circle(values: Values) -> Board:
-    first, second, wins = np.arange(3), np.array([1, 2, 0]), floats(8, 7, values["upsets"])
+    first, second, wins = np.arange(3), np.array([1, 2, 0]), floats(8, 8, values["upsets"])
     pairs = Contests.of(
         replace(
             Votes.from_codes(
@@ -81,7 +81,7 @@ def _crowd_bt(values: Values) -> Board:
     series = (
         Series("BTL", _GAPS, expit(_GAPS), "dashes", "neutral"),
         Series("Crowd-BT", _GAPS, flipping, tone=0),
-        Series("GBTL", _GAPS, expit(gamma * _GAPS), tone=3),
+        Series("GBTL", _GAPS, expit(gamma * _GAPS), tone=2),
     )
     errors = percent(flipping[0]), percent(expit(-gamma * _OBVIOUS))
     return Board(
@@ -91,10 +91,9 @@ def _crowd_bt(values: Values) -> Board:
 
 
 def _relaxed(values: Values) -> Board:
-    beta, betas = values["beta"], np.linspace(-4, 4, 401)
-    slopes = np.divide(1, betas, out=np.full(len(betas), np.nan), where=np.abs(betas) > 0.1)
+    beta, betas = values["beta"], np.linspace(0.1, 4, 200)
     wall = (
-        Series("", betas, slopes, "solid", "neutral"),
+        *(Series("", each, 1 / each, "solid", "neutral") for each in (betas, -betas)),
         Series("", floats(beta), floats(1 / beta), "targets", "accent", size=14),
     )
     curve = (Series("", _GAPS, expit(_GAPS / beta), "solid", "accent"),)

@@ -274,9 +274,9 @@ def test_a_scene_is_saved_with_the_workspace(window, user, saved, another, monke
     there, visitor = another()
     visitor.drop(saved)
     assert there.judges.sidebar.cards.votes.name.text().startswith("Simulated crowd")
-    (action,) = there.menus.scenes.actions()
-    assert action.text() == "R&&D"
-    action.trigger()
+    (course,) = there.session.courses
+    assert [slide.title for slide in course.slides] == ["R&D"]
+    there.lecture.show(course, 0)
     visitor.settle()
     assert shown(there) == before
 
@@ -296,9 +296,10 @@ def test_a_version_1_file_opens_whole(window, user):
         r.detector.label for r in ood.state.selection.ranked
     }
     assert "is no longer in" in window.sources.text
-    assert [scene.title for scene in window.session.scenes] == ["Paper", "One class", "Curve"]
-    for action in window.menus.scenes.actions()[1:]:
-        action.trigger()
+    course = window.lecture.course
+    assert [slide.title for slide in course.slides] == ["Paper", "One class", "Curve"]
+    for place in (1, 2):
+        window.lecture.show(course, place)
         user.settle()
     assert texts(ood.training.one_class.table, "Familiar") == ["0", "1", "Mean"]
     assert curves.scene.data.generator.curve == "wave"

@@ -180,7 +180,10 @@ def test_rankings_come_back_from_a_workspace_as_they_were_read(write, tmp_path):
     outliers, judges, detection = saved.tabs
     tabs = outliers, replace(judges, study=Study(votes.files), details=None), detection
     workspace.write(
-        replace(saved, tabs=tabs, scenes=()), tmp_path / "a.noisescope", None, UNWATCHED
+        replace(saved, tabs=tabs, courses=(), presenting=None),
+        tmp_path / "a.noisescope",
+        None,
+        UNWATCHED,
     )
     back = workspace.read(tmp_path / "a.noisescope", UNWATCHED)[0].tabs[1].analysis.audit.votes
     assert (back.answers(), back.notes) == (2, votes.notes)
