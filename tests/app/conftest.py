@@ -16,6 +16,8 @@ def window(qtbot, qapp, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *said: pytest.fail(f"It asked: {said[2]}"))
     # A copy against a crash is made when a test asks, and not when the clock happens to.
     monkeypatch.setattr("noisescope.app.shell.workspace.recovery._EVERY_MS", 10**9)
+    # It only saves time later, and would cost every test that starts a lecture many seconds.
+    monkeypatch.setattr("noisescope.app.shell.lecture.syllabus.Syllabus.rehearse", lambda *_: None)
     threads = set(threading.enumerate())
     window = Window(tmp_path / "settings")
     window.resize(1280, 720)

@@ -54,7 +54,9 @@ def test_clipped_text_is_found(window, user):
 def test_the_gallery_has_every_lesson_with_a_picture_and_a_line(window, user, size):
     window.resize(*size)
     user.click(window.tabs.lessons_button)
-    assert [*window.gallery.tiles] == [key for page in window.pages for key in page.lessons()]
+    assert {*window.gallery.tiles} == {
+        key for p in window.pages for key in window.syllabus.lessons(p)
+    }
     for key in window.gallery.tiles:
         for shade in ("light", "dark"):
             assert not QImage(LESSONS / "pictures" / f"{key}-{shade}.webp").isNull()

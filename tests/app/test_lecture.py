@@ -18,7 +18,11 @@ from PySide6.QtWidgets import (
 from noisescope.app.shell.help.manual import PAGES, anchor_of
 from noisescope.app.shell.lecture.notes import PresenterNotes
 from noisescope.app.widgets import theme
+from noisescope.app.widgets.figures.menu import figures_in
 from noisescope.app.widgets.page.lesson_card import LessonCard
+from noisescope.engine.ood.data.history import Schedule
+from noisescope.engine.ood.experiment import Experiment
+from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.workspace.courses import Course, Slide, built_in_courses
 from noisescope.resources import MANUAL
 from support.clipping import clipped
@@ -275,3 +279,36 @@ def test_work_that_is_done_in_a_lecture_is_kept_too(window, user, press, write):
     assert window.judges.sidebar.cards.votes.name.text().startswith("first.csv")
     user.click(window.set_aside.remedy_button)
     assert window.judges.sidebar.cards.votes.name.text().startswith("second.csv")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tab", range(3))
+def test_every_slide_shows_its_words_and_a_figure_with_nothing_to_train(
+    window, user, press, tab, monkeypatch
+):
+    monkeypatch.setattr(Experiment, "renewed", None)
+    page, lecture = user.go_to(window.pages[tab]), window.lecture
+    press(Key.Key_F5)
+    page.rehearse(UNWATCHED)
+    for slide in lecture.course.slides:
+        for _ in range(2 if slide.question else 1):
+            press(Key.Key_PageDown)
+        (card,) = (each for each in window.findChildren(LessonCard) if each.isVisible())
+        assert (card.text.text(), card.steps.key) == (window.syllabus.words(slide).text, slide.step)
+        assert figures_in(window.tabs.front)
+    press(Key.Key_F5)
+
+
+def test_a_stored_lesson_can_be_trained_now(window, user, monkeypatch):
+    monkeypatch.setattr(
+        "noisescope.engine.ood.training.settings.TrainingSettings.schedule",
+        lambda *_: Schedule(2, 16),
+    )
+    user.menu("Lesson: Outlier Exposure")
+    tab = window.ood
+    assert tab.experiment.trials[0].trained.history.steps > 100
+    assert not tab.training.save_button.isVisible()
+    user.click(tab.train_now_button)
+    user.click(tab.card.steps.buttons["digits"])
+    assert tab.experiment.trials[0].trained.history.steps == 2
+    assert (tab.train_now_button.isVisible(), tab.training.save_button.isVisible()) == (False, True)

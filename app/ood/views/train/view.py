@@ -78,6 +78,7 @@ class TrainView(View):
         self.form.setVisible(not self._is_lecturing or self._stack.currentWidget() is self.methods)
         self._arrange()
         self.veil.set_drawn(self.is_stale)
+        trial = None if state.has_stored_training else trial  # Its model is not stored.
         self.save_button.setVisible(trial is not None)
         self.use_button.setVisible(trial is not None and trial.trained.settings.kind.fine_tunes)
         self.export_button.setVisible(found is not None)
