@@ -146,12 +146,12 @@ def _ticks(axis: Axis) -> Iterator[tuple[float, str]]:
     decade = 10.0 ** math.floor(math.log10(rough))
     step = next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= rough)
     if axis.scale == "log" and high - low < 2.5:
-        yield from ((tick, figure(10**tick, 6)) for tick in log_ticks(low, high))
+        yield from ((tick, figure(10.0**tick, 6)) for tick in log_ticks(low, high))
         return
     step = max(step, 1) if axis.scale in ("log", "date") else step
     for tick in step * np.arange(math.ceil(low / step), math.floor(high / step + 1e-9) + 1):
         if axis.scale == "log":
-            yield tick, figure(10**tick)
+            yield tick, figure(10.0**tick)
         elif axis.scale == "date":
             yield tick, str(date(1970, 1, 1) + timedelta(float(np.clip(tick, -719_162, 2_932_896))))
         else:

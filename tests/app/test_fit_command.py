@@ -48,6 +48,11 @@ def test_each_group_is_fitted_as_if_alone_and_a_thin_one_stops_no_other(fit, wri
     assert "1 has no group in “drug” (row 64)" in found["notes"][0]
 
 
+def test_a_group_that_is_spelled_two_ways_is_warned_of(fit, write):
+    notes = fit(write(assay("Ab", "aB.")), "--by", "drug")["notes"]
+    assert "“Ab” and “aB.” in “drug” are nearly the same" in notes[0]
+
+
 def test_further_predictors_follow_x_in_the_order_given(fit, write):
     values = np.random.default_rng(0).normal(size=(12, 3))
     path = write(

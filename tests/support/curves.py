@@ -43,7 +43,7 @@ def assay(*drugs):
     """A table with 30 wells for each drug, of which the fifth and the twenty-sixth are wild."""
     lines = ["well,drug,dose,effect"]
     for seed, drug in enumerate(drugs):
-        x, y = measured("dose-response", 30, np.random.default_rng(seed))
+        x, y = measured("dose-response", 30, np.random.default_rng(seed + 2))
         y[[4, 25]] += -4, 6
         lines += [f"{drug}{n},{drug},{x[n] * 3**seed:.4g},{y[n]:.3f}" for n in range(30)]
     return "\n".join(lines) + "\n"

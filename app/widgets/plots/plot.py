@@ -1,6 +1,7 @@
 """A themed plot: pyqtgraph's axes and grid, under series that `marks` paints."""
 
 import html
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -210,9 +211,14 @@ class Plot(QWidget):
             self._twin.setParent(self)
             self._twin.hide()
             self._twin.ensurePolished()  # Or its font would change while it draws.
-        for name in ("series", "limits", "end_labels", "_titles", "_shading"):
+        for name in ("limits", "end_labels", "_titles", "_shading"):
             setattr(self._twin, name, getattr(self, name))
         self._twin.resize(room)
+        self._twin.series = tuple(  # Marks that are sized for a mouse would be blots in print.
+            replace(each, size=0.65 * (each.size or (9 if each.mark == "dots" else 2.5)))
+            for each in self.series
+            if each.label != "selected"
+        )
         return captioned(self._twin._body(), self.title, keys, foot)
 
     def _body(self) -> Drawing:

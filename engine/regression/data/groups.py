@@ -1,5 +1,8 @@
 """The points of a table, parted by the values in one of its columns."""
 
+import unicodedata
+from collections import defaultdict
+
 import numpy as np
 
 from noisescope.engine.arrays import Mask
@@ -7,7 +10,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.regression.data.points import Points
 from noisescope.engine.tables import Table
-from noisescope.engine.tables.values.names import MISSING, case_variants, read_names
+from noisescope.engine.tables.values.names import MISSING, read_names
 
 MOST_GROUPS = 200
 
@@ -17,11 +20,14 @@ def lacks_a_group(table: Table, column: str) -> Mask:
 
 
 def group_warnings(table: Table, column: str) -> list[str]:
+    alike = defaultdict(list)
+    for name in read_names(table.text(column))[0].names:
+        alike[unicodedata.normalize("NFKC", name).casefold().rstrip(". ")].append(quoted(name))
     return [
-        f"{listed([quoted(name) for name in names])} in {quoted(column)} differ only in capitals, "
-        "and are fitted apart."
-        for names in case_variants(read_names(table.text(column))[0].names)[:3]
-    ]
+        f"{listed(names)} in {quoted(column)} are nearly the same, and are fitted apart."
+        for names in alike.values()
+        if len(names) > 1
+    ][:3]
 
 
 def split_by(table: Table, column: str, points: Points) -> dict[str, Points]:

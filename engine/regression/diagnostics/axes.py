@@ -49,7 +49,7 @@ class Axes:
     def drawn(self, series: Series) -> Series:
         """Of a curve, only the part that has values."""
         x, y, base = series.x, series.y, series.base
-        if y.ndim == 1 and not (has_value := np.isfinite(y + base)).all():
+        if y.ndim == 1 and not (has_value := np.isfinite(y) & np.isfinite(base)).all():
             x, y, base = x[has_value], y[has_value], np.broadcast_to(base, y.shape)[has_value]
         elif not (self.log_x or self.log_y):
             return series

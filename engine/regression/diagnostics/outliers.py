@@ -17,7 +17,8 @@ from noisescope.engine.regression.data.points import Points
 from noisescope.engine.regression.diagnostics.tails import log_f_tail, t_bound
 from noisescope.engine.regression.fitting.fit import Fit
 
-FALSE_DISCOVERIES = 0.01
+_FALSE_DISCOVERIES = 0.01
+_LEVEL = _FALSE_DISCOVERIES / 2  # The suspects were picked by looking, which doubles the rate.
 _FALSE_GROUPS = 0.02  # The chance that clean points yield two or more, shared among all counts.
 _FEWEST_SPARE = 3  # Points beyond those that the curve could pass through.
 
@@ -123,7 +124,7 @@ def screen(points: Points, welsch: Fit) -> Screening:
         residuals, variances = rest.judge(aside)
         t = np.abs(residuals) / (rest.noise * np.sqrt(1 + variances))
         # Repeating this with the number that are left is Benjamini and Hochberg's rule.
-        stays = t > t_bound(FALSE_DISCOVERIES * number / count, rest.freedom)
+        stays = t > t_bound(_LEVEL * number / count, rest.freedom)
         if stays.all():
             if number == 1 or _one_is_wild(t, rest) or _stand_apart(aside, rest):
                 break
@@ -144,7 +145,7 @@ def _one_is_wild(t: Floats, rest: Rest) -> bool:
     share, normal = rest.freedom / (rest.freedom + len(t)), NormalDist()
     edge = normal.inv_cdf((1 + share) / 2)
     narrowing = math.sqrt(1 - 2 * edge * normal.pdf(edge) / share)
-    bound = t_bound(FALSE_DISCOVERIES / (rest.count + len(t)), rest.freedom)
+    bound = t_bound(_FALSE_DISCOVERIES / (rest.count + len(t)), rest.freedom)
     return bool(narrowing * t.max() > bound)
 
 

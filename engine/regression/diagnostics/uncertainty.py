@@ -67,7 +67,10 @@ def uncertainty_of(fit: Fit) -> Uncertainty:
     left, around_mean = weights @ residuals**2, weights @ (y - weights @ y / weights.sum()) ** 2
     is_flat = around_mean <= len(y) * (1e-13 * fit.level) ** 2
     r_squared = math.nan if is_flat else float(1 - left / around_mean)
-    bare = tuple(map(Parameter, model.names, fit.coefficients.tolist()))
+    bare = tuple(
+        Parameter(name, value, is_determined=math.isfinite(value))
+        for name, value in zip(model.names, fit.coefficients.tolist(), strict=True)
+    )
     if is_flat and isinstance(model, Separable) and model.linear < len(bare):
         shapeless = tuple(replace(each, is_determined=False) for each in bare)
         return Uncertainty(fit, shapeless, r_squared, "With every y the same, any shape would do.")
@@ -89,7 +92,7 @@ def uncertainty_of(fit: Fit) -> Uncertainty:
     values, spreads = model.parameters(fit.estimate), model.jacobian(fit.estimate) @ root
     margins = t * np.linalg.norm(spreads, axis=1)
 
-    loose = ~np.isfinite(margins)
+    loose = ~np.isfinite(margins + fit.coefficients)
     if isinstance(model, Separable):
         inflation = np.square(unit_root).sum(axis=1)
         could_be_zero = t * np.linalg.norm(root, axis=1) > np.abs(fit.estimate)

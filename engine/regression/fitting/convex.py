@@ -40,11 +40,12 @@ def least_absolute_step(gradient: Floats, residuals: Floats, progress: Progress)
         return np.zeros(len(gradient))
     root = np.sqrt(len(residuals))
     design, y = root * design[told], residuals + _perturbation(len(residuals))
-    rows = _descend(design, y, _nearest_points(design, y), np.zeros(len(design)), progress)
-    if rows is None:
-        return np.zeros(len(gradient))
-    w = np.linalg.solve(design[:, rows].T, residuals[rows])
-    return np.asarray(ways[:, told] @ (root * w / sizes[told]) / lengths)
+    with contextlib.suppress(np.linalg.LinAlgError):
+        rows = _descend(design, y, _nearest_points(design, y), np.zeros(len(design)), progress)
+        if rows is not None:
+            w = np.linalg.solve(design[:, rows].T, residuals[rows])
+            return np.asarray(ways[:, told] @ (root * w / sizes[told]) / lengths)
+    return np.zeros(len(gradient))
 
 
 def _nearest_points(design: Floats, residuals: Floats) -> Ints:

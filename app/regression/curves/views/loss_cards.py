@@ -93,7 +93,12 @@ class LossCard(QAbstractButton):
             elif self.figure:
                 size = Type.LARGE if text.width() > 9 * line else Type.MEDIUM
                 self._write(painter, at(1.3, 1.4), self.figure, "text", size)
-                interval = f"95%: {self.interval}" if " to " in self.interval else self.interval
+                interval = f"95%: {self.interval}"
+                if (
+                    " to " not in interval
+                    or self.fontMetrics().horizontalAdvance(interval) > 1.1 * text.width()
+                ):
+                    interval = self.interval
                 lines = [each for each in (interval, self.detail) if each]
                 if self.is_brief:  # In a lesson, the distance from the truth is the point.
                     lines = lines[-1:] if self._outcome and self._outcome.distances else lines[:1]

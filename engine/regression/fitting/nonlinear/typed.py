@@ -12,6 +12,7 @@ _DRAWS = (1, 60, 240, 500)  # By the number of parameters that are not linear.
 
 
 class Typed(Separable):
+    @np.errstate(all="ignore")
     def __init__(self, formula: Formula, x: Floats, y: Floats) -> None:
         """For points in order of x."""
         self._formula, self.equation = formula, formula.text
@@ -44,7 +45,6 @@ class Typed(Separable):
             draws[:, place] = self._formula.starts.get(name, draws[:, place])
         return np.asarray(draws)
 
-    @np.errstate(all="ignore")
     def _check_defined(self, x: Floats) -> None:
         some = np.unique(np.append(x[:: len(x) // 20 + 1], [x[-1], x[np.abs(x).argmin()]]))
         never = ~np.isfinite(self.terms(self._draws, some)).all(axis=1).any(axis=0)

@@ -16,7 +16,7 @@ def text_columns(
         return Column(
             titles[place],
             texts.__getitem__,
-            max(texts, key=len, default="")[: 80 if place else 24] + "00",
+            max(texts, key=len, default="")[: 80 if place else 24] + "0",
             tone=lambda key: None if place else tones[key],
         )
 
