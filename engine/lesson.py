@@ -25,6 +25,7 @@ class Lesson(Generic[Scene_co]):
     caption: str
     steps: Mapping[str, Scene_co]
     step_names: Mapping[str, str]  # A lesson of one step has none.
+    hides_headline: bool = False  # In a lecture, since the tab's is about something else.
 
 
 @cache
@@ -55,6 +56,7 @@ def read_lessons(
             " ".join(texts[key].get("caption", "").split()),
             scenes,
             {step: texts[key]["steps"][step] for step in scenes if step},
+            texts[key].get("hides_headline", False),
         )
         for key, scenes in steps.items()
     }

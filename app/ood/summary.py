@@ -7,9 +7,12 @@ from noisescope.app.ood.state import OodState
 from noisescope.engine.ood import Evaluation
 from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.evaluation.cautions import BACKWARDS
+from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.training.trial import Trial
+from noisescope.engine.phrases import percent
 
 _REASON = ", as these images come out"  # Where a long verdict on a trial is cut in two.
+_AT_THE_THRESHOLD = "threshold", "mistakes"
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,14 @@ def of_evaluation(state: OodState) -> Summary:
     if len(ranked) > 1 and result is ranked[0]:
         caption = f"The best of {len(ranked)}, so a little optimistic. {caption}"
     notes = _notes(evaluation, state.experiment.trial_of(evaluation))
-    return Summary(result.sentence, caption, notes, evaluation.warnings)
+    headline, (false, true) = result.sentence, selection.threshold.rates
+    is_elsewhere = selection.threshold.value != Threshold.catching(result).value
+    if is_elsewhere and state.look.detail in _AT_THE_THRESHOLD:  # Or there would be two in sight.
+        headline = (
+            f"At this threshold, {result.detector.label} catches {percent(true)} and wrongly flags "
+            f"{percent(false)}."
+        )
+    return Summary(headline, caption, notes, evaluation.warnings)
 
 
 def of_training(state: OodState) -> Summary:

@@ -167,7 +167,7 @@ def _frameworks(values: Values) -> Board:
     across, up = Axis("", (-5, 5.5), "bare"), Axis("", (-4.5, 4.5), "bare")
     alone = (
         Series("", own[0], own[1], "dots", "ink", size=6),
-        Series("Its own strays", strays[0], strays[1], "targets", "problem"),
+        Series("Its own strays", strays[0], strays[1], "dots", "problem", size=12),
     )
     apart = (
         Series("", later[0], later[1], "dots", "ink", size=6),

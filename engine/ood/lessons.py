@@ -23,7 +23,7 @@ def _detecting() -> dict[str, dict[str, RunPlan]]:
     )
     focuses = {
         "sure": {
-            name: Focus("mistakes", key, "msp", None)
+            name: Focus("mistakes", key, "msp")
             for name, key in (("patterns", "patterns"), ("shoes-and-bags", None))
         },
         "thresholds": {

@@ -106,9 +106,9 @@ def _sharpness(audit: Audit, progress: Progress) -> Chart:
         for judge in judges
     )
     return Chart(
-        "Each judge's chance of picking the first item",
+        "",
         Axis("Gap between the two items"),
-        Axis("Chance"),
+        Axis("Picks the first"),
         tuple(series),
     )
 

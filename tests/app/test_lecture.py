@@ -131,6 +131,7 @@ def test_the_contents_jump_to_a_slide_by_its_number_and_asides_go_to_the_notes(w
     assert not notes.isVisible()  # The room would see them.
     assert "false discovery rate" in notes.notes.text()
     assert not any("false discovery" in each.text() for each in card.findChildren(QLabel))
+    assert window.ood.headline.text() == "At this threshold, MSP catches 50% and wrongly flags 19%."
     user.click(card.steps.buttons["catch-95"])
     assert (window.lecture.place, notes.coming.text()) == (7, "Next: AUROC is a chance · MSP")
     press(Key.Key_F4)
@@ -299,6 +300,7 @@ def test_every_slide_shows_its_words_and_a_figure_with_nothing_to_train(
     press(Key.Key_F5)
 
 
+@pytest.mark.slow
 def test_a_stored_lesson_can_be_trained_now(window, user, monkeypatch):
     monkeypatch.setattr(
         "noisescope.engine.ood.training.settings.TrainingSettings.schedule",

@@ -46,7 +46,7 @@ HEADINGS = {
 }
 
 
-def board(key, step="", **values):
+def board(key, step="", /, **values):
     shown = SHOWN[key].steps[step]
     return shown.draw({**shown.start, **values})
 
@@ -92,7 +92,7 @@ def test_a_demonstration_draws_at_the_ends_of_all_its_controls(key):
         ends |= handle.moved_to(chart.x.limits, chart.y.limits)
     for corner in product(*ends.values()):
         found = shown.draw(shown.start | dict(zip(ends, corner, strict=True)))
-        assert "nan" not in found.headline
+        assert not re.search(r"\bnan\b", found.headline)
         for chart in (each for each in found.figures if isinstance(each, Chart)):
             assert all(np.isfinite(series.y).all() for series in chart.series)
 

@@ -40,6 +40,7 @@ class CurvesPage(Page):
         self.history = self.state.history
         view = FitsView(self.state, self.new_lane(), self.new_lane())
         self.canvas, self.cards, self.panel = view.canvas, view.losses.cards, view.panel
+        self._losses = view.losses
         self.equation, self.details = view.equation, view.details
         self._opener = Opener(self, self.state, self._reading)
         self.sidebar = Sidebar(self.state, self._opener, view, self.open, self._exports())
@@ -98,6 +99,13 @@ class CurvesPage(Page):
 
     def read_again(self, paths: Sequence[Path]) -> None:
         self._opener.read_again()
+
+    def make_room(self, for_a_slide: bool) -> None:
+        super().make_room(for_a_slide)
+        is_explaining = for_a_slide and self.scene.view.panel is not None
+        if is_explaining != self.panel.choice.isHidden():
+            for part in (self._losses, self.panel.choice):
+                part.setVisible(not is_explaining)
 
     def scene_controls(self) -> Sequence[QWidget]:
         return self.sidebar.scene_controls()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from noisescope.app.report.handout import Sheet, handout_pdf
 from noisescope.app.shell.appearance import Appearance
@@ -73,17 +73,18 @@ class Handout(QObject):
         slide, front = self._course.slides[len(self._sheets)], self._session.tabs.front
         words, part = self._syllabus.words(slide), front.rect()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        headline = next(each for each in front.findChildren(Headline) if each.isVisible())
-        part.setTop(headline.mapTo(front, QPoint(0, headline.height())).y())
-        for card in (each for each in front.findChildren(LessonCard) if each.isVisible()):
-            part.setTop(card.mapTo(front, QPoint(0, card.height())).y())
-            if slide.text is None and card.lesson:
-                words = replace(words, text=card.lesson.text, formulas=card.lesson.formulas)
+        shown = [each for each in front.findChildren(QWidget) if each.isVisible()]
+        headline = "".join(each.text() for each in shown if isinstance(each, Headline))
+        for each in shown:
+            if isinstance(each, Headline | LessonCard):
+                part.setTop(max(part.top(), each.mapTo(front, QPoint(0, each.height())).y()))
+            if isinstance(each, LessonCard) and slide.text is None and each.lesson:
+                words = replace(words, text=each.lesson.text, formulas=each.lesson.formulas)
         image = front.grab(part).toImage()
         if image.width() > _WIDEST:
             image = image.scaledToWidth(_WIDEST, Qt.TransformationMode.SmoothTransformation)
         formulas = tuple(map(typeset, words.formulas))
-        return Sheet(words.title, slide.question, words.text, formulas, headline.text(), image)
+        return Sheet(words.title, slide.question, words.text, formulas, headline, image)
 
     def _stop(self) -> None:
         self._timer.stop()

@@ -29,13 +29,11 @@ class LessonCard(QFrame):
         self.steps = Segments("Show this step of the lesson")
         self.close_button = icon_button("x-mark", "Close the lesson", self.closed.emit)
         self.tools = row()  # For a tab's own buttons.
-        top = row(self.title, Space.USUAL, self.steps, None, self.tools)
-        words = column(top, self.text, self._caption, None, spacing=Space.HAIR)
+        top = row(self.title, Space.USUAL, self.steps, None, self.tools, self.close_button)
+        words = column(self.text, self._caption, None, spacing=Space.HAIR)
         formulas = column(None, self._formulas, None, spacing=Space.NONE)
-        closer = column(self.close_button, None)
-        self.setLayout(
-            row(Space.TIGHT, (words, 1), Space.CARD, formulas, closer, margin=Space.USUAL)
-        )
+        whole = column(top, row((words, 1), Space.CARD, formulas), spacing=Space.HAIR)
+        self.setLayout(row(Space.TIGHT, (whole, 1), margin=Space.USUAL))
         self.setMinimumWidth(1)  # Half-way between two lessons, it would widen the window.
         self.hide()
 

@@ -47,6 +47,7 @@ class Page(Tab):
         self.notes, self._stage, self.lecturing = Notes(), LectureStrip(), False
         self.card.steps.chosen.connect(lambda step: self.place and self.teach(self.place[0], step))
         self.card.closed.connect(self.close_lesson)
+        self.caution.changed.connect(self._spare_the_room)
 
     def arrange(self, inputs: QLayout, action: QLayout, body: QWidget) -> None:
         """`action` is the one main action, which stays in sight under the inputs."""
@@ -93,7 +94,7 @@ class Page(Tab):
     def show_lesson(self, place: Place | None) -> None:
         self.place = place
         self.card.show_lesson(*(self.lessons().get(place[0]), place[1]) if place else (None, ""))
-        self._views_row.setVisible(not (self.lecturing and place))
+        self.make_room(self.lecturing and place is not None)
 
     def close_lesson(self) -> None:
         self.show_lesson(None)
@@ -102,9 +103,22 @@ class Page(Tab):
         self.lecturing = lecturing
         self.card.stage(lecturing)
         self._stage.borrow(self.scene_controls() if lecturing else ())
-        self._views_row.setVisible(not (lecturing and self.place))  # A lesson needs the height.
+        self.make_room(lecturing and self.place is not None)
         for part in (self._side, self._slot, self.notes.toggle):
             part.setVisible(not lecturing)
+
+    def make_room(self, for_a_slide: bool) -> None:
+        """A lesson in large type needs the height."""
+        lesson = self.card.lesson
+        self._views_row.setVisible(not for_a_slide)
+        for part in (self.headline, self.caption):
+            part.setVisible(not (for_a_slide and lesson and lesson.hides_headline))
+        self._spare_the_room()
+
+    def _spare_the_room(self) -> None:
+        """A caution about a lesson's own data would only cover the slide."""
+        if self.lecturing and self.place and self.caution.text:
+            self.caution.clear()
 
     def scene_controls(self) -> Sequence[QWidget]:
         """Those in the sidebar that the present scene uses."""

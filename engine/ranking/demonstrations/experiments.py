@@ -122,7 +122,7 @@ def _thin(each: int) -> Board:
 
 
 # Of the Reading Level study (Chen, Bennett, Collins-Thompson and Horvitz, 2013).
-PASSAGES, LEVELS, JUDGES, VOTES, PAIRS = 490, 12, 624, 12_728, 1419
+PASSAGES, LEVELS, JUDGES, VOTES, PAIRS = 490, 12, 624, 12_728, 1418
 
 
 @cache

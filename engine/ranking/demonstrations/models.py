@@ -79,7 +79,7 @@ def _crowd_bt(values: Values) -> Board:
     eta, gamma = values["eta"], values["gamma"]
     flipping = eta * expit(_GAPS) + (1 - eta) * expit(-_GAPS)
     series = (
-        Series("BTL", _GAPS, expit(_GAPS), "dashes", "neutral"),
+        Series("BTL", _GAPS, expit(_GAPS), "solid", "neutral", size=1),
         Series("Crowd-BT", _GAPS, flipping, tone=0),
         Series("GBTL", _GAPS, expit(gamma * _GAPS), tone=2),
     )

@@ -101,6 +101,7 @@ class TrainView(View):
     def _arrange(self) -> None:
         room = self.width() - (0 if self.form.isHidden() else self.form.width())
         is_wide = room >= _SIDE_BY_SIDE_LETTERS * self.fontMetrics().horizontalAdvance("x")
+        is_wide |= self._is_lecturing  # A slide's words leave no height for two rows.
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         for pair in (self._pair, self.one_class.pair):
             pair.setDirection(across if is_wide else down)
