@@ -1,10 +1,9 @@
 """A course's slides on A4 paper, with their words as text."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QByteArray, QRectF, QSizeF
+from PySide6.QtCore import QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -31,21 +30,19 @@ class Sheet:
 class _Block:
     def __init__(self, number: int, sheet: Sheet, opening: str, repeats: bool) -> None:
         """One that `repeats` the words of the slide before shows only its picture."""
-        words = opening + tag("h2", html.escape(f"{number}. {sheet.title}"))
+        words = opening + tag("h2", f"{number}. {sheet.title}")
         if sheet.question:
-            words += tag("p", tag("i", html.escape(sheet.question)))
-        if sheet.text and not repeats:
-            words += tag("p", html.escape(sheet.text).replace("\n", "<br>"))
-        self.words, self.headline = (
-            RichText(words),
-            RichText(tag("p", tag("b", html.escape(sheet.headline)))),
-        )
+            words += tag("p", sheet.question, 'style="font-style:italic"')
+        if not repeats:
+            words += "".join(tag("p", line) for line in sheet.text.splitlines() if line.strip())
+        self.words = RichText(words)
+        self.headline = RichText(tag("p", sheet.headline, 'style="font-weight:600"'))
         svgs = () if repeats else sheet.formulas
         self.formulas = [QSvgRenderer(QByteArray(each.encode())) for each in svgs]
         self.sizes = [QSizeF(each.defaultSize()) * _FORMULA_SCALE for each in self.formulas]
         self.formulas_height = max((size.height() + _GAP for size in self.sizes), default=0)
         above = self.words.height + self.formulas_height + self.headline.height + 2 * _GAP
-        tallest = max(min(0.36 * HEIGHT, HEIGHT - above), 1)
+        tallest = max(HEIGHT / 2 - above - 2 * _GAP, HEIGHT / 5)  # Two slides to a page.
         scale = min(WIDTH / sheet.picture.width(), tallest / sheet.picture.height())
         self.picture, self.size = sheet.picture, QSizeF(sheet.picture.size()) * scale
         self.height = above + self.size.height()
@@ -55,7 +52,8 @@ class _Block:
         top, left = top + self.words.height + _GAP, 0.0
         for formula, size in zip(self.formulas, self.sizes, strict=True):
             middle = top + (self.formulas_height - _GAP - size.height()) / 2
-            formula.render(paper.at(0), QRectF(left, middle, size.width(), size.height()))
+            (painter := paper.at(0)).setPen(Qt.PenStyle.NoPen)
+            formula.render(painter, QRectF(left, middle, size.width(), size.height()))
             left += size.width() + 3 * _GAP
         paper.write(self.headline, top := top + self.formulas_height)
         painter = paper.at(top + self.headline.height + _GAP / 2)
@@ -68,7 +66,7 @@ def handout_pdf(title: str, sheets: Sequence[Sheet], progress: Progress) -> byte
     down = 0.0
     for number, sheet in enumerate(sheets):
         repeats = number > 0 and sheet.text == sheets[number - 1].text
-        block = _Block(number + 1, sheet, "" if number else tag("h1", html.escape(title)), repeats)
+        block = _Block(number + 1, sheet, "" if number else tag("h1", title), repeats)
         if pages[-1] and down + block.height > HEIGHT:
             pages.append([])
             down = 0

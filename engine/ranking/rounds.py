@@ -1,5 +1,6 @@
 """The rounds of a study that collects its own votes: what was asked, and what was answered."""
 
+import re
 import secrets
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -29,6 +30,8 @@ ANSWERS = pl.Schema(
         "as_of": pl.Int64,
     }
 )
+_PAIRS = pl.Schema(dict.fromkeys(("judge", "left", "right", "task"), pl.String))
+KEY = "r[0-9a-f]{12}"
 WORDS = {1.0: "left", 0.5: "tie", 0.0: "right"}
 _MOMENT = "%Y-%m-%dT%H:%M:%S%.3fZ"
 _READING = Reading(LEFT_RIGHT.key, ("left",), ("right",), ("winner",), "judge", time="seconds")
@@ -46,6 +49,14 @@ class Round:
     where: tuple[str, str | None] | None = None
     answers: pl.DataFrame = field(default_factory=ANSWERS.to_frame)
     key: str = field(default_factory=lambda: f"r{secrets.token_hex(6)}")
+
+    def __post_init__(self) -> None:
+        """A workspace may hold anything, and the key names a file."""
+        slots = self.answers["slot"] if self.answers.schema == ANSWERS else None
+        if not re.fullmatch(KEY, self.key) or self.pairs.schema != _PAIRS or slots is None:
+            raise ValueError("not a round")
+        if self.pairs.is_empty() or not slots.is_between(0, len(self.pairs) - 1).all():
+            raise ValueError("no such pair")
 
     @property
     def name(self) -> str:

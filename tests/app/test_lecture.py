@@ -231,7 +231,7 @@ def test_a_handout_has_each_slides_words_and_picture_and_leaves_the_work_alone(
         "go round in a circle",
     ):
         assert words in text
-    assert "Some notes" not in text
+    assert not re.search(r"Some notes|</|&\S+;", text)
     assert (tmp_path / "a.pdf").read_bytes().count(b"/Subtype /Image") == 2
     assert (window.lecture.is_on, window.outliers.curves.scene) == (False, scene)
 

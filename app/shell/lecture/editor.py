@@ -140,6 +140,7 @@ class CourseEditor(QDialog):
         for line, text in ((self.title, words.title), (self.question, slide.question)):
             with QSignalBlocker(line):
                 line.setText(text)
+                line.setCursorPosition(0)
         for box, text in ((self.text, words.text), (self.notes, words.notes)):
             with QSignalBlocker(box):
                 box.setPlainText(text)

@@ -41,6 +41,7 @@ class Handout(QObject):
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(self._look)
         self._sheets: list[Sheet] = []
+        self._was_idle = False
         self._course, self._path, self._was_on = Course("", ()), Path(), False
 
     @property
@@ -62,7 +63,10 @@ class Handout(QObject):
             self._status.mention("The handout was cancelled.")
         elif lecture.place != len(self._sheets):
             lecture.show(course, len(self._sheets), may_ask=False)
-        elif not self._status.is_busy:
+        elif self._status.is_busy or not self._was_idle:  # Layouts settle between two looks.
+            self._was_idle = not self._status.is_busy
+        else:
+            self._was_idle = False
             self._sheets.append(self._sheet())
             if len(self._sheets) == len(course.slides):
                 self._stop()

@@ -18,12 +18,12 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import quoted
 from noisescope.engine.ranking.files.drafts import Draft, read_or_ask
 from noisescope.engine.ranking.files.recognition.recognise import recognise
-from noisescope.engine.ranking.rounds import ANSWERS, WORDS, Collecting, Round, moments
+from noisescope.engine.ranking.rounds import ANSWERS, KEY, WORDS, Collecting, Round, moments
 from noisescope.engine.tables import Source, Table, column_key
 from noisescope.engine.tables.values.names import MISSING, tidy_name
 
 TICKET = "ticket"
-_TICKET = re.compile(r"\s*(r[0-9a-f]{12})-([0-9]{1,9})\s*", re.IGNORECASE)
+_TICKET = re.compile(rf"\s*({KEY})-([0-9]{{1,9}})\s*", re.IGNORECASE)
 _SIDES = {word: outcome for outcome, word in WORDS.items()}
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
 

@@ -471,6 +471,11 @@ def test_the_journal_keeps_votes_and_undoing_and_opens_as_a_plain_table(tmp_path
     assert wins(merged(study, journal.path)[0]) == expected
 
 
+def test_a_stored_round_cannot_name_a_journal_elsewhere(study):
+    with pytest.raises(ValueError, match="not a round"):
+        replace(last(study), key="../../report")
+
+
 def test_a_vote_that_cannot_be_written_is_not_counted(study, write):
     journal = Journal(write("", "not a folder"), last(study))
     with pytest.raises(InputError, match="could not be saved"):
