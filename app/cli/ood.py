@@ -103,7 +103,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         SavedDetector.of(evaluation, Threshold.passing(evaluation.best)).save(
             arguments.save_detector
         )
-    data = {
+    data: dict[str, Any] = {
         "device": evaluation.device,
         "accuracy": evaluation.classes.accuracy,
         "unavailable": evaluation.obstacles,

@@ -17,8 +17,8 @@ from noisescope.engine.ood.model_files.location import file_of, path_of
 from noisescope.engine.ood.reports.screening import export_screening, screening_report
 from noisescope.engine.ood.screening.calibration import checked_rate
 from noisescope.engine.ood.screening.copies import copy_flagged, require_outside
+from noisescope.engine.ood.screening.detector_file import is_saved_detector
 from noisescope.engine.ood.screening.results import name_in
-from noisescope.engine.ood.screening.saved_detector import is_saved_detector
 from noisescope.engine.ood.screening.screen import screen_with
 from noisescope.engine.phrases import counted, figure
 from noisescope.engine.progress import Progress

@@ -97,7 +97,7 @@ def _refuse_unused_flags(method: Method, arguments: Namespace) -> None:
         unused.append("ood")
     for flag in unused:
         if getattr(arguments, flag) is not None:
-            raise InputError(f"{method.key} has no use for --{flag}.")
+            raise InputError(f"{method.key} has no use for --{flag.replace('_', '-')}.")
 
 
 def _trial_output(trial: Trial, out: Path) -> Output:

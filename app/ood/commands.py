@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from noisescope.app.ood.inputs.model_fields import USE_BACKBONE, USE_BACKBONE_TIP
 from noisescope.app.ood.inputs.path_card import PathCard
 from noisescope.app.ood.inputs.sidebar import Sidebar
 from noisescope.app.ood.selection import TRAIN
@@ -15,14 +16,10 @@ from noisescope.app.widgets.controls.messages import Remedy
 from noisescope.app.widgets.page.page import Page
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request
-from noisescope.engine.ood.data.request import BACKBONE_SIZE
 from noisescope.engine.ood.experiment import Focus, RunPlan
 from noisescope.engine.ood.training.methods import METHODS
 from noisescope.engine.ood.training.trial import Trial
 from noisescope.engine.phrases import listed
-
-USE_BACKBONE = f"Use DINOv2 ({BACKBONE_SIZE})"
-USE_BACKBONE_TIP = "A general-purpose backbone, downloaded once from the Hugging Face hub"
 
 
 class Commands(QObject):
@@ -37,7 +34,7 @@ class Commands(QObject):
         form.started.connect(self.train)
         state.model_replaced.connect(sidebar.show_request)
         state.failed.connect(lambda error: self.fail(error, self._again))
-        sidebar.settings_cleared.connect(self._offer_settings)
+        sidebar.settings.cleared.connect(self._offer_settings)
 
     @property
     def trusted(self) -> frozenset[str]:
@@ -129,7 +126,7 @@ class Commands(QObject):
         )
 
     def _offer_settings(self, left: Request) -> None:
-        keep = partial(self._sidebar.show_model_settings, left)
+        keep = partial(self._sidebar.settings.show_request, left)
         self._page.notice.say(
             "The preprocessing and class names under More were the last model’s, and were cleared.",
             Remedy("Put them back", "Use them for this model too", keep),

@@ -11,11 +11,11 @@ from noisescope.app.ood.commands import Commands
 from noisescope.app.ood.exports import Exports
 from noisescope.app.ood.inputs.sidebar import Sidebar
 from noisescope.app.ood.inputs.torch_offer import TorchOffer
-from noisescope.app.ood.screening.commands import ScreeningCommands
-from noisescope.app.ood.screening.state import ScreeningState
+from noisescope.app.ood.screening_commands import ScreeningCommands
 from noisescope.app.ood.selection import EVALUATE, SCREEN
 from noisescope.app.ood.state import OodState
 from noisescope.app.ood.views.evaluate.view import EvaluateView
+from noisescope.app.ood.views.screen.state import ScreeningState
 from noisescope.app.ood.views.screen.view import ScreenView
 from noisescope.app.ood.views.table import TableView
 from noisescope.app.ood.views.train.view import TrainView
@@ -36,7 +36,7 @@ from noisescope.engine.ood.experiment import Experiment, RunPlan
 from noisescope.engine.ood.inference.model import device_name
 from noisescope.engine.ood.lessons import lessons
 from noisescope.engine.ood.model_files.location import is_model
-from noisescope.engine.ood.screening.saved_detector import is_saved_detector
+from noisescope.engine.ood.screening.detector_file import is_saved_detector
 from noisescope.engine.ood.snapshot import OodSnapshot, ScreeningForm
 from noisescope.engine.progress import Progress
 from noisescope.engine.tables import Source
@@ -58,7 +58,9 @@ class OodTab(Page):
         self.commands = Commands(self, state, self.sidebar, self.training.form)
         self.screening = screening = ScreeningState(self.new_lane(), self)
         self.screener = ScreeningCommands(self, screening, self.sidebar, self.commands)
-        self.screen_view = ScreenView(state, screening, self.screener, self.sidebar, jobs.new_lane)
+        self.screen_view = ScreenView(
+            state, screening, self.screener.exports, self.sidebar, jobs.new_lane
+        )
         self.table_view = TableView(state, self.notice.say)
         self._views: list[View] = [self.view, self.table_view, self.screen_view, self.training]
         self._stack = QStackedWidget()
@@ -88,6 +90,8 @@ class OodTab(Page):
             each.changed.connect(self._show)
             each.started.connect(self.problem.clear)
             each.started.connect(self.notice.clear)
+        self.screen_view.backbone_asked.connect(self.screener.use_backbone)
+        self.screen_view.detector_chosen.connect(self.screener.choose_detector)
         self.screening.found.connect(self._take_note_of_screening)
         self.screening.cancelled.connect(
             lambda: self.notice.say("Cancelled. Screen goes on from where it stopped.")
@@ -179,7 +183,8 @@ class OodTab(Page):
         if is_model(source) or is_image(source) or source.suffix.lower() == ".npz":
             return Claim.SURE
         try:
-            return Claim.LIKELY if open_images(source, progress) else Claim.NONE
+            # A table of votes on images begins like a list of them.
+            return Claim.POSSIBLE if open_images(source, progress).root else Claim.LIKELY
         except InputError:
             return Claim.NONE
 

@@ -66,6 +66,8 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
                 raise InputError("It is damaged, or not an image.") from error
     except OSError as error:
         raise unreadable(path, error) from error
+    except ValueError as error:  # A list can name anything.
+        raise InputError("No file on this computer can have that name.") from error
 
 
 def origin_of(picture: Image.Image) -> tuple[int, int, str]:

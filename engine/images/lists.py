@@ -1,5 +1,6 @@
 """A text file that lists images, one a line, each perhaps with its label: OpenOOD's form."""
 
+import csv
 import math
 import os
 import re
@@ -11,9 +12,9 @@ from noisescope.engine.images.decoding import SUFFIXES, UNSUPPORTED
 
 LIST_SUFFIXES = (".txt", ".lst", ".csv", ".tsv")
 _ENDINGS = "|".join(map(re.escape, sorted(SUFFIXES | UNSUPPORTED)))
-_LINE = re.compile(
-    rf'"?(?P<file>[^"\t]+?(?:{_ENDINGS}))"?(?:[\s,;|]+(?P<rest>.*))?', flags=re.IGNORECASE
-)
+_IMAGE = re.compile(rf".+(?:{_ENDINGS})", re.IGNORECASE)
+_SPACED = re.compile(rf'"?(.+?(?:{_ENDINGS}))"?(?:\s+(.*))?', re.IGNORECASE)
+_LABEL_TITLES = ("label", "labels", "class", "category", "target", "y")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _LEVELS_UP, _TRIED, _GLANCE = 3, 50, 2**16
 
@@ -25,7 +26,10 @@ def read_list(path: Path) -> tuple[Path, dict[Path, str]]:
         # Any table that is dropped on the window comes here, and may be huge.
         if not re.search(_ENDINGS.encode(), head.replace(b"\0", b""), re.IGNORECASE):
             raise _no_list(path)
-        entries = list(_entries(_text(head + file.read())))
+        try:
+            entries = list(_entries(_text(head + file.read())))
+        except csv.Error as error:
+            raise _no_list(path) from error
     if not entries:
         raise _no_list(path)
     root = _root_of([name for name, _ in entries], path)
@@ -33,7 +37,7 @@ def read_list(path: Path) -> tuple[Path, dict[Path, str]]:
 
 
 def _no_list(path: Path) -> InputError:
-    return InputError(f"{path.name} lists no images. Each line must start with an image's path.")
+    return InputError(f"{path.name} lists no images. Each line must have an image's path.")
 
 
 def _text(content: bytes) -> str:
@@ -45,17 +49,37 @@ def _text(content: bytes) -> str:
 
 def _entries(text: str) -> Iterator[tuple[str, str]]:
     """Titles come before the first image. After it, a line that names none is a missing file."""
-    has_begun = False
-    for line in (each.strip() for each in text.splitlines()):
-        if line.startswith("#") or not line.strip(',;|" \t'):
-            continue
-        if match := _LINE.fullmatch(line):
-            has_begun = True
-            label, *others = re.split(r"[,;|\t]", (match["rest"] or "").rstrip(",;| \t"))
-            label = label.strip('" ')
-            yield match["file"].replace("\\", "/"), "" if others or label == "-1" else label
-        elif has_begun:
-            yield line, ""
+    lines = [line for each in text.splitlines() if (line := each.strip()) and line[0] not in "#`"]
+    titled, label = None, None
+    for cells in filter(any, _rows(lines)):
+        if (
+            place := next((n for n, c in enumerate(cells) if _IMAGE.fullmatch(c)), None)
+        ) is not None:
+            others = cells[:place] + cells[place + 1 :]
+            label = others[0] if titled is None and len(others) == 1 else ""
+            label = cells[titled] if titled is not None and titled < len(cells) else label
+            yield cells[place].replace("\\", "/"), "" if label == "-1" else label
+        elif label is None:
+            titled = next((n for n, c in enumerate(cells) if c.lower() in _LABEL_TITLES), None)
+        else:
+            yield (
+                " ".join(cells),
+                label,
+            )  # It will be skipped, and must not cost the rest their labels.
+
+
+def _rows(lines: list[str]) -> Iterator[list[str]]:
+    """A separator counts if most lines with an image have it. Otherwise a space does."""
+    named = [line for line in lines[:_TRIED] if re.search(_ENDINGS, line, re.IGNORECASE)]
+    separators = (each for each in "\t;|," if sum(each in line for line in named) > len(named) / 2)
+    if separator := next(separators, None):
+        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+            while cells and not cells[-1].strip():
+                cells.pop()
+            yield [cell.strip() for cell in cells]
+    else:
+        for line in lines:
+            yield [*filter(None, match.groups())] if (match := _SPACED.fullmatch(line)) else [line]
 
 
 def _root_of(names: Sequence[str], path: Path) -> Path:

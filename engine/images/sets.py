@@ -125,7 +125,7 @@ def of_files(paths: list[Path], name: str = "the files") -> ImageSet:
     def identity(index: int) -> tuple[object, ...]:
         try:
             status = paths[index].stat()
-        except OSError:
+        except (OSError, ValueError):
             return (files[index],)
         return files[index], status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

@@ -82,14 +82,15 @@ class OodSnapshot:
 
     @property
     def _own_inputs(self) -> list[Path]:
-        images = self.to_screen and self.to_screen.images
+        images = self.to_screen.images if self.to_screen else None
         return _own_paths(Request("", images), self.request)
 
     @property
     def _requests(self) -> list[Request]:
         settings = [trial.trained.settings for trial in self.experiment.trials]
         settings += [self.experiment.one_class.settings] if self.experiment.one_class else []
-        requests = [each.request for each in (*settings, *self.experiment.evaluations)]
+        requests = [each.request for each in settings]
+        requests += (each.request for each in self.experiment.evaluations)
         if (found := self.screening) is not None:
             requests.append(replace(found.request, unfamiliar=(found.path,)))
         return requests

@@ -135,15 +135,21 @@ def defects(root):
 
 
 def speed(root):
-    """Processor time, the best of three, with both models loaded and an empty cache."""
+    """The best of three, with both models loaded and an empty cache. On a CPU, its time."""
     import torch
     from torch.utils.data import DataLoader
     from transformers import AutoImageProcessor, AutoModel
 
-    files = sorted((DATA / "ood" / "photos").iterdir())[:96]
+    from noisescope.engine.ood.torch_backend.device import CPU, choose_device
+
+    device = choose_device("auto")
+    clock, count, size = (
+        (time.process_time, 96, 8) if device == CPU else (time.perf_counter, 300, 64)
+    )
+    files = sorted((DATA / "ood" / "photos").iterdir())[:count]
     good, new = _link(root / "good", files[:32]), _link(root / "new", files[32:])
     model, prepare = (
-        AutoModel.from_pretrained(BACKBONE),
+        AutoModel.from_pretrained(BACKBONE).to(device),
         AutoImageProcessor.from_pretrained(BACKBONE),
     )
 
@@ -152,21 +158,21 @@ def speed(root):
 
     def bare():
         with torch.inference_mode():
-            for batch in DataLoader(files, 8, collate_fn=pixels):
-                model(**batch)
+            for batch in DataLoader(files, size, collate_fn=pixels):
+                model(**batch.to(device)).pooler_output.cpu()
 
     def ours():
         os.environ["NOISESCOPE_CACHE"] = tempfile.mkdtemp(dir=root)
         screen(Request(BACKBONE, good), new)
 
     def spent(work):
-        start = time.process_time()
+        start = clock()
         work()
-        return time.process_time() - start
+        return clock() - start
 
     screen(Request(BACKBONE, cache=False), _link(root / "few", files[:8]))
     own, plain = np.min([(spent(ours), spent(bare)) for _ in range(3)], axis=0)
-    print(f"96 photos: {own:.1f} s, bare loop {plain:.1f} s, {own / plain:.2f}×")
+    print(f"{count} photos on {device}: {own:.1f} s, bare loop {plain:.1f} s, {own / plain:.2f}×")
 
 
 def neighbours(root):

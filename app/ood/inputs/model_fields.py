@@ -13,8 +13,11 @@ from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, panel
 from noisescope.app.widgets.theme import Space
 from noisescope.engine.ood import Request
-from noisescope.engine.ood.data.request import read_arguments
+from noisescope.engine.ood.data.request import BACKBONE_SIZE, read_arguments
 from noisescope.engine.ood.model_files.location import is_code
+
+USE_BACKBONE = f"Use DINOv2 ({BACKBONE_SIZE})"
+USE_BACKBONE_TIP = "A general-purpose backbone, downloaded once from the Hugging Face hub"
 
 
 class ModelFields(QWidget):

@@ -9,25 +9,22 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from noisescope.app.ood.inputs.detector_fields import DetectorFields
 from noisescope.app.ood.inputs.model_fields import ModelFields
-from noisescope.app.ood.inputs.path_card import IMAGES, TEXT, PathCard, PathCards
-from noisescope.app.ood.inputs.preprocessing_fields import PreprocessingFields
-from noisescope.app.widgets.controls.basic import Fold, button, line_edit
+from noisescope.app.ood.inputs.model_settings import ModelSettings
+from noisescope.app.ood.inputs.path_card import IMAGES, PathCard, PathCards
+from noisescope.app.widgets.controls.basic import Fold, button
 from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, form, panel
 from noisescope.app.widgets.theme import Space
-from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Evaluation, Request, Screening
 from noisescope.engine.ood.data.request import (
     BACKBONE,
     DEVICES,
     EXAMPLE_ARRIVALS,
-    OUTPUTS,
-    read_order,
 )
 from noisescope.engine.ood.evaluation.results import Scored
 from noisescope.engine.ood.inference.exported import sets_in
 from noisescope.engine.ood.model_files.location import is_model
-from noisescope.engine.ood.screening.saved_detector import is_saved_detector
+from noisescope.engine.ood.screening.detector_file import is_saved_detector
 from noisescope.engine.ood.snapshot import is_of_the_example
 from noisescope.engine.ood.training import model_cache
 from noisescope.engine.phrases import counted
@@ -38,7 +35,6 @@ class Sidebar(QWidget):
 
     changed, adjusted = Signal(), Signal()
     run_requested, screen_requested = Signal(), Signal()
-    settings_cleared = Signal(Request)  # Those that were set for the model before.
     example_left = Signal(Request)  # As it stood before the user's own input took its place.
 
     def __init__(self) -> None:
@@ -53,22 +49,16 @@ class Sidebar(QWidget):
         self.screened = PathCard("Images to screen", tip, IMAGES, hint)
         tip = "Familiar images for detectors and training to learn from. None is ever scored"
         self.fit = PathCard("Images to learn from", tip, IMAGES, "Or half of the familiar")
-        self.labels = PathCard(
-            "Class names", "One name a line, or JSON", TEXT, "Or the model’s own"
-        )
-        self.detectors, self.preprocessing = DetectorFields(), PreprocessingFields()
+        self.detectors, self.settings = DetectorFields(), ModelSettings(self)
+        self.preprocessing, self.labels = self.settings.preprocessing, self.settings.labels
         for layout in self.preprocessing.findChildren(QFormLayout):  # Too wide for the sidebar.
             layout.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
             layout.setVerticalSpacing(Space.NONE)
         devices = [(name, "Automatic" if name == "auto" else name.upper()) for name in DEVICES]
         self.device = Choice("Device", "Automatic is CUDA, else Apple's MPS, else the CPU", devices)
-        outputs = [(None, "Automatic"), *((key, key.capitalize()) for key in OUTPUTS)]
-        self.output = Choice("Output", "What the model returns: class scores, or features", outputs)
-        tip = "The class folders, in the order of the model’s outputs, between commas"
-        self.order = line_edit("Class order", tip, "Automatic")
         self.run_button = button("Run", "Run the model on the images", self._run, "primary")
-        network = self.model_fields.architecture
-        own = form(("Network", network), ("Output", self.output), ("Classes", self.order))
+        fields = self.model_fields.architecture, self.settings.output, self.settings.order
+        own = form(*zip(("Network", "Output", "Classes"), fields, strict=True))
         self.detector_fold = Fold("Detectors", "Which to run, and their settings", self.detectors)
         self.preprocessing_fold = Fold("Preprocessing", "Size, mean and std", self.preprocessing)
         folds = column(self.detector_fold, self.preprocessing_fold)
@@ -82,8 +72,6 @@ class Sidebar(QWidget):
         self._detectors_are_preset = False  # By a lesson, and so not for the next model.
         self._keeps_example = False  # Beside the user's own inputs, because they said so.
         self._learned_example = False  # The model was trained here, on the example's images.
-        # The model that the settings under More are for, and whether they are its own by now.
-        self._settled_for, self._settings_are_taken = "", False
         self.is_screening = self.has_saved_detector = False
         self._connect()
         self._arrange()
@@ -92,13 +80,14 @@ class Sidebar(QWidget):
         self.model.changed.connect(self._forget_model)
         self.familiar.changed.connect(lambda: self.model.tell(""))  # Its accuracy was on others.
         self.model.dropped = self._drop_on_model
-        self.model.chosen.connect(self._leave_settings_behind)
+        self.model.chosen.connect(lambda: self.settings.follow(self.model.text))
         for card in (self.model, self.familiar, self.unfamiliar, self.screened):
             card.chosen.connect(self._part_with_example)
-        for card in (self.model, self.model_fields.weights, self.familiar, self.fit, self.labels):
+        for card in (self.model, self.model_fields.weights, self.familiar, self.fit):
             card.changed.connect(self.changed)
         self.unfamiliar.changed.connect(self.changed)
         self.screened.changed.connect(self.changed)
+        self.settings.changed.connect(self.changed)
         for edit in self.findChildren(QLineEdit):
             edit.textChanged.connect(self.changed)
             edit.returnPressed.connect(self._run)
@@ -149,13 +138,10 @@ class Sidebar(QWidget):
             fit=self.fit.path,
             detectors=self.detectors.detectors,
             settings=self.detectors.settings,
-            labels=self.labels.path,
             device=self.device.value,
-            output=self.output.value,
             tune=self.detectors.tune.isChecked(),
-            class_order=read_order(self.order.text()),
             **self.model_fields.values(),
-            **self.preprocessing.values(),
+            **self.settings.values(),
         )
 
     def show_request(self, request: Request) -> None:
@@ -165,26 +151,19 @@ class Sidebar(QWidget):
             for name in ("familiar", "fit"):
                 getattr(self, name).set(getattr(request, name))
             self.model_fields.show_request(request)
-            self.show_model_settings(request)
+            self.settings.show_request(request)
             self.detectors.tune.setChecked(request.tune)
             self.detectors.show_choices(request.detectors, request.settings)
             self.detectors.grey_out({})
         self._detectors_are_preset, self._keeps_example = request.detectors is not None, False
-        self._settled_for, self._settings_are_taken = self.model.text, not self.model.is_example
-
-    def show_model_settings(self, request: Request) -> None:
-        """Those under More that are true of one model only."""
-        self.labels.set(request.labels)
-        self.preprocessing.show_request(request)
-        self.output.select(request.output)
-        names = (f'"{name}"' if "," in name else name for name in request.class_order)
-        self.order.setText(", ".join(names))
-        self.changed.emit()
+        self.settings.assign(
+            self.model.text, are_taken=bool(request.model) and not self.model.is_example
+        )
 
     def show_screening(self, found: Screening) -> None:
         """What a screening has shown of each input, unless the form names another by now."""
         if self.model.text == found.request.model:
-            self._settings_are_taken |= _has_model_settings(found.request)
+            self.settings.note_run(found.request)
             if self.has_saved_detector:
                 self.model.tell(f"{found.detector.label}, with {found.model_name}")
             else:
@@ -203,7 +182,7 @@ class Sidebar(QWidget):
                 found = evaluation.description
                 self.model_fields.offer(found.architectures, found.variants)
             self.detectors.grey_out(evaluation.obstacles)
-            self._settings_are_taken |= _has_model_settings(request)
+            self.settings.note_run(request)
             fact = (
                 counted(len(classes.names), "class", "classes") if classes.names else "No classes"
             )
@@ -251,8 +230,8 @@ class Sidebar(QWidget):
         """One that was trained here, and so brings its own classes and preprocessing."""
         with self._as_one_change():
             self.model.set(path)
-            self.show_model_settings(Request(""))
-        self._settled_for, self._settings_are_taken = self.model.text, True
+            self.settings.show_request(Request(""))
+        self.settings.assign(self.model.text, are_taken=True)
 
     def keep_example(self, left: Request) -> None:
         """Put its inputs back, wherever the user has given none."""
@@ -287,19 +266,6 @@ class Sidebar(QWidget):
             self.unfamiliar.set(self.unfamiliar.paths)
             self.example_left.emit(left)
 
-    def _leave_settings_behind(self) -> None:
-        """What was set before any model of the user's was chosen is meant for the first one."""
-        if self.model.text == self._settled_for:
-            return
-        try:
-            left = self.request()
-        except InputError:  # What is mistyped cannot run unnoticed.
-            left = Request("")
-        if self._settings_are_taken and _has_model_settings(left):
-            self.show_model_settings(Request(""))
-            self.settings_cleared.emit(left)
-        self._settled_for, self._settings_are_taken = self.model.text, bool(self.model.text)
-
     def _forget_model(self) -> None:
         self.has_saved_detector = self.model.path is not None and is_saved_detector(self.model.path)
         self._arrange()
@@ -316,11 +282,6 @@ class Sidebar(QWidget):
         with QSignalBlocker(self):
             yield
         self.changed.emit()
-
-
-def _has_model_settings(request: Request) -> bool:
-    names = "size stretch channels mean std white_level labels output class_order".split()
-    return any(getattr(request, name) != getattr(Request(""), name) for name in names)
 
 
 def _size(scored: Scored) -> str:

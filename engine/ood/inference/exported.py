@@ -219,5 +219,5 @@ def _images(name: str, file: Path, found: Arrays, count: int) -> ImageSet:
         root = file.absolute().parent
         paths = [root / each for each in found["files"].astype(str).ravel()]
         return replace(of_files(paths, name), path=file, root=root)
-    rows = of_files([Path(f"{name}[{row}]") for row in range(count)], name)
-    return replace(rows, path=file)
+    start = f"{file}" if name == file.stem else f"{file}[{name}]"
+    return replace(of_files([Path(f"{start}[{row}]") for row in range(count)], name), path=file)

@@ -17,7 +17,7 @@ from noisescope.engine.arrays import Ints, Mask, Singles
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import ImageSet, Preprocessing
 from noisescope.engine.ood.cache import Cache, key_of
-from noisescope.engine.ood.data.batches import FACTS, Pixels, batches, digests_of
+from noisescope.engine.ood.data.batches import Pixels, batches, digests_of
 from noisescope.engine.ood.data.description import Behaviour
 from noisescope.engine.ood.data.outputs import (
     Outputs,
@@ -32,18 +32,16 @@ from noisescope.engine.ood.data.outputs import (
 )
 from noisescope.engine.ood.data.run import SetOutputs
 from noisescope.engine.ood.inference.model import CachedModel
+from noisescope.engine.ood.inference.records import AT_ONCE, Records, RecordStore, gathered, joined
 from noisescope.engine.phrases import listed
 from noisescope.engine.progress import Progress
 
 if TYPE_CHECKING:
     from noisescope.engine.ood.torch_backend.forward import Runner
 
-# Some images' places in their set, a record for each, and why others have none.
-Records = tuple[Ints, NDArray[Any], dict[int, str]]
-
 BANK_IMAGES, BANK_PATCHES = 256, 16_384
 _ROW_FORMAT = 2  # Part of every key, so that rows of another layout are never read.
-_LOOKED_UP_AT_ONCE, _SECONDS_A_PART = 1000, 0.5
+_SECONDS_A_PART = 0.5
 _BATCH_WARNING = (
     "The model's answer for an image depends on the other images in the batch, or on chance, so "
     "these figures may be far too good. It was probably saved in training mode: call eval() first."
@@ -66,7 +64,6 @@ class Passes:
     ) -> None:
         self._model, self._how, self._progress = model, how, progress
         self._about = model.description  # Which asks for trust, even if nothing need be run.
-        self._done, self._total = 0, total
         self._started: Runner | None = None
         self.chances = chances
         self._normalised: bool | None = None
@@ -78,6 +75,8 @@ class Passes:
         else:
             packed = self._kept("behaviour", lambda: self._runner.probe().packed())
             self._behaviour = Behaviour.unpack(packed)
+        cache = Cache(None) if self._behaviour.depends_on_batch else model.cache
+        self._store = RecordStore(cache, how, lambda: self._runner.batch_size, total, progress)
 
     @property
     def _runner(self) -> "Runner":
@@ -132,7 +131,7 @@ class Passes:
         bank: PatchBank | None = None,
     ) -> SetOutputs:
         """With a perturbation, ODIN's pass follows the first, if the model has gradients."""
-        records = _gathered(self._first_pass(images, bank), len(images))
+        records = gathered(self._first_pass(images, bank), len(images))
         if not len(records[0]):
             raise InputError(f"None of the images in {images.name} could be read. {records[2][0]}")
         return self._outputs(images, records, perturbation, bank)
@@ -148,11 +147,11 @@ class Passes:
         for records in self._first_pass(images, bank):
             waiting.append(records)
             count = sum(len(rows) for rows, _, _ in waiting)
-            if time.monotonic() - since > _SECONDS_A_PART or count >= _LOOKED_UP_AT_ONCE:
-                yield self._outputs(images, _joined(waiting), perturbation, bank)
+            if time.monotonic() - since > _SECONDS_A_PART or count >= AT_ONCE:
+                yield self._outputs(images, joined(waiting), perturbation, bank)
                 waiting, since = [], time.monotonic()
         if waiting:
-            yield self._outputs(images, _joined(waiting), perturbation, bank)
+            yield self._outputs(images, joined(waiting), perturbation, bank)
 
     def patch_bank(self, images: ImageSet) -> PatchBank:
         """A fixed number of patches at random, as many from each image.
@@ -202,7 +201,9 @@ class Passes:
         def rows(pixels: Sequence[Pixels]) -> Singles:
             return self._runner.rows(pixels, self.is_backbone, bank)
 
-        return self._records(images, width, digest, rows, "Running the model")
+        return self._store.records(
+            images, width, key_of(self._key, digest), rows, "Running the model"
+        )
 
     def _outputs(
         self,
@@ -256,62 +257,9 @@ class Passes:
         def step(pixels: Sequence[Pixels]) -> Singles:
             return self._runner.perturbed(pixels, perturbation)
 
-        width = self._behaviour.widths[0]
-        parts = self._records(images.take(rows), width, perturbation, step, "ODIN’s pass")
-        _, table, failures = _gathered(parts, len(rows))
+        width, kind = self._behaviour.widths[0], key_of(self._key, perturbation)
+        parts = self._store.records(images.take(rows), width, kind, step, "ODIN’s pass")
+        _, table, failures = gathered(parts, len(rows))
         for place, reason in failures.items():
             raise InputError(f"{images.files[rows[place]]} changed during the run. {reason}")
         return np.asarray(table["row"])
-
-    def _records(
-        self,
-        images: ImageSet,
-        width: int,
-        kind: object,
-        rows_of: Callable[[Sequence[Pixels]], Singles],
-        doing: str,
-    ) -> Iterator[Records]:
-        """First those that the cache has under this `kind`, and then the rest."""
-        cache = Cache(None) if self._behaviour.depends_on_batch else self._model.cache
-        record = np.dtype([("facts", FACTS), ("row", "<f4", (width,))])
-        missing: dict[int, bytes] = {}
-        for start in range(0, len(images), _LOOKED_UP_AT_ONCE):
-            self._progress.report(f"Looking for earlier results on {images.name}")
-            some = range(start, min(start + _LOOKED_UP_AT_ONCE, len(images)))
-            keys = {index: key_of(self._key, kind, images.identity(index)) for index in some}
-            kept = {k: v for k, v in cache.get_many([*keys.values()]) if len(v) == record.itemsize}
-            missing |= {index: key for index, key in keys.items() if key not in kept}
-            if found := {index: kept[key] for index, key in keys.items() if key in kept}:
-                self._done += len(found)
-                yield np.array([*found]), np.frombuffer(b"".join(found.values()), record), {}
-        size = self._runner.batch_size if missing else 1
-        for batch in batches(images, [*missing], self._how, size, self._progress):
-            self._progress.report(f"{doing} on {images.name}", min(self._done / self._total, 1))
-            table = np.zeros(len(batch.indices), record)
-            if batch.indices:
-                if (rows := rows_of(batch.pixels)).shape[1] != width:
-                    raise InputError("The shape of the model's output changes between batches.")
-                table["row"], table["facts"] = rows, batch.facts
-                raw = table.view(np.uint8).reshape(len(table), -1)
-                cache.put(
-                    zip(map(missing.__getitem__, batch.indices), map(bytes, raw), strict=True)
-                )
-            self._done += len(batch.indices) + len(batch.failures)
-            yield np.array(batch.indices, np.int64), table, batch.failures
-
-
-def _joined(parts: Sequence[Records]) -> Records:
-    rows, tables, failures = zip(*parts, strict=True)
-    reasons = {place: reason for each in failures for place, reason in each.items()}
-    return np.concatenate(rows), np.concatenate(tables), reasons
-
-
-def _gathered(parts: Iterator[Records], count: int) -> Records:
-    """In the images' order, without holding any record twice."""
-    whole, failures = None, dict[int, str]()
-    for rows, table, reasons in parts:
-        whole = np.zeros(count, table.dtype) if whole is None else whole
-        whole[rows], failures = table, failures | reasons if reasons else failures
-    assert whole is not None
-    rows = np.delete(np.arange(count), [*failures])
-    return rows, whole[rows] if failures else whole, failures

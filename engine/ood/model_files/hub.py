@@ -77,12 +77,12 @@ def _fetch(
                 f"Downloading {repository}", self.n / self.total if self.total else None
             )
 
+    # The Xet transfer reports from threads of its own, through which nothing can stop it.
+    was_disabled, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
     try:
         if (cached := try_to_load_from_cache(repository, file, revision=revision)) is not None:
             return Path(cached) if isinstance(cached, str) else None  # Or it is known to be absent.
         progress.report(f"Downloading {repository}")
-        # The Xet transfer reports from threads of its own, through which nothing can stop it.
-        constants.HF_HUB_DISABLE_XET = True
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter))
     except errors.RemoteEntryNotFoundError:
         return None
@@ -97,3 +97,5 @@ def _fetch(
             f"{repository} is not a file on this computer, and could not be downloaded from the "
             f"Hugging Face hub. Check the name and the network. ({first_line(error, 120)})"
         ) from error
+    finally:
+        constants.HF_HUB_DISABLE_XET = was_disabled

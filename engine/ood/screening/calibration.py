@@ -53,8 +53,15 @@ class Calibration:
         may be a whole rank lower, since each was scored with one image fewer than a new one is.
         """
         passed = min(max(int(self._sorted.searchsorted(threshold)), 1), self._ranks - 1)
-        flagged, (weight, lost) = self._ranks - passed, (0.5, 1) if self.is_cross_fitted else (1, 0)
-        low = betaincinv(weight * (flagged - lost), weight * passed, 0.025) if flagged > lost else 0
+        # A threshold that was set by hand lies anywhere between two ranks.
+        is_between = threshold > np.nextafter(self._sorted[passed - 1], np.inf)
+        flagged, lost = self._ranks - passed, int(self.is_cross_fitted or is_between)
+        weight = 0.5 if self.is_cross_fitted else 1
+        low = (
+            betaincinv(weight * (flagged - lost), weight * (passed + lost), 0.025)
+            if flagged > lost
+            else 0
+        )
         high = betaincinv(weight * flagged, weight * passed, 0.975)
         return Estimate(flagged / self._ranks, float(low), float(high))
 

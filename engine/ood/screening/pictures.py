@@ -65,7 +65,7 @@ def heat_map(screening: Screening, place: int, side: int) -> Image.Image | None:
     low, high = max(float(np.median(heat)), 0.8 * usual), max(float(heat.max()), 1.3 * usual)
     shares = Image.fromarray(np.clip((heat - low) / max(high - low, 1e-9), 0, 1))
     size = right - left, bottom - top
-    share = np.clip(shares.resize(size, Image.Resampling.BICUBIC), 0, 1)[..., None]
+    share = np.asarray(shares.resize(size, Image.Resampling.BICUBIC)).clip(0, 1)[..., None]
     glow = np.dstack([_WARM + (_HOT - _WARM) * share**2, 170 * share]).astype(np.uint8)
     image.paste(layer := Image.fromarray(glow), (left, top), layer)
     across, down = screening.peak_of(place)
@@ -114,11 +114,11 @@ def portable(screening: Screening, progress: Progress) -> Screening:
         near = np.unique(screening.nearest[first])
         _made[images] = (
             stored_images(images, first, how, progress, _STORED_SIDE),
-            familiar and stored_images(familiar, near, how, progress),
+            stored_images(familiar, near, how, progress) if familiar else None,
         )
     own, others = _made[images]
     return replace(
         screening,
         images=replace(images, images=None, stored_images=own),
-        familiar=familiar and replace(familiar, images=None, stored_images=others),
+        familiar=replace(familiar, images=None, stored_images=others) if familiar else None,
     )

@@ -5,12 +5,10 @@ import json
 import math
 import os
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +16,6 @@ from numpy.typing import ArrayLike
 from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
-from noisescope.engine.images.arrays import read_arrays
 from noisescope.engine.images.decoding import decode
 from noisescope.engine.images.sets import of_files
 from noisescope.engine.ood.data.batches import Pixels
@@ -32,22 +29,21 @@ from noisescope.engine.ood.data.outputs import (
 )
 from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.detectors.confidence import top_class
-from noisescope.engine.ood.detectors.detector import KNOWN, Fitted
+from noisescope.engine.ood.detectors.detector import Fitted
 from noisescope.engine.ood.detectors.patches import bank_of
 from noisescope.engine.ood.evaluation.results import Evaluation
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.inference.model import CachedModel
 from noisescope.engine.ood.inference.passes import Passes
-from noisescope.engine.ood.model_files.location import file_of, from_anywhere, is_code
+from noisescope.engine.ood.model_files.location import from_anywhere, is_code
 from noisescope.engine.ood.screening.calibration import Calibration
 from noisescope.engine.ood.screening.familiar import FamiliarIndex
-from noisescope.engine.origin import is_there
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.storage import save
 
 VERSION = 2
-_HEADER = "noisescope_detector"
-_MODEL_CHOICES = ("model", "architecture", "arguments", "variant", "output")
+HEADER = "noisescope_detector"
+MODEL_CHOICES = ("model", "architecture", "arguments", "variant", "output")
 
 
 @dataclass(frozen=True)
@@ -256,7 +252,7 @@ class SavedDetector:
         """Plain arrays and JSON. Trust is not saved."""
         state, source = self.fitted.state, self.source
         arrays = {f"state.{k}": v for k, v in state.items() if isinstance(v, np.ndarray)}
-        choices = {name: getattr(source, name) for name in _MODEL_CHOICES}
+        choices = {name: getattr(source, name) for name in MODEL_CHOICES}
         choices["model"] = from_anywhere(source.model)
         if source.architecture and is_code(source.architecture):
             choices["architecture"] = from_anywhere(source.architecture)
@@ -277,12 +273,12 @@ class SavedDetector:
         if self.calibration is not None:
             arrays["calibration"] = self.calibration.scores
             header["cross_fitted"] = self.calibration.is_cross_fitted
-        if (index := self.familiar) is not None:
+        if (index := self.familiar) is not None and self.preprocessing is not None:
             header["familiar"] = {"path": str(index.path), "signature": index.signature}
             arrays["familiar.rows"] = index.rows
             arrays["familiar.features"] = index.features.astype(np.float16)
         plain = json.dumps(header, default=lambda number: number.item())  # Such as a float32.
-        arrays |= {_HEADER: np.array(plain)} | (asdict(self.head) if self.head else {})
+        arrays |= {HEADER: np.array(plain)} | (asdict(self.head) if self.head else {})
         content = io.BytesIO()
         np.savez_compressed(content, allow_pickle=False, **arrays)
         save(path, content.getvalue())
@@ -296,66 +292,3 @@ def _as_rows(values: ArrayLike | None, kind: str) -> Rows | None:
     except (TypeError, ValueError) as error:
         raise InputError(f"The {kind} must be numbers, with one row for each image.") from error
     return checked_rows(rows, f"The {kind}")
-
-
-def is_saved_detector(path: Path) -> bool:
-    if path.suffix.lower() == ".npz" and is_there(path):
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            return f"{_HEADER}.npy" in archive.namelist()
-    return False
-
-
-def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
-    """Open a detector that the window or `--save-detector` saved.
-
-    Parameters
-    ----------
-    path : path-like
-        The `.npz` file. Nothing in it is run. A model that has moved is looked for beside it.
-
-    Returns
-    -------
-    SavedDetector
-        Its `check` takes image files, and its `score` outputs that you computed.
-    """
-    path = Path(path)
-    arrays = read_arrays(path)
-    try:
-        header = json.loads(str(arrays[_HEADER]))
-        if header["version"] > VERSION:
-            raise InputError(f"{path.name} was saved by a newer Noisescope. Update to open it.")
-        learned = {k.removeprefix("state."): v for k, v in arrays.items() if k.startswith("state.")}
-        header = _from_version_1(header) if header["version"] == 1 else header
-        choices = {name: header["source"][name] for name in _MODEL_CHOICES}
-        if (file := file_of(choices["model"])) and not is_there(file):
-            beside = path.absolute().with_name(PureWindowsPath(file).name)
-            choices["model"] = str(beside) if is_there(beside) else choices["model"]
-        calibration, index = None, None
-        if "calibration" in arrays:
-            calibration = Calibration(arrays["calibration"], False, header["cross_fitted"])
-        if about := header.get("familiar"):
-            rows, features = arrays["familiar.rows"], arrays["familiar.features"].astype(np.float32)
-            index = FamiliarIndex(Path(about["path"]), about["signature"], rows, features)
-        return SavedDetector(
-            Fitted(KNOWN[header["detector"]], header["state"] | learned),
-            float(header["threshold"]),
-            header["preprocessing"] and Preprocessing.from_dict(header["preprocessing"]),
-            tuple(header["classes"]),
-            Request(**choices, weights=header["weights"] and Path(header["weights"])),
-            header["fingerprint"],
-            Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None,
-            header.get("gives_chances"),
-            calibration,
-            header.get("false_alarms"),
-            index,
-            header.get("imports_digest", ""),
-        )
-    except (KeyError, ValueError, TypeError) as error:
-        raise InputError(f"{path.name} is damaged, or is not a saved detector.") from error
-
-
-def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    """Every output was taken for logits then, and a score that underflowed stayed at 0."""
-    flags_all = header["detector"] in ("msp", "entropy", "gen", "odin") and header["threshold"] <= 0
-    threshold = -math.inf if flags_all else header["threshold"]
-    return header | {"source": header["source"] | {"output": "logits"}, "threshold": threshold}

@@ -20,13 +20,10 @@ from noisescope.engine.ood.detectors.patches import bank_of
 from noisescope.engine.ood.detectors.scorers import SCORERS
 from noisescope.engine.ood.model_files.location import path_of
 from noisescope.engine.ood.screening.calibration import too_few
+from noisescope.engine.ood.screening.detector_file import is_saved_detector, load_detector
 from noisescope.engine.ood.screening.reference import Reference, learn
 from noisescope.engine.ood.screening.results import Screening
-from noisescope.engine.ood.screening.saved_detector import (
-    SavedDetector,
-    is_saved_detector,
-    load_detector,
-)
+from noisescope.engine.ood.screening.saved_detector import SavedDetector
 from noisescope.engine.ood.screening.sources import Source, opened, opened_for
 from noisescope.engine.ood.screening.tally import Tally
 from noisescope.engine.phrases import counted, quoted

@@ -44,6 +44,14 @@ def test_too_few_is_said_exactly_where_there_is_no_threshold(count, rate, is_own
         assert calibration.rate_at(threshold).value <= rate + 1e-9
 
 
+def test_a_threshold_that_was_set_by_hand_has_clopper_and_pearsons_interval():
+    for threshold, flagged in ((89.5, 10), (500, 0)):
+        found = Calibration(np.arange(100.0)).rate_at(threshold)
+        assert (found.low, found.high) == pytest.approx(
+            stats.binomtest(flagged, 100).proportion_ci()
+        )
+
+
 def test_tied_scores_flag_no_more_than_was_asked():
     calibration = Calibration(np.repeat([0.0, 1.0], [80, 20]))
     assert calibration.threshold(0.05) > 1

@@ -174,6 +174,9 @@ def test_exported_embeddings_are_scored_as_scikit_learn_scores_them(tmp_path):
     assert screen(Request(str(tmp_path / "d.npz")), tmp_path / "new.npz").scores == pytest.approx(
         found.scores
     )
+    (tmp_path / "later").mkdir()  # A file of the same name is another set all the same.
+    np.savez(later := tmp_path / "later" / "good.npz", embeddings=new)
+    assert screen(found.request, later).scores == pytest.approx(found.scores)
     np.savez(tmp_path / "other", embeddings=new[:, :5])
     with pytest.raises(InputError, match="8 features an image, and not 5"):
         screen(Request(str(tmp_path / "d.npz")), tmp_path / "other.npz")

@@ -85,6 +85,8 @@ def test_settings_are_tuned_on_images_that_are_not_scored(tmp_path):
     [
         "set/a 0.png 3\nset/a 1.png 10\n",
         '\ufefffile,label\r\n"set\\a 0.png",3\r\n\r\nset/a 1.png,10\r\n',
+        ",path,size,class\n0,set/a 0.png,5,3\n1,set/a 1.png,6,10\n",
+        "3;set/a 0.png\n10;set/a 1.png\n",
         "# test\nset/a 0.png\t3\nset/a 1.png\t10",
     ],
 )
@@ -97,12 +99,12 @@ def test_a_list_of_files_serves_as_a_folder_in_openoods_layout(write, tmp_path, 
 
 def test_a_list_with_a_missing_file_or_none(folders, write, tmp_path):
     names = [f"{file} -1" for file in sorted(folders.unfamiliar[0].iterdir())]
-    listed = write("\n".join([*names, "gone.png -1"]), "shoes.txt")
+    listed = write("\n".join([*names, "gone.png -1", "Total: 120"]), "shoes.txt")
     found, whole = (
         evaluate(replace(folders, unfamiliar=(p,), detectors=("msp",)))
         for p in (listed, *folders.unfamiliar)
     )
-    assert (found.best.auroc, len(found.skipped)) == (whole.best.auroc, 1)
+    assert (found.best.auroc, len(found.skipped)) == (whole.best.auroc, 2)
     with pytest.raises(InputError, match=r"such as x\.png, were not found"):
         open_images(write("x.png 1\n", "lost.txt"))
     with pytest.raises(InputError, match="lists no images"):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -39,9 +39,9 @@ class Picture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.current().colour("hover"))
             if self.image is not None:
-                paint_picture(painter, self.rect(), self.image)
+                size = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                paint_picture(painter, QRect(QPoint(), size), self.image)
             else:
                 painter.setPen(theme.current().colour("muted"))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._absent)
@@ -63,7 +63,7 @@ class Enlarged(QWidget):
         title = label("The ring is on the worst patch", "muted")
         self._heat = panel(column(title, (self.heat, 1), spacing=Space.TIGHT))
         pairs = zip(self.neighbours, self.names, strict=True)
-        parts = [part for picture, name in pairs for part in ((picture, 1), name)]
+        parts = [part for picture, name in pairs for part in (name, (picture, 1))]
         self._near = panel(column(self._title, *parts, spacing=Space.TIGHT))
         self.setLayout(row((own, 5), (self._heat, 5), (self._near, 2), spacing=Space.CARD))
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
-from noisescope.app.ood.screening.state import ScreeningState
 from noisescope.app.ood.views.evaluate.detail import NewLane
 from noisescope.app.ood.views.screen.enlarged import Enlarged
+from noisescope.app.ood.views.screen.state import ScreeningState
 from noisescope.app.widgets.controls.basic import ElidedLabel, button, label
 from noisescope.app.widgets.controls.layouts import column, row
 from noisescope.app.widgets.gallery import Caption, Pixels, TileList, Tiles

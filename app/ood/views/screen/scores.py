@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QFrame
 
-from noisescope.app.ood.screening.state import ScreeningState
+from noisescope.app.ood.views.screen.state import ScreeningState
 from noisescope.app.widgets.controls.basic import describe, label, plain_tip
 from noisescope.app.widgets.controls.layouts import column, panel, row, with_the_text
 from noisescope.app.widgets.figures.drawing import Key
@@ -43,7 +43,7 @@ class ScoresPlot(Plot):
         heights, familiar = np.sqrt(bins.unfamiliar), np.sqrt(bins.familiar)
         top, place = 1.35 * max(heights.max(), familiar.max()), bins.place_of(found.threshold)
         others = "the rest" if found.is_alone else "the familiar images"
-        title = f"{found.detector.label}’s score: further right is less like {others}"
+        title = f"Score by {found.detector.label}: further right is less like {others}"
         self.title_axes(title, "", "log" if bins.is_log else "number", "bare")
         self.set_limits(bins.limits, (0, top))
         # The bin that the threshold cuts has both kinds, one on top of the other.

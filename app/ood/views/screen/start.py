@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from noisescope.app.ood.commands import USE_BACKBONE, USE_BACKBONE_TIP
+from noisescope.app.ood.inputs.model_fields import USE_BACKBONE, USE_BACKBONE_TIP
 from noisescope.app.widgets.controls.basic import button, label
 from noisescope.app.widgets.controls.layouts import card, column, panel, row
 from noisescope.app.widgets.theme import Space

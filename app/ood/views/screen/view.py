@@ -1,10 +1,11 @@
 """The scores with their threshold, and under them the images."""
 
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from noisescope.app.ood.inputs.sidebar import Sidebar
-from noisescope.app.ood.screening.commands import ScreeningCommands
-from noisescope.app.ood.screening.state import ScreeningState
 from noisescope.app.ood.selection import SCREEN
 from noisescope.app.ood.state import OodState
 from noisescope.app.ood.summary import Summary
@@ -12,6 +13,7 @@ from noisescope.app.ood.views.evaluate.detail import NewLane
 from noisescope.app.ood.views.screen.gallery import GalleryCard
 from noisescope.app.ood.views.screen.scores import ScoresCard
 from noisescope.app.ood.views.screen.start import StartCard
+from noisescope.app.ood.views.screen.state import ScreeningState
 from noisescope.app.ood.views.view import View
 from noisescope.app.widgets.controls.basic import label, menu_button
 from noisescope.app.widgets.controls.choosers import Choice
@@ -25,18 +27,19 @@ _USUAL = {None: "Anything unusual", PATCHES.key: "Small defects"}
 
 class ScreenView(View):
     key, title, tip = SCREEN, "Screen", "Find the unfamiliar images in a folder that is not sorted"
+    backbone_asked, detector_chosen = Signal(), Signal(object)
 
     def __init__(
         self,
         state: OodState,
         screening: ScreeningState,
-        commands: ScreeningCommands,
+        exports: Mapping[str, Callable[[], None]],
         sidebar: Sidebar,
         quiet_lane: NewLane,
     ) -> None:
         super().__init__(state)
         self._screening, self._sidebar = screening, sidebar
-        self.start = StartCard(commands.use_backbone)
+        self.start = StartCard(self.backbone_asked.emit)
         self.scores, self.gallery = ScoresCard(screening), GalleryCard(screening, quiet_lane)
         self._result = panel(column(self.scores, (self.gallery, 1)))
         self._stack = QStackedWidget()
@@ -48,10 +51,10 @@ class ScreenView(View):
         self.detector.setMinimumContentsLength(13)
         self._choosing = panel(row(label("Look for", "muted"), self.detector))
         tip = "Save the list, copies of the flagged files, a report or the detector"
-        self.export_button = menu_button("Export", tip, commands.exports)
+        self.export_button = menu_button("Export", tip, exports)
         self.export_button.setProperty("role", "menu")
         self.tools = panel(row(self._choosing, self.export_button, spacing=Space.USUAL))
-        self.detector.chosen.connect(lambda: commands.choose_detector(self.detector.value))
+        self.detector.chosen.connect(lambda: self.detector_chosen.emit(self.detector.value))
         self.gallery.enlarged_changed.connect(self.scores.setHidden)
 
     @property

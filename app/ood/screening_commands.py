@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 
 from noisescope.app.ood.commands import Commands
 from noisescope.app.ood.inputs.sidebar import Sidebar
-from noisescope.app.ood.screening.state import ScreeningState
+from noisescope.app.ood.views.screen.state import ScreeningState
 from noisescope.app.widgets.controls import file_dialogs
 from noisescope.app.widgets.page.page import Page
 from noisescope.engine.errors import InputError

@@ -1,1 +1,0 @@
-"""Screening a folder: its state, and the commands that change it."""
