@@ -30,14 +30,16 @@ from noisescope.engine.ranking.simulation import CrowdSettings, simulate
 from noisescope.engine.ranking.snapshot import JudgesSnapshot
 from noisescope.engine.regression.nmf import lessons as image_lessons
 from noisescope.engine.regression.nmf.faces import drawn_faces
+from noisescope.engine.workspace.courses import built_in_courses
 from noisescope.resources import OOD_EXAMPLE
+from support.collecting import returned
 from support.containers import delimited
 from support.driver import LEFT, NONE
 from support.votes import as_rows
 
 ACTIONS = int(os.environ.get("NOISESCOPE_TEST_ACTIONS", "120"))
 SEEDS = [int(seed) for seed in os.environ.get("NOISESCOPE_TEST_SEEDS", "0").split()]
-AVOIDED = ("Quit", "About", "Manual", "Glossary", "Keys")
+AVOIDED = ("Quit", "About", "Manual", "Glossary", "Keys", "handout")
 ANSWERS = QMessageBox.StandardButton
 
 
@@ -79,6 +81,7 @@ class Monkey:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # As before any paint.
         moves = {self.use_a_control: 10, self.give_a_command: 4, self.drag: 2, self.open: 2}
         moves |= {self.decide: 2, self.window.recovery.keep: 0.5, self.window.status.cancel: 0.5}
+        moves |= {self.collect: 2, self.lecture: 1}
         (move,) = self.rng.choices([*moves], moves.values())
         (self.use_a_control if self.user.dialog else move)()
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
@@ -101,6 +104,23 @@ class Monkey:
                 state.decide([judge], "retrain")
                 state.note([judge], f"note {self.rng.random()}")
 
+    def collect(self):
+        """Towards a round, and then its answers."""
+        tab = self.window.session.bring(self.window.judges)
+        tab.view.show_view("next-round")
+        if rounds := tab.study.collecting.rounds:
+            judge = self.rng.choice((round_ := self.rng.choice(rounds)).pairs["judge"].to_list())
+            (path := self.files[0].with_name("back.json")).write_text(returned(round_, judge))
+            self.window.open([path])
+        else:
+            self.user.settle()
+            tab.view.next_round.forecast.make_button.click()
+
+    def lecture(self):
+        course = self.rng.choice([*built_in_courses(), *self.window.session.courses])
+        if course.slides:
+            self.window.lecture.show(course, self.rng.randrange(len(course.slides)))
+
     def visible(self, *kinds):
         scope = self.user.dialog or self.window
         found = (each for kind in kinds for each in scope.findChildren(kind))
@@ -115,6 +135,8 @@ class Monkey:
             return
         control = self.rng.choice(controls)
         self.chose_to_lose |= self.window.judges.view.details.judge.isAncestorOf(control)
+        if control is getattr(self.user.dialog, "handout_button", None):
+            return  # It runs by the clock.
         if menu := getattr(control, "menu", lambda: None)():
             self.rng.choice(menu.actions()).trigger()
         elif isinstance(control, QAbstractButton):
@@ -213,6 +235,8 @@ def test_a_monkey(window, user, write, monkeypatch, small_examples, tmp_path, se
         user.dialog.reject()
     monkeypatch.setattr(QMessageBox, "question", lambda *_: ANSWERS.Discard)
     window.ood.teach("exposure")
+    user.settle()
+    window.ood.train_now_button.click()
     user.deliver()
     assert window.jobs.busy
     assert window.close()

@@ -13,9 +13,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from benchmarks.measuring import in_new_process, megabytes, settle, vote_frame
 
 from noisescope.engine.progress import UNWATCHED
+from noisescope.engine.ranking.collecting.journal import Journal
+from noisescope.engine.ranking.rounds import Round
 from noisescope.engine.workspace import file as workspace
 from support import fuzzing
 
@@ -73,6 +76,47 @@ def kills():
             lost += reader.exitcode != 0
         mid_write = len([*Path(folder).glob(".*")])
     print(f"{KILLS} kills during saves, {mid_write} of them mid-write: {lost} workspaces lost")
+
+
+def _journal(folder):
+    pairs = {
+        "judge": ["Ann"] * 9999,
+        "left": "A",
+        "right": "B",
+        "task": pl.Series([None] * 9999, dtype=pl.String),
+    }
+    return Journal(folder, Round(1, pl.DataFrame(pairs), key="r" + "0" * 12))
+
+
+def vote_for_ever(folder, confirmed):
+    journal = _journal(folder)
+    for slot in journal.waiting("Ann"):
+        journal.record(slot, 1.0, 1)
+        confirmed.value = slot + 1
+
+
+def has_votes(folder, count):
+    sys.exit(len(_journal(folder).round.votes) < count)
+
+
+def kills_while_voting():
+    forking, rng, lost = multiprocessing.get_context("fork"), random.Random(0), 0
+    with tempfile.TemporaryDirectory() as name:
+        confirmed = forking.RawValue("i", 0)
+        for _ in range(KILLS):
+            before = confirmed.value
+            (voter := forking.Process(target=vote_for_ever, args=(Path(name), confirmed))).start()
+            while confirmed.value == before and voter.is_alive():
+                time.sleep(0.001)
+            time.sleep(rng.uniform(0, 0.02))
+            voter.kill()
+            voter.join()
+            (
+                reader := forking.Process(target=has_votes, args=(Path(name), confirmed.value))
+            ).start()
+            reader.join()
+            lost += reader.exitcode != 0
+    print(f"{KILLS} kills during {confirmed.value} votes: {lost} lost any")
 
 
 def growth(name, window, acts):
@@ -137,6 +181,6 @@ def monkey():
 
 
 def main():
-    for part in ("fuzz", "kills", "memory"):
+    for part in ("fuzz", "kills", "kills_while_voting", "memory"):
         in_new_process("from benchmarks import endurance_figures", f"endurance_figures.{part}()")
     monkey()

@@ -5,14 +5,18 @@ import json
 import random
 import zipfile
 from contextlib import suppress
+from functools import cache
 
 from noisescope.engine.errors import InputError
 from noisescope.engine.progress import UNWATCHED
+from noisescope.engine.ranking.collecting.lists import read_items, read_judges
+from noisescope.engine.ranking.collecting.returns import read_returns
 from noisescope.engine.ranking.files.columns import vocabulary
 from noisescope.engine.ranking.files.drafts import open_sources
 from noisescope.engine.ranking.files.merge import merge
 from noisescope.engine.regression import read_points
 from noisescope.engine.workspace import file as workspace
+from support.collecting import new_study, returned, with_round
 from support.releases import VERSION_1
 
 WORKSPACE = VERSION_1 / "every-record.noisescope"
@@ -101,7 +105,35 @@ def workspaces(rng, folder):
     workspace.read(folder / "spoiled.noisescope", UNWATCHED)
 
 
-FUZZERS = (table_bytes, column_names, workspaces)
+def lists(rng, folder):
+    path = folder / f"list.{rng.choice(['csv', 'txt', 'json'])}"
+    path.write_bytes(
+        _mutated(rng, rng.choice([b"Ash\nElm\nOak\n", b"name,text\nA,x\nB,y\n", *_TABLES]))
+    )
+    read_judges(path)
+    read_items(path)
+
+
+@cache
+def _study():
+    return with_round(new_study())
+
+
+def returned_votes(rng, folder):
+    """A page's file, or a filled table."""
+    (round_,) = (study := _study()).collecting.rounds
+    rows = (f"{j},{a},{b},left,{round_.key}-{n}" for j, a, b, _, n in round_.slots.iter_rows())
+    table = "\n".join(["judge,left,right,winner,ticket", *rows])
+    (path := folder / "back").write_bytes(
+        _mutated(rng, rng.choice([returned(round_, "Ann"), table]).encode())
+    )
+    returns = read_returns([path], study.collecting)
+    if not (returns and returns.answers):
+        raise InputError("refused")
+    merge(returns.merged_into(study)[0].files)
+
+
+FUZZERS = (table_bytes, column_names, workspaces, lists, returned_votes)
 
 
 def opens(fuzzer, seed, folder):
