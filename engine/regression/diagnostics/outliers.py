@@ -15,6 +15,7 @@ import numpy as np
 from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.regression.data.points import Points
 from noisescope.engine.regression.diagnostics.tails import log_f_tail, t_bound
+from noisescope.engine.regression.diagnostics.triangle import triangle_of
 from noisescope.engine.regression.fitting.fit import Fit
 
 _FALSE_DISCOVERIES = 0.01
@@ -35,7 +36,7 @@ class Rest:
     least_noise: float
 
     def joined_by(self, rows: Floats) -> "Rest":
-        triangle = np.asarray(np.linalg.qr(np.concatenate([self.triangle, rows]), mode="r"))
+        triangle = triangle_of(np.concatenate([self.triangle, rows]))
         return Rest(triangle, self.count + len(rows), self.least_noise)
 
     @property
@@ -119,7 +120,7 @@ def screen(points: Points, welsch: Fit) -> Screening:
     aside = rows[suspects]
     rows[suspects] = 0
     least = max(_resolution(points.y, sizes <= welsch.unit) / 2, 1e-11 * welsch.level)
-    rest = Rest(np.asarray(np.linalg.qr(rows, mode="r")), count - len(suspects), least)
+    rest = Rest(triangle_of(rows), count - len(suspects), least)
     while number := len(suspects):
         residuals, variances = rest.judge(aside)
         t = np.abs(residuals) / (rest.noise * np.sqrt(1 + variances))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from noisescope.engine.arrays import Floats, Mask
 from noisescope.engine.phrases import listed
 from noisescope.engine.regression.diagnostics.tails import log_f_tail, t_bound
+from noisescope.engine.regression.diagnostics.triangle import triangle_of
 from noisescope.engine.regression.fitting.fit import Fit
 from noisescope.engine.regression.fitting.losses import ABSOLUTE, SQUARED
 from noisescope.engine.regression.fitting.nonlinear.separable import Separable
@@ -83,7 +84,7 @@ def uncertainty_of(fit: Fit) -> Uncertainty:
     noise = _noise(fit, freedom)
     if not (np.isfinite(gradient).all() and noise >= 0 and np.isfinite(noise)):
         return Uncertainty(fit, bare, r_squared, "Too few points have any weight for an interval.")
-    triangle = np.linalg.qr((gradient * np.sqrt(shares)).T, mode="r")
+    triangle = triangle_of((gradient * np.sqrt(shares)).T)
     lengths = np.linalg.norm(triangle, axis=0) + 1e-140
     _, sizes, ways = np.linalg.svd(triangle / lengths)
     unit_root = ways.T / np.maximum(sizes, 1e-14 if fit.is_linear else 1e-8)
@@ -120,8 +121,10 @@ def _obstacle(fit: Fit, freedom: int, y: Floats) -> str:
         return "A ridge biases the parameters on purpose, so they have no intervals."
     if freedom < (1 if fit.loss is SQUARED else 4):
         return "There are too few points for intervals."
-    is_exact = fit.median_residual <= 1e-7 * float(np.median(np.abs(y - np.median(y))) or fit.level)
-    if fit.loss is not SQUARED and is_exact:
+    some = slice(None, None, len(y) // 2000 + 1)
+    sizes = np.abs([fit.sorted_residuals[some], y[some] - np.sort(y[some])[len(y[some]) // 2]])
+    miss, spread = np.sort(sizes)[:, sizes.shape[1] // 2]
+    if fit.loss is not SQUARED and miss <= 1e-7 * (spread or fit.level):
         return "Half the points lie exactly on the curve, so a robust fit has no intervals."
     return ""
 

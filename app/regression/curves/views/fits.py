@@ -1,5 +1,6 @@
 """The plot, the losses' cards, the panel and the other views, as they follow the state."""
 
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +25,7 @@ from noisescope.engine.regression.explanations.equations import fitted_equation
 from noisescope.engine.regression.explanations.fit_chart import focused_fit
 
 _BETWEEN_TEXTS_MS = 200  # In a drag. Nobody reads faster, and the curves need the time.
+_SHARE_OF_DRAG = 0.03  # The most of its time that the texts may take.
 
 
 class FitsView(QObject):
@@ -87,7 +89,7 @@ class FitsView(QObject):
             self._texts_timer.start()
 
     def _write_texts(self) -> None:
-        outcome, text, whole = self._state.outcome, "", ""
+        outcome, text, whole, start = self._state.outcome, "", "", time.thread_time()
         if outcome is not None and (fit := focused_fit(outcome)):
             spell = partial(fitted_equation, fit, outcome)
             text, whole = f"{fit.loss.label}: {spell(brief=True)}", spell()
@@ -102,9 +104,13 @@ class FitsView(QObject):
             finding = replace(finding, headline=f"{group}: {finding.headline}")
         self.texts_due.emit(finding)
         self.details.refresh()
+        if self.canvas.dragging:
+            wait = round(1000 * (time.thread_time() - start) / _SHARE_OF_DRAG)
+            self._texts_timer.setInterval(min(max(wait, _BETWEEN_TEXTS_MS), 2000))
 
     def _follow_drag(self, has_begun: bool) -> None:
         if has_begun:
+            self._texts_timer.setInterval(_BETWEEN_TEXTS_MS)
             self._explain()
 
     def _explain(self) -> None:

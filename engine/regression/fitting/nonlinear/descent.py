@@ -86,7 +86,9 @@ class Sample:
             damping = np.where(failed[:, None], raised, damping / 10)
             # One far point's loss must not make every gain look slight.
             is_slight = np.abs(gains) <= tolerance * np.minimum(costs, 1e4 * len(self))
-            is_behind = costs - 100 * np.where(failed, 0, gains) > costs.min()
+            lowest = costs.min()
+            is_behind = costs - 20 * np.where(failed, 0, gains) > lowest
+            is_behind |= (lowest < costs) & (costs < lowest * (1 + 1e-3))  # On the leader's heels.
             if (is_slight | is_behind | (damping[:, 0] > 1e8)).all():
                 break
         order = costs.argsort(kind="stable")

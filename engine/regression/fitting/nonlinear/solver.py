@@ -15,7 +15,7 @@ from noisescope.engine.regression.fitting.s_estimator import BISQUARE, SMALLEST,
 from noisescope.engine.regression.fitting.solver import location_and_spread
 
 _MOST_GUESSED_ON, _MOST_SEARCHED_ON = 20_000, 1000  # Values of all guesses together; points.
-_STEPS, _TOLERANCE = 60, 1e-10
+_STEPS, _TOLERANCE = 60, 1e-9
 _LENGTHS = 0.4 ** np.arange(9)[:, None]
 
 
