@@ -17,6 +17,7 @@ from noisescope.engine.lesson import Lesson
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.diagnostics.scene import CurveScene
 from noisescope.engine.regression.lessons import lessons as curve_lessons
+from noisescope.engine.regression.lessons import rehearse as rehearse_curves
 from noisescope.engine.tables import Source
 
 if TYPE_CHECKING:  # What only the images need is imported after the first window is painted.
@@ -129,9 +130,10 @@ class OutliersTab(Tab):
         return demonstrations()
 
     def rehearse(self, progress: Progress) -> None:
-        from noisescope.engine.regression.nmf.lessons import rehearse
+        from noisescope.engine.regression.nmf.lessons import rehearse as rehearse_images
 
-        rehearse(progress)
+        rehearse_curves(progress)
+        rehearse_images(progress)
 
     def teach(self, key: str, step: str | None = None) -> None:
         self.bring(self.curves if key in curve_lessons() else self.images).teach(key, step)

@@ -10,7 +10,7 @@ from scipy.special import expit
 from noisescope.engine.chart import Axis, Chart, Series
 from noisescope.engine.errors import InputError
 from noisescope.engine.lesson import Lesson, read_lessons
-from noisescope.engine.phrases import counted
+from noisescope.engine.phrases import counted, signed
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.analysis import Analysis, analyse
 from noisescope.engine.ranking.audit.audit import Audit
@@ -99,16 +99,16 @@ def _sharpness(audit: Audit, progress: Progress) -> Chart:
     judges = (quality.argmax(), np.argsort(quality)[len(quality) // 2], np.abs(quality).argmin())
     series = (
         Series(
-            f"{audit.votes.judges[judge]}, γ = {quality[judge]:.1f}",
+            f"{audit.votes.judges[judge]}, γ = {signed(quality[judge], 1)}",
             gaps,
             expit(quality[judge] * gaps),
         )
         for judge in judges
     )
     return Chart(
-        "Each judge's chance of picking the first item",
+        "",
         Axis("Gap between the two items"),
-        Axis("Chance"),
+        Axis("Picks the first"),
         tuple(series),
     )
 
@@ -149,7 +149,8 @@ def _priors(audit: Audit, progress: Progress) -> Chart:
     series = []
     for name, priors in (("With priors", True), ("Without", False)):
         scores = fit_model(contests, Settings("btl", priors=priors), progress=progress).scores
-        series.append(Series(name, np.arange(1.0, len(scores) + 1), np.sort(scores)[::-1], "dots"))
+        places = np.arange(1.0, len(scores) + 1)
+        series.append(Series(name, places, np.sort(scores)[::-1], "dots" if priors else "rings"))
     return Chart(
         "BTL's scores, from the best item to the worst", Axis("Rank"), Axis("Score"), tuple(series)
     )

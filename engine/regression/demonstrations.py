@@ -74,8 +74,8 @@ def _weights(values: Values) -> Board:
         Series("", X[stray], y[stray], "targets", "accent", size=18),
     )
     bars = (
-        Series("", X, weights, "bars", "neutral"),
-        Series("", X, weights * (np.arange(len(X)) == STRAY), "bars", "accent"),
+        Series("", X, weights, "sticks", "neutral", size=14),
+        Series("", X[stray], weights[stray], "sticks", "accent", size=14),
     )
     return Board(
         f"{loss.label} gives the ringed point {percent(weights[STRAY])} of full weight.",
@@ -129,8 +129,7 @@ def demonstrations() -> dict[str, Lesson[Demonstration]]:
         return line.at(left=left, right=right)
 
     level = float(with_stray().mean())
-    which = Dial("loss", "Loss", tuple(range(len(_FOUR))), lambda place: _FOUR[int(place)].label)
-    weights = Demonstration(_weights, {"y": 3, "loss": 0}, (which,), (Handle(X[STRAY], "y"),))
+    weights = Demonstration(_weights, {"y": 3, "loss": 0}, handles=(Handle(X[STRAY], "y"),))
     dials = (
         Dial("beta", "Noise precision β", (0.1, 0.2, 0.5, 1, 2, 5, 10)),
         Dial("tau", "Prior precision τ", (0.01, 0.1, 0.3, 1, 2, 5, 10, 30)),

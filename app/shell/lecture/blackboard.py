@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from noisescope.app.widgets.controls.choosers import Slider
@@ -48,7 +48,7 @@ class Blackboard(QWidget):
         self.headline, self.card = Headline(), LessonCard()
         self.panes = [_Pane() for _ in range(_MOST_FIGURES)]
         self.dials: dict[str, Slider] = {}
-        self._dials = row(spacing=Space.PAGE)
+        self._dials = row(spacing=Space.ROOM)
         figures = row(*((pane, 1) for pane in self.panes))
         self.setLayout(column(self.headline, self.card, (figures, 1), self._dials))
         self.setContentsMargins(Space.WIDE, Space.USUAL, Space.WIDE, Space.TIGHT)
@@ -151,6 +151,7 @@ class _Pane(QFrame):
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.chart, self.table, self._blank = ChartView(), DataTable("Table"), QWidget()
+        self.table.setProperty("role", "board")
         self._stack = QStackedWidget()
         for each in (self._blank, self.chart, self.table):
             self._stack.addWidget(each)
@@ -164,8 +165,18 @@ class _Pane(QFrame):
             cells = zip(figure.fields, zip(*figure.rows, strict=True), strict=True)
             self.table.fill([_column(*each) for each in cells], len(figure.rows))
             self._stack.setCurrentWidget(self.table)
+            self._spread_rows()
         else:
             self._stack.setCurrentWidget(self._blank)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._spread_rows()
+
+    def _spread_rows(self) -> None:
+        """A few rows fill the height, as a chart would."""
+        line = self.table.fontMetrics().lineSpacing()
+        room = (self.height() - 3 * line) // max(len(self.table.keys), 1)
+        self.table.verticalHeader().setDefaultSectionSize(min(max(room, line), 4 * line))
 
 
 def _column(field: Field, cells: Sequence[str | Mark]) -> Column:

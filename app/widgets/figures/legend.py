@@ -1,9 +1,11 @@
 """A legend entry's sample of its mark."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from noisescope.app.widgets import theme
+from noisescope.app.widgets.controls.layouts import with_the_text
 from noisescope.app.widgets.figures.marks import series_pen
 from noisescope.engine.chart import Mark, Tone
 
@@ -32,8 +34,11 @@ class Swatch(QWidget):
     def __init__(self, tone: Tone, mark: Mark = "line") -> None:
         super().__init__()
         self._tone, self._mark = tone, mark
-        self.setFixedSize(SWATCH_WIDTH, 12)
+        with_the_text(
+            self, lambda *_: self.setFixedSize(QSize(SWATCH_WIDTH + 2, 12) * theme.weight())
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.scale(theme.weight(), theme.weight())
             paint_swatch(painter, QPointF(0, 6), self._tone, self._mark)

@@ -87,7 +87,7 @@ def _synthetic(reverse: bool) -> Board:
     ]
     series = tuple(
         Series(name, seen, floats(*(_tau(each, settings) for each in crowds)), tone=tone)
-        for name, settings, tone in (("BTL", Settings("btl"), 0), ("GBTL", _PAPER, 3))
+        for name, settings, tone in (("BTL", Settings("btl"), 0), ("GBTL", _PAPER, 2))
     )
     plain, general = (each.y[-1] for each in series)
     share = Axis("Share of all pairs that each judge sees", scale="share")
@@ -122,7 +122,7 @@ def _thin(each: int) -> Board:
 
 
 # Of the Reading Level study (Chen, Bennett, Collins-Thompson and Horvitz, 2013).
-PASSAGES, LEVELS, JUDGES, VOTES, PAIRS = 490, 12, 624, 12_728, 1419
+PASSAGES, LEVELS, JUDGES, VOTES, PAIRS = 490, 12, 624, 12_728, 1418
 
 
 @cache

@@ -1,5 +1,6 @@
 """Refit on fresh samples, and split the error into bias and variance."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,6 +43,10 @@ class Errors:
     curves: Floats
 
 
+_MOST_REMEMBERED = 16  # Enough for the lessons, which a lecture works out ahead.
+_swept: dict[Hashable, tuple[Floats, list[Errors]]] = {}
+
+
 class Resampler:
     """Where fresh samples come from: the generator, or else the points' own residuals, redrawn."""
 
@@ -51,6 +56,12 @@ class Resampler:
         self.truth = generator.truth if generator else outcome.welsch
         self.generator = self._scene.exact_generator
         self.samples = 60 if self._loss == "squared" else 20  # The others take longer to fit.
+
+    @property
+    def law(self) -> Hashable:
+        """All that its samples depend on, or None if they depend on the points too."""
+        data = self._scene.data
+        return self.generator and (self.generator, data.generator, data.span, self._loss)
 
     @cached_property
     def _residuals(self) -> Floats:
@@ -105,6 +116,8 @@ def sweep(
     resampler: Resampler, count: int, settings: Settings, against: str, progress: Progress
 ) -> tuple[Floats, list[Errors]]:
     """The errors as one of the ridge, the degree and the number of points varies."""
+    if (key := (resampler.law, count, settings, against)) in _swept:
+        return _swept[key]
     values: Floats
     if against == "ridge":
         values = np.logspace(-8, 1, 10)
@@ -119,6 +132,8 @@ def sweep(
     for number, case in enumerate(cases):
         progress.report("Refitting on fresh samples", number / len(cases))
         found.append(resampler.errors(*case, progress))
+    if resampler.law is not None and len(_swept) < _MOST_REMEMBERED:
+        _swept[key] = values, found
     return values, found
 
 

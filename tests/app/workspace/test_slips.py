@@ -48,7 +48,9 @@ def test_a_save_never_puts_a_lesson_in_the_place_of_points_or_results(
 
     old, again = (workspace.read(VERSION_1, UNWATCHED)[0] for _ in range(2))
     assert not again.displaces(old)
-    assert replace(again, tabs=(*again.tabs[:2], opened.tabs[2]), scenes=()).displaces(old)
+    assert replace(
+        again, tabs=(*again.tabs[:2], opened.tabs[2]), courses=(), presenting=None
+    ).displaces(old)
 
 
 def test_a_located_source_is_the_same_work(window, user, saved, votes, picks, answer, tmp_path):

@@ -44,7 +44,7 @@ def test_an_audit_keeps_its_settings_decisions_and_notes():
     assert (study.where, judges.coded) == (("scene", "day"), True)
     assert (outliers.curves.lesson, outliers.images_view) == (("prior", "strong"), "weight-maps")
     assert (detection.focus.view, detection.request.detectors) == ("mistakes", ("msp", "knn"))
-    assert [scene.snapshot.curves.lesson for scene in opened.scenes[:4]] == [
+    assert [scene.curves.lesson for scene in opened.courses[0].scenes[:4]] == [
         ("leverage", "far-out"),
         ("tails", "cauchy"),
         ("anscombe", "noise"),
@@ -154,6 +154,13 @@ def test_remembered_readings_still_apply_and_a_newer_file_is_left_alone(write, t
     path.write_text(newer := '{"version": 2, "readings": []}')
     memory.remember(table, proposal.reading)
     assert path.read_text() == newer
+
+
+def test_version_2_keeps_a_screening():
+    found = workspace.read(RELEASES / "2" / "screening.noisescope", UNWATCHED)[0].tabs[2].screening
+    answer = json.loads((RELEASES / "2" / "screening.json").read_text())
+    assert (found.scores.tolist(), found.threshold) == (answer["scores"], answer["threshold"])
+    assert (found.mark_of(0), found.at(0.1).threshold) == ("familiar", found.threshold)
 
 
 def test_version_2_keeps_answers_to_tasks_marks_and_work_that_was_set_aside():

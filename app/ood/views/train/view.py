@@ -78,6 +78,7 @@ class TrainView(View):
         self.form.setVisible(not self._is_lecturing or self._stack.currentWidget() is self.methods)
         self._arrange()
         self.veil.set_drawn(self.is_stale)
+        trial = None if state.has_stored_training else trial  # Its model is not stored.
         self.save_button.setVisible(trial is not None)
         self.use_button.setVisible(trial is not None and trial.trained.settings.kind.fine_tunes)
         self.export_button.setVisible(found is not None)
@@ -100,6 +101,7 @@ class TrainView(View):
     def _arrange(self) -> None:
         room = self.width() - (0 if self.form.isHidden() else self.form.width())
         is_wide = room >= _SIDE_BY_SIDE_LETTERS * self.fontMetrics().horizontalAdvance("x")
+        is_wide |= self._is_lecturing  # A slide's words leave no height for two rows.
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         for pair in (self._pair, self.one_class.pair):
             pair.setDirection(across if is_wide else down)
