@@ -64,10 +64,13 @@ def chart_picture(chart: Chart, width: float) -> Picture:
         return np.interp(y, y_limits, (bottom, top))
 
     shapes = [title(chart.title)]
+    written_to = -math.inf
     for tick, text in _ticks(chart.x):
         (x,) = across(floats(tick))
         shapes += [line([(x, top), (x, bottom)], "border", 0.7)]
-        shapes += [label(x, bottom + 15, text, "middle")]
+        if x - _LETTER * len(text) / 2 > written_to:
+            shapes += [label(x, bottom + 15, text, "middle")]
+            written_to = x + _LETTER * len(text) / 2
     for tick, text in _ticks(chart.y):
         (y,) = down(floats(tick))
         shapes += [line([(left, y), (right, y)], "border", 0.7)]

@@ -13,10 +13,12 @@ from noisescope.app.widgets.figures.files import svg_of
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.regression import Settings, fit_losses
 from noisescope.engine.regression.snapshot import OutliersSnapshot
+from noisescope.engine.workspace import file as workspace
 from noisescope.engine.workspace.records import FORMAT
 from support.clipping import clipped
 from support.curves import assay
 from support.driver import texts
+from support.releases import RELEASES
 
 
 @pytest.fixture
@@ -193,3 +195,11 @@ def test_a_panels_overlay_follows_a_zoom(window, user):
     rival = next(each for each in canvas.series if each.end_label == "Rival 2")
     assert rival.x[[0, -1]] == pytest.approx(canvas.limits[0])
     assert canvas.limits[0][0] < before[0] - 3
+
+
+def test_a_released_workspace_keeps_its_groups_and_their_edits():
+    path = RELEASES / "2" / "measurements.noisescope"
+    scene = workspace.read(path, UNWATCHED)[0].tabs[0].curves
+    assert (scene.data.group, scene.left_out_rows) == ("B", [27])
+    assert scene.points.rows[scene.changed].tolist() == [36]
+    assert (scene.settings.formula, scene.view.log_x) == ("a + b/(1 + (x/c)^h)", True)

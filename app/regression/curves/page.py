@@ -118,8 +118,12 @@ class CurvesPage(Page):
             "Report…": lambda: self.export(
                 "report", partial(_write_report, self.scene), ".pdf", ".html"
             ),
-            "The plot, at a size…": lambda: save_figure_at_size(figures_in(self)[0]),
+            "The plot, at a size…": self._save_plot,
         }
+
+    def _save_plot(self) -> None:
+        for first in figures_in(self)[:1]:
+            save_figure_at_size(first)
 
     def _offer_unlocking(self) -> None:
         unlock = Remedy("Edit the points", "Allow adding and moving points", self._unlock)

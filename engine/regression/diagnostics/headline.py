@@ -10,6 +10,7 @@ from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, figure, listed
 from noisescope.engine.regression.diagnostics.outcome import Outcome
+from noisescope.engine.regression.diagnostics.patterns import WIDEST
 from noisescope.engine.regression.diagnostics.uncertainty import uncertainty_of
 from noisescope.engine.regression.fitting.fit import Fit, fit_losses
 from noisescope.engine.regression.fitting.nonlinear.curves import CURVES
@@ -38,8 +39,11 @@ def find(outcome: Outcome) -> Finding:
             "guess.",
         )
     pattern = next(iter(outcome.patterns), None)
-    if pattern and pattern.misfit and not _dwarf_the_misfit(outcome):
-        doubt = f"The {counted(count, 'outlier')} may only be where it fits worst." if count else ""
+    if pattern and (
+        (pattern.misfit and not _dwarf_the_misfit(outcome))
+        or (pattern.excuse == WIDEST and count > 2)
+    ):
+        doubt = f"The {counted(count, 'outlier')} may only be {pattern.excuse}." if count else ""
         return Finding(pattern.sentence, f"{pattern.advice} {doubt}".strip())
     if not outcome.welsch.is_linear:
         known = outcome.uncertainty(outcome.welsch if count else outcome.fits.by_loss["squared"])
@@ -48,7 +52,7 @@ def find(outcome: Outcome) -> Finding:
             return Finding(known.doubt.rstrip("."), advice)
     caution = f"{pattern.sentence}. {pattern.advice}".strip() if pattern else ""
     if not count:
-        usual = "Many outliers together can pass for noise."
+        usual = next(iter(outcome.fits.notes), "Many outliers together can pass for noise.")
         return Finding(f"No point is a clear outlier{_agreement(outcome)}", caution or usual)
     try:
         found = _effect(outcome, _without_outliers(outcome))

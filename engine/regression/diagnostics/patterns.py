@@ -19,17 +19,22 @@ _FEWEST_SPARE = 6
 _SURE, _POSSIBLE = 0.001, 0.01
 _FEW_SPARE, _POSSIBLE_AMONG_FEW = 12, 0.1  # There, even a plain bend may not reach the others.
 _FAR = 3  # In standard errors.
-_ANOTHER = "Try another curve."
+WIDEST = "where it is widest"
+_ANOTHER, _FIT = "Try another curve.", "the fitted value"
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """One that is a `misfit` makes every fit doubtful. One that is not `sure` may be chance."""
+    """One that is a `misfit` makes every fit doubtful. One that is not `sure` may be chance.
+
+    `excuse` says where ordinary points would, because of it, be taken for outliers.
+    """
 
     sentence: str
     advice: str
     misfit: bool = False
     sure: bool = True
+    excuse: str = "where it fits worst"
 
 
 def patterns_in(points: Points, screening: Screening) -> list[Pattern]:
@@ -50,15 +55,15 @@ def patterns_in(points: Points, screening: Screening) -> list[Pattern]:
     if fit.is_linear:  # Elsewhere it shows as a parameter that is not determined.
         found += _lever(some, leverage, len(gradient))
     if np.abs(residuals).max() > 1e-8 * fit.level:
-        axes = {quoted(name): v for name, v in {some.x_label: some.x, **some.predictors}.items()}
-        fits = {"the fitted value": fitted}
-        along = axes | fits if some.also_labels else axes
+        axes = _axes(some)
+        along = axes | {_FIT: fitted} if some.also_labels else axes
         even = residuals / np.sqrt(np.maximum(1 - leverage, 1e-6))
         found += _bends(residuals, span, along)
-        found += [*_runs(residuals, some), *_spread(even, axes | fits), *_shape(even)]
+        found += [*_runs(residuals, some), *_shape(even)]
+        found += _spread(points, some, even, screening)
     if rest.freedom < _FEWEST_SPARE:
         found.append(Pattern("So few points could hide a pattern", "", sure=False))
-    return sorted(found, key=lambda each: (not each.misfit, not each.sure))
+    return sorted(found, key=lambda each: (not each.misfit, not each.sure, each.excuse != WIDEST))
 
 
 @lru_cache(maxsize=4)
@@ -66,6 +71,10 @@ def normal_scores(count: int) -> Floats:
     """Where the ordered values of a normal sample are expected to lie (Blom, 1958)."""
     shares = (np.arange(count) + 0.625) / (count + 0.25)
     return np.array([*map(NormalDist().inv_cdf, shares.tolist())])
+
+
+def _axes(points: Points) -> dict[str, Floats]:
+    return {quoted(name): x for name, x in {points.x_label: points.x, **points.predictors}.items()}
 
 
 def _span(columns: Floats) -> Floats:
@@ -156,16 +165,26 @@ def _runs(residuals: Floats, points: Points) -> Iterator[Pattern]:
         )
 
 
-def _spread(residuals: Floats, axes: dict[str, Floats]) -> Iterator[Pattern]:
-    """Spearman's correlation of the residuals' sizes."""
-    sizes = np.abs(residuals)
+def _spread(
+    points: Points, rest: Points, residuals: Floats, screening: Screening
+) -> Iterator[Pattern]:
+    """Spearman's correlation of the residuals' sizes.
+
+    Outliers on both sides of the curve may be its wide end, and then they count too.
+    """
+    fit, outliers = screening.welsch, points.take(screening.outliers)
+    if len(outliers) > 2 and 0.2 <= np.mean(outliers.y > fit(outliers.inputs)) <= 0.8:
+        rest = points.take(np.arange(0, len(points), len(points) // _MOST_POINTS + 1))
+        residuals = rest.y - fit(rest.inputs)
+    sizes, axes = np.abs(residuals), _axes(rest) | {_FIT: fit(rest.inputs)}
     for name, values in axes.items():
         ours, theirs = _ranks(sizes), _ranks(values)
         correlation = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-100)
         if abs(correlation) > max(_FAR / math.sqrt(len(sizes) - 1), 0.15):
             yield Pattern(
                 f"The scatter {'grows' if correlation > 0 else 'shrinks'} as {name} rises",
-                "The intervals and the outliers assume that it does not.",
+                "The intervals assume that it does not.",
+                excuse=WIDEST,
             )
             return
 

@@ -137,7 +137,8 @@ def fitted_equation(fit: Fit, outcome: Outcome, *, brief: bool = False) -> str:
         f"{each.name} = {in_figures(each)[0] if each.is_determined else '?'}"
         for each in parameters_of(fit, outcome)
     )
-    return values if brief else f"y = {fit.model.equation}, with {values}"
+    unit = ", and x in days since 1970" if outcome.scene.points.x_is_date else ""
+    return values if brief else f"y = {fit.model.equation}, with {values}{unit}"
 
 
 def equation(fit: Fit, points: Points, rounding: float, *, brief: bool = False) -> str:

@@ -15,6 +15,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 
 _COLLINEAR = 1e-7  # The share of a predictor's spread that must be its own.
+_NEARLY_COLLINEAR = 0.05
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,29 @@ class Basis:
                 )
             if k >= degree and own <= _COLLINEAR * np.linalg.norm(recurrence[1:, k]):
                 before = cls(centre, half_width, recurrence[: k + 1, :k], also[: k - degree])
-                raise before._collinear(names[k - degree], recurrence[: k + 1, k])
+                raise InputError(
+                    f"{quoted(names[k - degree])} follows exactly from "
+                    f"{before._causes(recurrence[: k + 1, k], 1e-5)}, so their effects cannot be "
+                    "told apart. Take one of them out."
+                )
             values[k + 1] = vector / own
         return cls(float(centre), float(half_width), recurrence, also), values
 
-    def _collinear(self, name: str, overlap: Floats) -> InputError:
-        shares = np.abs(overlap @ self.powers)[1:]
-        titles = ["x"] * self.degree + [quoted(each.name) for each in self.also]
-        causes = [title for title, share in zip(titles, shares, strict=True) if share > 1e-5]
-        return InputError(
-            f"{quoted(name)} follows exactly from {listed([*dict.fromkeys(causes)])}, so their "
-            "effects cannot be told apart. Take one of them out."
-        )
+    def _causes(self, overlap: Floats, least: float) -> str:
+        """The terms that make up at least a share of this sum of the first few of the basis."""
+        shares = np.abs(overlap @ self.powers[: len(overlap)])[1:]
+        titles = np.array(["x"] * self.degree + [quoted(each.name) for each in self.also])
+        return listed([*dict.fromkeys(titles[shares >= least * shares.max(initial=0)].tolist())])
+
+    @property
+    def doubts(self) -> list[str]:
+        return [
+            f"{quoted(each.name)} nearly follows from {self._causes(column[: k + 1], 0.1)}, so "
+            "their slopes can hardly be told apart."
+            for k, each in enumerate(self.also, self.degree)
+            if (column := self.recurrence[:, k])[k + 1]
+            < _NEARLY_COLLINEAR * np.linalg.norm(column[1:])
+        ]
 
     @property
     def degree(self) -> int:

@@ -212,7 +212,7 @@ def fit_losses(
                 solver.level,
                 settings.ridge,
             )
-    notes = []
+    notes = solver.model.doubts if isinstance(solver, Solver) else []
     if settings.sigma is None and any(fit.sigma for fit in fits.values()) and solver.is_exact:
         notes.append("At least half the points lie exactly on one curve, so σ is close to 0.")
     return Fits(fits, tuple(notes))

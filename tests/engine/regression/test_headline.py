@@ -94,6 +94,14 @@ def test_a_pattern_in_the_residuals_is_put_in_words(noise, sentence):
     assert sentence in found[0] if sentence else not found
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_wide_end_of_proportional_noise_is_not_announced_as_outliers(seed):
+    x = np.arange(60.0)
+    y = np.exp(x / 14) * np.random.default_rng(seed).lognormal(0, 0.1, 60)
+    finding = find(examined(x, y, curve="exponential"))
+    assert finding.headline == "The scatter grows as “x” rises"
+
+
 def test_replicates_make_no_runs():
     x = np.repeat(np.arange(6.0), 20)
     assert not examined(

@@ -129,3 +129,8 @@ def test_a_parabola_with_a_rare_switch_and_a_predictor_far_from_zero():
 def test_collinear_predictors_are_named(also, cause):
     with pytest.raises(InputError, match=cause):
         fit_losses(X, Y, also=also)
+
+
+def test_a_predictor_that_is_another_but_for_rounding_is_doubted():
+    (note,) = fit_losses(X, Y, also={"b": np.sin(X), "°F": np.round(32 + 1.8 * X, 1)}).notes
+    assert note.startswith("“°F” nearly follows from x,")

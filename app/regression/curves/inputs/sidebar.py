@@ -126,7 +126,7 @@ class Sidebar(QObject):
     def _show_outcome(self) -> None:
         """Each loss has its own automatic σ. The selected one's is shown, or else Welsch's."""
         outcome = self._state.outcome
-        self.export_button.setEnabled(outcome is not None)
+        self.export_button.setEnabled(outcome is not None or bool(self._state.scene.data.groups))
         if outcome is not None:
             share = (outcome.focus.loss.tuning or WELSCH.tuning or 1) / (WELSCH.tuning or 1)
             self._automatic = share * outcome.screening.welsch.unit
