@@ -21,7 +21,7 @@ import environment
 import system_packages
 
 ROOT = Path(__file__).resolve().parent.parent
-NO_WINDOW = {"fit", "rank", "ood", "train", "-h", "--help", "--version"}
+NO_WINDOW = {"fit", "rank", "ood", "screen", "train", "doctor", "-h", "--help", "--version"}
 
 
 def main(arguments: list[str]) -> int:

@@ -79,7 +79,8 @@ def test_the_manual_and_the_help_have_the_same_flags(name):
     def flags(text):
         return set(re.findall(r"--[a-z][a-z-]*", text))
 
-    shared = {"ood": "", "train": SECTIONS["ood"]}.get(name, SECTIONS["Reading a table"])
+    shared = SECTIONS["ood" if name in ("screen", "train") else "Reading a table"]
+    shared = "" if name in ("ood", "doctor") else shared
     real = {flag for action in parser_of(name)._actions for flag in action.option_strings}
     assert flags(SECTIONS[name]) <= real
     assert real - {"-h", "--help", "--json"} <= flags(SECTIONS[name] + shared)
