@@ -9,7 +9,7 @@ from noisescope.app.cli.output import Output, printable, skipped_table, table
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.training.methods import METHODS, Method
 from noisescope.engine.ood.training.one_class import OneClass, benchmark
-from noisescope.engine.ood.training.settings import LIKELIHOODS, TASKS, TrainingSettings
+from noisescope.engine.ood.training.settings import LIKELIHOODS, OUTLIERS, TASKS, TrainingSettings
 from noisescope.engine.ood.training.train import train
 from noisescope.engine.ood.training.trained import check_target
 from noisescope.engine.ood.training.trial import Trial, try_out
@@ -19,6 +19,7 @@ _HELD_OUT = 0.2
 # Fields of TrainingSettings, and the flags that set them.
 _CHOICE_FLAGS = {
     "auxiliary": "aux",
+    "outliers": "outliers",
     "weight": "weight",
     "tasks": "tasks",
     "likelihood": "likelihood",
@@ -46,6 +47,7 @@ def add_flags(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("training").add_argument
     add("--weight", "--lambda", type=float, metavar="L", help="the outliers' weight (default 0.5)")
+    add("--outliers", choices=OUTLIERS, help="what generated-outliers makes (default spoiled)")
     add("--tasks", metavar="A,B", help=f"any of {', '.join(TASKS)} (default: all)")
     add("--likelihood", choices=LIKELIHOODS, help="of the VAE's pixels (default gaussian)")
     add("--epochs", type=int, metavar="N", help="passes over the images (default automatic)")
@@ -123,7 +125,9 @@ def _trial_output(trial: Trial, out: Path) -> Output:
             for result in (after.results if after else ())
         ],
     }
-    lines = [*map(trial.detection, after.unfamiliar if after else ()), trial.accuracy]
+    sets = after.unfamiliar if after else ()
+    lines = [line for name in sets for line in (*trial.detections(name), trial.bits(name))]
+    lines.append(trial.accuracy)
     lines.append(f"Saved {out}. Ran on: {trained.device}")
     paragraphs = ["\n".join(map(printable, filter(None, lines))), *skipped_table(trained.skipped)]
     return Output(

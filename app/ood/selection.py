@@ -46,7 +46,9 @@ class Selection:
         sets = evaluations[0].unfamiliar
         ranked = _ranked(evaluations, focus.ood_set if focus.ood_set in sets else next(iter(sets)))
         result = next((each for each in ranked if each.key == focus.detector), ranked[0])
-        trained = [each.key for each in ranked if each.method]
+        # Other models' corrections would crowd the plot.
+        own = next(each for each in evaluations if result in each.results).results
+        trained = [r.key for r in ranked if r.method and (r in own or not r.is_correction)]
         best = [each.key for each in ranked if each.key != BASELINE][: 1 if trained else 3]
         share = focus.catching
         threshold = Threshold.catching(result, share) if share else Threshold.passing(result)

@@ -31,6 +31,7 @@ class OodState(QObject):
     """With no result of its own, it holds the example's stored one."""
 
     changed = Signal()  # Anything that a view shows.
+    asked = Signal()  # The form has changed, if only from one stale request to another.
     started, failed = Signal(), Signal(Exception)
     found = Signal(Experiment)
     evaluated = Signal(object, tuple)  # The lesson's place, and what had to be dropped.
@@ -124,6 +125,7 @@ class OodState(QObject):
     def ask(self, request: Request | None) -> None:
         """What the form holds now."""
         was_stale, self.request = self.is_stale, request
+        self.asked.emit()
         if self.is_stale != was_stale:
             self.changed.emit()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from noisescope.app.ood.selection import Selection
 from noisescope.app.ood.state import OodState
 from noisescope.engine.ood import Evaluation
+from noisescope.engine.ood.data.history import BITS_PER_DIMENSION, TrainingHistory
 from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.evaluation.cautions import BACKWARDS
 from noisescope.engine.ood.training.trial import Trial
@@ -35,7 +36,7 @@ def of_evaluation(state: OodState) -> Summary:
 def of_training(state: OodState) -> Summary:
     trial, selection = state.trial, state.selection
     if (running := state.training) is not None:
-        return Summary(f"{running.label}: training…", running.kind.summary)
+        return Summary(f"{running.label}: training…", _bits(state.history) or running.kind.summary)
     if (found := state.experiment.one_class) is not None:
         return Summary(found.sentence, found.settings.kind.summary, found.notes)
     if trial is None:
@@ -47,14 +48,25 @@ def of_training(state: OodState) -> Summary:
         caption = "Choose unfamiliar images to test it on, and press Run."
         headline = trial.accuracy or f"{trial.trained.settings.label}: trained."
         return Summary(headline, caption, _notes(None, trial))
-    headline, has_reason, reason = trial.detection(selection.result.ood_set).partition(_REASON)
+    result = selection.result
+    headline, has_reason, reason = trial.detection(result.ood_set, result.key).partition(_REASON)
     if has_reason:
-        headline, caption = f"{headline}.", f"These images come out{reason}"
+        bits = trial.bits(result.ood_set) if result.detector.unit else ""
+        headline, caption = f"{headline}.", f"These images come out{reason} {bits}"
+    elif result.is_correction and result in trial.after.results:
+        raw = next(r for r in trial.after.ranked(result.ood_set) if not r.is_correction)
+        caption = f"Uncorrected, it has {raw.auroc:.3f}. {trial.bits(result.ood_set)}"
     else:
         caption = f"{trial.accuracy} One run, on {_sets(selection)}: another seed may differ."
     is_said = bool(trial.after.results[0].method)  # By the headline.
     warnings = (w for w in trial.after.warnings if not (is_said and w.startswith(BACKWARDS)))
     return Summary(headline, caption.strip(), _notes(trial.after, trial), tuple(warnings))
+
+
+def _bits(history: TrainingHistory | None) -> str:
+    if history is None or (bits := history.losses.get(BITS_PER_DIMENSION)) is None:
+        return ""
+    return f"It now needs {bits[-10:].mean():.2f} bits per dimension. Knowing nothing would take 8."
 
 
 def _is_example(evaluation: Evaluation) -> bool:

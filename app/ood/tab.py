@@ -54,7 +54,7 @@ class OodTab(Page):
         self.exports = Exports(self, state)
         self.sidebar, self.torch_offer = Sidebar(), TorchOffer(self.new_lane())
         self.view = EvaluateView(state, self.exports, self.new_lane(), jobs.new_lane)
-        self.training = TrainView(state, self.exports, self.sidebar.fit)
+        self.training = TrainView(state, self.exports, self.sidebar.fit, jobs.new_lane())
         self.commands = Commands(self, state, self.sidebar, self.training.form)
         self.screening = screening = ScreeningState(self.new_lane(), self)
         self.screener = ScreeningCommands(self, screening, self.sidebar, self.commands)

@@ -55,6 +55,13 @@ def _training() -> dict[str, dict[str, RunPlan]]:
         settings = TrainingSettings(method, request, **choices)
         return RunPlan(request, Focus("training", ood_set, settings.curve), settings)
 
+    def scored_by(detector: str, method: str, **choices: Any) -> RunPlan:
+        """On digits, and with no classifier's curves in the way."""
+        settings = TrainingSettings(method, replace(request, model=""), **choices)
+        return RunPlan(
+            settings.request, Focus("training", "digits", settings.curve_of(detector)), settings
+        )
+
     def on_each_set(method: str, **choices: Any) -> dict[str, RunPlan]:
         names = {"shoes-and-bags": None, "digits": "digits", "patterns": "patterns"}
         return {name: plan(method, key, **choices) for name, key in names.items()}
@@ -64,11 +71,21 @@ def _training() -> dict[str, dict[str, RunPlan]]:
         "exposure": on_each_set(
             "outlier-exposure", auxiliary=OOD_EXAMPLE / "letters.npz", epochs=2
         ),
-        "generated": on_each_set("generated-outliers"),
+        "generated": {
+            name: plan("generated-outliers", outliers=name)
+            for name in ("gan", "features", "spoiled")
+        },
         "self-supervised": on_each_set("self-supervised"),
         "likelihood": {
-            name: plan("likelihood", "digits", likelihood=name)
-            for name in ("bernoulli", "gaussian")
+            "bernoulli": scored_by("likelihood", "likelihood", likelihood="bernoulli"),
+            "regret": scored_by("likelihood-regret", "likelihood", likelihood="bernoulli"),
+            "gaussian": scored_by("likelihood", "likelihood", likelihood="gaussian"),
+        },
+        "paradox": {
+            "likelihood": scored_by("autoregressive", "autoregressive"),
+            "complexity": scored_by("input-complexity", "autoregressive"),
+            "ratio": scored_by("likelihood-ratio", "autoregressive"),
+            "typicality": scored_by("typicality", "autoregressive"),
         },
         "one-class": {"": plan("one-class")},
     }

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SECTIONS = "start regression drag tables ranking quality groups conduct ood training window gallery endurance".split()
+SECTIONS = "start regression drag tables ranking quality groups conduct ood training generative window gallery endurance".split()
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

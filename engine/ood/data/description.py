@@ -11,6 +11,16 @@ from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.data.outputs import Head
 
+# A model without classes gives its own detector's score, and then these. The first is the usual.
+_OF_A_DENSITY = ("input-complexity", "likelihood-ratio", "typicality")
+CORRECTIONS = {
+    "self-supervised": (),
+    "likelihood": ("likelihood-regret",),
+    "flow": _OF_A_DENSITY,
+    "autoregressive": _OF_A_DENSITY,
+    "energy-model": ("typicality",),
+}
+
 
 @dataclass(frozen=True)
 class Description:
@@ -33,6 +43,11 @@ class Description:
     trained_on: tuple[int, ...] = field(default=(), metadata=UNSAVED)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def scores(self) -> tuple[str, ...]:
+        """For a model without classes: the detector of each of its outputs."""
+        return (self.scorer, *CORRECTIONS[self.scorer]) if self.scorer else ()
 
     def packed(self) -> bytes:
         return json.dumps(asdict(self)).encode()

@@ -9,6 +9,7 @@ from noisescope.engine.arrays import Floats
 from noisescope.engine.chart import Axis, Chart, Series, Tone
 from noisescope.engine.ood.data.batches import Pixels
 
+BITS_PER_DIMENSION = "Bits per dimension"  # The name of a density's loss.
 _POINTS = 60
 _TONES: tuple[Tone, ...] = ("muted", 2, 4)
 

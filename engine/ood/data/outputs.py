@@ -48,6 +48,9 @@ class Outputs:
     head: Head | None = None
     normalised: bool = False  # The model ends in softmax, so the logits' overall level is lost.
     patch_distances: Rows | None = None  # Images × rows × columns, to a bank's nearest patch.
+    scores: NDArray[np.void] | None = (
+        None  # From a model without classes: a field for each detector.
+    )
 
     def __post_init__(self) -> None:
         if self.logits is None and self.features is None:
@@ -73,13 +76,14 @@ class Outputs:
             self.head,
             self.normalised,
             None if self.patch_distances is None else self.patch_distances[rows],
+            None if self.scores is None else self.scores[rows],
         )
 
     @classmethod
     def joined(cls, parts: Sequence["Outputs"]) -> "Outputs":
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts])
-            for name in ("logits", "features", "labels", "perturbed", "patch_distances")
+            for name in ("logits", "features", "labels", "perturbed", "patch_distances", "scores")
             if getattr(parts[0], name) is not None
         }
         layers = zip(*(part.layers for part in parts), strict=True)

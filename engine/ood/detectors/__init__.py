@@ -26,7 +26,7 @@ BASELINE = MSP.key  # What the others, and fine-tuning, are measured against.
 ONE_PASS = tuple(key for key, detector in DETECTORS.items() if detector.needs_one_pass)
 SETTINGS = {f"{key}.{each.key}": each for key, d in DETECTORS.items() for each in d.settings}
 OPENOOD: Mapping[str, Value] = {"ash.keep": 10, "scale.keep": 15}  # As its configurations have.
-_ALIASES = {alias: key for key, detector in DETECTORS.items() for alias in detector.aliases}
+_ALIASES = {alias: key for key, detector in KNOWN.items() for alias in detector.aliases}
 
 
 def detectors_called(keys: Iterable[str] | None, settings: Mapping[str, Value]) -> list[Detector]:

@@ -71,12 +71,13 @@ class Detector:
     tone: int = 9  # Its colour. MSP and the detectors that most often lead have the most distinct.
     # From its settings, the step that each image takes before a second pass through the model.
     perturbation: Callable[[State], Perturbation] | None = None
-    reads_score: bool = False  # The model's one output is the score itself, and no logit.
+    reads_score: bool = False  # The model gives the score itself, and no logits.
     reads_patches: bool = False  # It learns a bank of them, through the model itself.
     # The fit images' own scores, each as if it had been left out, where that needs no new fit.
     left_out: Callable[[State], Floats] | None = None
     low_score_means: str = "easier"  # As in "these images come out easier".
     advice_below_chance: str = ""
+    unit: str = ""  # Of a score that means something by itself.
 
     @property
     def needs_fit(self) -> bool:

@@ -10,7 +10,7 @@ from noisescope.engine.ood.data.run import Run, SetOutputs
 from noisescope.engine.ood.detectors import detectors_called
 from noisescope.engine.ood.detectors.detector import KNOWN, Detector
 from noisescope.engine.ood.detectors.patches import with_bank
-from noisescope.engine.ood.detectors.scorers import SCORERS
+from noisescope.engine.ood.detectors.scorers import SCORERS, scorers_among
 from noisescope.engine.ood.evaluation import cautions
 from noisescope.engine.ood.evaluation.classes import BY_ANSWERS, Classes, classes_of
 from noisescope.engine.ood.evaluation.results import Evaluation, Result, Scored
@@ -55,8 +55,8 @@ def evaluate(request: Request, progress: Progress = UNWATCHED) -> Evaluation:
     run = _run(request, wanted, progress)
     progress.report("Scoring")
     run, unseen_notes = without_training_images(run)
-    if scorer := run.description.scorer:
-        wanted, classes = [SCORERS[scorer]], Classes(())
+    if scores := run.description.scores:
+        wanted, classes = scorers_among(wanted) or [SCORERS[key] for key in scores], Classes(())
     else:
         classes = classes_of(run.familiar, run.description, request)
     familiar, fit, fit_notes = for_fitting(run)
@@ -164,7 +164,7 @@ def _named_apart(sets: tuple[SetOutputs, ...]) -> list[SetOutputs]:
 
 def _about_the_model(run: Run, classes: Classes) -> Iterator[str]:
     if run.description.scorer:
-        yield "This model has no classes. Its own loss is the score, at its own preprocessing."
+        yield "This model has no classes. It gives the scores itself, at its own preprocessing."
     elif classes.accuracy is not None:
         yield (
             f"The model gets {classes.accuracy:.1%} of the familiar images right, with their "

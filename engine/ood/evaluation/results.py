@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from noisescope.engine.archive.encoding import UNSAVED
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.images import ImageSet, Preprocessing, open_images
-from noisescope.engine.ood.data.description import Description
+from noisescope.engine.ood.data.description import CORRECTIONS, Description
 from noisescope.engine.ood.data.outputs import Head, Skipped
 from noisescope.engine.ood.data.request import Request, Value
 from noisescope.engine.ood.data.run import SetOutputs
@@ -114,6 +114,10 @@ class Result:
     def key(self) -> str:
         """Of its curve."""
         return self.method or self.detector.key
+
+    @property
+    def is_correction(self) -> bool:
+        return any(self.detector.key in keys for keys in CORRECTIONS.values())
 
     @cached_property
     def roc(self) -> Roc:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
 from noisescope.engine.arrays import Ints, Mask, Singles
@@ -70,7 +71,7 @@ class Passes:
         self._started: Runner | None = None
         self.chances = chances
         self._normalised: bool | None = None
-        self._key = key_of(model.key, how, _ROW_FORMAT)
+        self._key = key_of(model.key, how, _ROW_FORMAT, *self._about.scores)
         if self._about.live_digest:  # Its files do not tell all, so it is known by what it does.
             self._behaviour = self._runner.probe()
             digests = self._about.live_digest, self._about.imports_digest, self._behaviour.digest
@@ -229,6 +230,9 @@ class Passes:
             head=self._behaviour.head,
             normalised=bool(self._normalised),
         )
+        if (names := self._about.scores) and not self.is_backbone:
+            scores = unstructured_to_structured(logits, names=names)
+            outputs = replace(outputs, logits=logits[:, :1], scores=scores)
         if bank is not None:
             distances = table["row"][:, sum(widths) :].reshape(len(rows), *self._grid(bank))
             outputs = replace(outputs, patch_distances=finite(distances))

@@ -9,5 +9,5 @@ _TONES |= {each.key: each.tone for method in METHODS.values() for each in method
 
 
 def tone_of(key: str) -> int:
-    """A curve keeps its colour whichever others are shown."""
-    return _TONES[key]
+    """A curve keeps its colour whichever others are shown. A correction has one for any model."""
+    return _TONES[key.rpartition("/")[2]]

@@ -92,7 +92,7 @@ def learn(
         warnings.append(f"{counted(len(every.skipped), 'familiar image')} could not be read.")
         notes += tuple(map(str, every.skipped))
     notes = *_notes(saved, seen, len(every) - len(seen), is_alone), *notes
-    offered = () if about.scorer else applicable(seen.outputs, has_model=bool(source.passes))
+    offered = about.scores or applicable(seen.outputs, has_model=bool(source.passes))
     return Reference(saved, images, offered, notes, tuple(warnings), own)
 
 

@@ -17,7 +17,7 @@ from noisescope.engine.ood.data.run import SetOutputs
 from noisescope.engine.ood.detectors import detectors_called
 from noisescope.engine.ood.detectors.detector import Detector
 from noisescope.engine.ood.detectors.patches import bank_of
-from noisescope.engine.ood.detectors.scorers import SCORERS
+from noisescope.engine.ood.detectors.scorers import usual_scorer
 from noisescope.engine.ood.model_files.location import path_of
 from noisescope.engine.ood.screening.calibration import too_few
 from noisescope.engine.ood.screening.reference import Reference, learn
@@ -116,8 +116,8 @@ def _with_model(
     with opened(
         request, paths, progress, whole_image=bool(wanted and wanted.reads_patches)
     ) as source:
-        if scorer := source.description.scorer:
-            wanted = SCORERS[scorer]
+        if (scorer := source.description.scorer) and not (wanted and wanted.reads_score):
+            wanted = usual_scorer(scorer)
         learned, screened, notes = _divided(source.sets[0], source.sets[-1])
         if rate is not None:
             _require_enough(len(learned), rate, is_own=is_alone)

@@ -4,7 +4,7 @@ This is how a fine-tuned model of any origin opens again with no code of its own
 operations named here, and those that work element by element, can be run.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 #   {"weight": name}   {"count": [a, b]}, which is a × images + b
 #   {"torch": name}    a type or layout, or "device"
 Step = list[Any]
+Change = tuple[int, Callable[[Tensor], Tensor]]  # A step, and what to make of its first result.
 
 _OPERATIONS = frozenset(
     """
@@ -33,6 +34,7 @@ _OPERATIONS = frozenset(
 )
 # A view needs the memory layout that it was recorded with, which another device may not give.
 _IN_PLACE_OF = {"view.default": "reshape.default", "_unsafe_view.default": "reshape.default"}
+_LAYERS = {"convolution": 0, "_convolution": 0, "mm": 0, "addmm": 1}  # Which argument is the input.
 _TORCH_VALUES = (torch.dtype, torch.layout, torch.memory_format)
 
 
@@ -61,18 +63,31 @@ class Program(nn.Module):
             else:
                 self.register_buffer(name, tensor)
 
-    def forward(self, images: Tensor) -> Tensor:
-        if (size := self.batch_size) is None:
-            return self._run(images)
-        padded = torch.cat([images, images[-1:].expand(-len(images) % size, -1, -1, -1)])
-        return torch.cat([self._run(part) for part in padded.split(size)])[: len(images)]
+    @property
+    def hidden_features(self) -> list[int]:
+        """The steps whose result goes into a convolution or a linear layer, in order."""
+        inputs = (
+            arguments[_LAYERS[kind]]
+            for name, arguments, _ in self.steps
+            if (kind := name.partition(".")[0]) in _LAYERS
+        )
+        steps = (each["step"] for each in inputs if "step" in each)
+        return [*dict.fromkeys(step for step, place in steps if step and not place)]
 
-    def _run(self, images: Tensor) -> Tensor:
+    def forward(self, images: Tensor, change: Change | None = None) -> Tensor:
+        if (size := self.batch_size) is None:
+            return self._run(images, change)
+        padded = torch.cat([images, images[-1:].expand(-len(images) % size, -1, -1, -1)])
+        return torch.cat([self._run(part, change) for part in padded.split(size)])[: len(images)]
+
+    def _run(self, images: Tensor, change: Change | None) -> Tensor:
         results: list[Sequence[Tensor]] = [[images]]
         for run, (_, arguments, keywords) in zip(self._operations, self.steps, strict=True):
             named = {key: self._value(each, results) for key, each in keywords.items()}
             result = run(*self._value(arguments, results), **named)
             results.append([result] if isinstance(result, Tensor) else result)
+            if change is not None and change[0] == len(results) - 1:
+                results[-1] = [change[1](results[-1][0]), *results[-1][1:]]
         return results[-1][0]
 
     def _value(self, given: Any, results: list[Sequence[Tensor]]) -> Any:

@@ -1,4 +1,4 @@
-"""Networks that need no labels. Each gives its own loss on an image, which is the image's score."""
+"""A network that needs no labels. Its loss on an image is the image's score."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.torch_backend.small_net import block
 
 _ANSWERS = {"rotation": 4, "horizontal": 3, "vertical": 3}
-_LATENT, _HIDDEN, _DRAWS = 16, 256, 4
 
 
 class TransformPredictor(nn.Module):
@@ -70,48 +69,3 @@ def transformed(
     down, across = height // 4, width // 4
     padded = functional.pad(turned, (across, across, down, down), mode="reflect")
     return padded.narrow(2, vertical * down, height).narrow(3, horizontal * across, width)
-
-
-class Vae(nn.Module):
-    """A variational autoencoder on pixels in 0–1. Its loss is −ELBO, in nats for each pixel."""
-
-    draws: Tensor
-
-    def __init__(self, how: Preprocessing, likelihood: str) -> None:
-        super().__init__()
-        self._shape, self._gaussian = (
-            (how.channels, how.height, how.width),
-            likelihood == "gaussian",
-        )
-        pixels = math.prod(self._shape)
-        self.encoder = nn.Sequential(
-            nn.Flatten(), nn.Linear(pixels, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 2 * _LATENT)
-        )
-        self.decoder = nn.Sequential(
-            nn.Linear(_LATENT, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, pixels)
-        )
-        self.log_sigma = nn.Parameter(torch.tensor(-1.5))
-        # All images are scored with the same draws, so that a score never depends on chance.
-        half = torch.randn(_DRAWS // 2, 1, _LATENT, generator=torch.Generator().manual_seed(0))
-        self.register_buffer("draws", torch.cat([half, -half]))
-
-    def loss(self, images: Tensor, draws: Tensor) -> Tensor:
-        """`draws` are standard normal: draws × (images or 1) × the latent width."""
-        code = self.encoder(images)
-        mean, log_variance = code[:, :_LATENT], code[:, _LATENT:]
-        divergence = (mean**2 + log_variance.exp() - 1 - log_variance).sum(1) / 2
-        logits, pixels = self.decoder(mean + (log_variance / 2).exp() * draws), images.flatten(1)
-        if self._gaussian:
-            misfit = ((pixels - logits.sigmoid()) / self.log_sigma.exp()) ** 2 / 2
-            surprise = misfit + self.log_sigma + math.log(2 * math.pi) / 2
-        else:
-            surprise = functional.softplus(logits) - pixels * logits
-        loss: Tensor = (surprise.sum(2).mean(0) + divergence) / pixels.shape[1]
-        return loss
-
-    def drawn(self, codes: Tensor) -> Tensor:
-        images: Tensor = self.decoder(codes).sigmoid().reshape(-1, *self._shape)
-        return images
-
-    def forward(self, images: Tensor) -> Tensor:
-        return self.loss(images, self.draws)[:, None]

@@ -1,7 +1,7 @@
 """What a user may choose about a training run."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,21 @@ from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.data.history import Schedule
 from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.detectors import BASELINE
-from noisescope.engine.ood.training.methods import LIKELIHOOD, METHODS, Method, Variant
+from noisescope.engine.ood.detectors.scorers import usual_scorer
+from noisescope.engine.ood.training.methods import (
+    GENERATED_OUTLIERS,
+    LIKELIHOOD,
+    METHODS,
+    Method,
+    Variant,
+)
 from noisescope.engine.phrases import listed, quoted
 
 TASKS = ("rotation", "horizontal", "vertical")
 LIKELIHOODS = tuple(variant.key for variant in LIKELIHOOD.variants)
+OUTLIERS = {variant.key: variant.label for variant in GENERATED_OUTLIERS.variants}
 _MOST_EPOCHS, _FEWEST_STEPS = 30, 60
-_BATCH, _BATCH_PIXELS = 64, 8 * 224**2
+_BATCH_PIXELS = 8 * 224**2
 
 
 @dataclass(frozen=True)
@@ -37,15 +45,19 @@ class TrainingSettings:
     rate: float | None = None
     seed: int = 0
     test_share: float = 0.5
+    outliers: str = next(iter(OUTLIERS))
 
     def __post_init__(self) -> None:
         for noun, given, known in (
             ("method", [self.method], [*METHODS]),
             ("task", self.tasks, TASKS),
             ("likelihood", [self.likelihood], LIKELIHOODS),
+            ("kind of outliers", [self.outliers], [*OUTLIERS]),
         ):
             for name in set(given).difference(known):
-                raise InputError(f"There is no {noun} {quoted(name)}. There are {listed(known)}.")
+                raise InputError(
+                    f"There is no {noun} {quoted(name)}. There are {listed(known, 99)}."
+                )
         kind, request = self.kind, self.request
         for is_wrong, message in (
             (request.familiar is None, "Choose a folder of familiar images first."),
@@ -84,7 +96,18 @@ class TrainingSettings:
     @property
     def curve(self) -> str:
         """The key of the result to look at first."""
-        return BASELINE if self.kind.becomes_model else self.key
+        if (own := self.kind.detector) is None:
+            return BASELINE if self.kind.becomes_model else self.key
+        return self.curve_of(usual_scorer(own.key).key if own.reads_score else own.key)
+
+    def curve_of(self, detector: str) -> str:
+        """A correction's curve is told from the same correction of another model."""
+        own = self.kind.detector
+        return self.key if own is None or own.key == detector else f"{self.key}/{detector}"
+
+    @property
+    def shows(self) -> str:
+        return self._variant.shows or self.kind.shows
 
     @property
     def label(self) -> str:
@@ -99,6 +122,7 @@ class TrainingSettings:
     @property
     def spelled_choices(self) -> str:
         spelled = {
+            "outliers": f"the outliers “{self.outliers}”",
             "weight": f"λ = {self.weight!r}",
             "tasks": f"the tasks {', '.join(self.tasks)}",
             "likelihood": f"a {self.likelihood.title()} likelihood",
@@ -108,9 +132,15 @@ class TrainingSettings:
         return listed([*own, *rate, f"seed {self.seed}"])
 
     def schedule(self, images: int, how: Preprocessing) -> Schedule:
-        """Unless the epochs are given: the method's usual steps, or fewer for a small set."""
-        fitting = max(4, _BATCH_PIXELS // (how.height * how.width))
-        size = min(max(self.request.batch_size or min(_BATCH, fitting), 2), images)
-        steps = math.ceil((self.epochs or _MOST_EPOCHS) * images / size)
-        usual = min(max(steps, _FEWEST_STEPS), self.kind.steps)
-        return Schedule(steps if self.epochs else usual, size, self.rate)
+        own = schedule_of(self.kind, images, how, self.epochs, self.request.batch_size)
+        return replace(own, rate=self.rate)
+
+
+def schedule_of(
+    method: Method, images: int, how: Preprocessing, epochs: int | None, batch_size: int | None
+) -> Schedule:
+    """Unless the epochs are given: the method's usual steps, or fewer for a small set."""
+    fitting = max(4, _BATCH_PIXELS // (how.height * how.width))
+    size = min(max(batch_size or min(method.batch_size, fitting), 2), images)
+    steps = math.ceil((epochs or _MOST_EPOCHS) * images / size)
+    return Schedule(steps if epochs else min(max(steps, _FEWEST_STEPS), method.steps), size)

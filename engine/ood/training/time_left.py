@@ -28,11 +28,11 @@ class Timed(Progress):
         then, before = self._first or (now, done)
         text = name or text
         if now - then > _SECONDS_BEFORE_A_GUESS and done > before:
-            text += f", about {_duration((now - then) * (1 - done) / (done - before))} left"
+            text += f", about {duration((now - then) * (1 - done) / (done - before))} left"
         self._progress.report(text, done)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"

@@ -31,13 +31,13 @@ class Trained:
     @property
     def request(self) -> Request:
         """To evaluate it on the test sets."""
-        given, detector = self.settings.request, self.settings.kind.detector
+        given = self.settings.request
         return Request(
             str(self.path),
             given.familiar,
             given.unfamiliar,
             given.fit,
-            None if detector is None else (detector.key,),
+            self.settings.kind.detectors,
             device=given.device,
             cache=given.cache,
         )

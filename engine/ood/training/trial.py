@@ -8,6 +8,7 @@ from noisescope.engine.arrays import Ints
 from noisescope.engine.ood.evaluation.evaluate import evaluate
 from noisescope.engine.ood.evaluation.metrics import Estimate, area_gain
 from noisescope.engine.ood.evaluation.results import Evaluation, Result
+from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.trained import Trained
 from noisescope.engine.progress import UNWATCHED, Progress
 
@@ -36,9 +37,28 @@ class Trial:
             return f"It gets {after:.1%} of the test images right."
         return f"Accuracy: {before:.1%} → {after:.1%}."
 
-    def detection(self, ood_set: str) -> str:
+    def bits(self, ood_set: str) -> str:
+        """What a density makes of both sets, which is where its paradox shows."""
+        ranked = self.after.ranked(ood_set) if self.after else []
+        for result in (each for each in ranked if each.detector.unit):
+            return (
+                f"It needs {result.familiar.mean():.2f} {result.detector.unit} for the familiar "
+                f"images, and {result.unfamiliar.mean():.2f} for {ood_set}."
+            )
+        return ""
+
+    def detections(self, ood_set: str) -> list[str]:
+        """The usual result, and then any others of a method that has several."""
         assert self.after is not None
-        result = self.after.ranked(ood_set)[0]
+        keys = [None, *(result.method or None for result in self.after.results)]
+        return [*dict.fromkeys(self.detection(ood_set, key) for key in keys)]
+
+    def detection(self, ood_set: str, curve: str | None = None) -> str:
+        """Of a method's own results, the one with this key, or else its usual one."""
+        assert self.after is not None
+        ranked = self.after.ranked(ood_set)
+        own = {result.method: result for result in ranked if result.method}
+        result = own.get(curve or "") or own.get(self.trained.settings.curve, ranked[0])
         now, where = result.roc.area, f"on {result.ood_set}"
         for earlier in (each for each in self.before if each.ood_set == ood_set):
             gain = area_gain(*((each.familiar, each.unfamiliar) for each in (earlier, result)))
@@ -75,14 +95,21 @@ def try_out(trained: Trained, progress: Progress = UNWATCHED) -> Trial:
         plain = evaluate(replace(settings.request, detectors=trained.request.detectors), progress)
         before = tuple(_on_the_same_images(plain, after, name) for name in after.unfamiliar)
         accuracy = _accuracy(plain, after.familiar.rows)
-    label = f"{before[0].detector.label} after {settings.label}" if before else settings.label
-    results = tuple(
-        replace(each, detector=replace(each.detector, label=label), method=settings.key)
-        for each in after.results
-    )
+    results = tuple(_as_a_curve_of(settings, each) for each in after.results)
     return Trial(
         trained, replace(after, results=results, model_name=settings.label), before, accuracy
     )
+
+
+def _as_a_curve_of(settings: TrainingSettings, result: Result) -> Result:
+    detector, key = result.detector, settings.curve_of(result.detector.key)
+    if settings.kind.fine_tunes:
+        label = f"{detector.label} after {settings.label}"
+    elif key == settings.key:
+        label = settings.label
+    else:
+        label = f"{settings.label} with {detector.label.lower()}"
+    return replace(result, detector=replace(detector, label=label), method=key)
 
 
 def _accuracy(plain: Evaluation, rows: Ints) -> float | None:

@@ -33,7 +33,11 @@ RECORDS: dict[type, Record] = {
     ScreeningForm: Record("screening.form"),
     Screening: Record("screening"),
     Calibration: Record("screening.calibration"),
-    settings.TrainingSettings: Record("training.settings"),
+    settings.TrainingSettings: Record(
+        "training.settings",
+        # At first only a GAN made outliers.
+        lambda old: old | {"outliers": "gan"} if old["method"] == "generated-outliers" else old,
+    ),
     trial.Trial: Record("training.trial"),
     trained.Trained: Record(
         "training.model", renamed("course", "history"), renamed("recipe", "settings")

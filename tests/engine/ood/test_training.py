@@ -22,15 +22,17 @@ from noisescope.engine.ood.evaluation.metrics import area_gain
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.experiment import Experiment
 from noisescope.engine.ood.screening.saved_detector import SavedDetector
+from noisescope.engine.ood.torch_backend.densities.vae import Vae
 from noisescope.engine.ood.torch_backend.loading import saved
 from noisescope.engine.ood.torch_backend.loading.checkpoints import read_safetensors
 from noisescope.engine.ood.torch_backend.network import Network
 from noisescope.engine.ood.torch_backend.tracing import trace
 from noisescope.engine.ood.torch_backend.training import loop
-from noisescope.engine.ood.torch_backend.training.classifying import Exposure, Generated
+from noisescope.engine.ood.torch_backend.training.classifying import Exposure
+from noisescope.engine.ood.torch_backend.training.generating import Gan
 from noisescope.engine.ood.torch_backend.training.learner import TrainingContext
 from noisescope.engine.ood.torch_backend.training.unlabelled import SelfSupervised
-from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, Vae, transformed
+from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, transformed
 from noisescope.engine.ood.training.one_class import benchmark
 from noisescope.engine.ood.training.settings import TASKS, TrainingSettings
 from noisescope.engine.ood.training.time_left import Timed
@@ -322,7 +324,7 @@ def test_the_other_methods_leave_no_tensor_on_the_cpu(net):
     copy, pixels = trace(Network(net), bench.how, UNWATCHED), np.zeros((4, 8, 8, 1), np.uint8)
     for learner in (
         Exposure(bench, copy, np.arange(4), 0.5, pixels),
-        Generated(bench, copy, np.eye(4, 6), 0.5),
+        Gan(bench, copy, np.eye(4, 6), 0.5),
         SelfSupervised(bench, TASKS),
     ):
         for losses, network in zip(

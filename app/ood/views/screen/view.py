@@ -17,7 +17,7 @@ from noisescope.app.widgets.controls.basic import label, menu_button
 from noisescope.app.widgets.controls.choosers import Choice
 from noisescope.app.widgets.controls.layouts import column, panel, row
 from noisescope.app.widgets.theme import Space
-from noisescope.engine.ood.detectors import DETECTORS
+from noisescope.engine.ood.detectors.detector import KNOWN
 from noisescope.engine.ood.detectors.patches import PATCHES
 
 _USUAL = {None: "Anything unusual", PATCHES.key: "Small defects"}
@@ -74,10 +74,8 @@ class ScreenView(View):
             *filter(None, [chosen]),
             *(found.applicable if found and is_its_model else [PATCHES.key]),
         ]
-        keys.sort(key=[*_USUAL, *DETECTORS].index)
-        self.detector.offer(
-            (k, _USUAL.get(k) or DETECTORS[k or ""].label) for k in dict.fromkeys(keys)
-        )
+        keys.sort(key=[*_USUAL, *KNOWN].index)
+        self.detector.offer((k, _USUAL.get(k) or KNOWN[k or ""].label) for k in dict.fromkeys(keys))
         self.detector.select(chosen)
         self._choosing.setVisible(not self._sidebar.has_saved_detector)
         if found is not None and self._has_result:

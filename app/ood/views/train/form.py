@@ -1,5 +1,7 @@
 """Which method to train, and its settings."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSpinBox, QWidget
 
@@ -10,7 +12,7 @@ from noisescope.app.widgets.controls.layouts import column, form, panel, scrolli
 from noisescope.app.widgets.theme import Space
 from noisescope.engine.ood import Request
 from noisescope.engine.ood.training.methods import METHODS
-from noisescope.engine.ood.training.settings import LIKELIHOODS, TrainingSettings
+from noisescope.engine.ood.training.settings import LIKELIHOODS, OUTLIERS, TrainingSettings
 
 _TASKS = {
     "rotation": ("Rotation", "Guess which of four ways the image was turned"),
@@ -31,9 +33,11 @@ class TrainingForm(QFrame):
         self.setProperty("role", "card")
         self.method = Choice("Method", "What to train", ((k, m.label) for k, m in METHODS.items()))
         self.summary = label(role="muted", wrap=True)
+        self.estimate, self._estimates = label(role="small", wrap=True), dict[str, str]()
         self.images = fit.twin()
         tip = "Unfamiliar images that are in no test set"
         self.auxiliary = PathCard("Auxiliary outliers", tip, IMAGES, "Or drop a folder here")
+        self.outliers = Choice("Outliers", "How the outliers are made", OUTLIERS.items())
         self.weight = Slider("Weight λ", "How much the outliers count", _WEIGHTS, "{:g}".format)
         self.tasks = {key: check_box(*texts) for key, texts in _TASKS.items()}
         self.likelihood = Choice(
@@ -56,6 +60,7 @@ class TrainingForm(QFrame):
         )
         self._choices: dict[str, QWidget] = {
             "auxiliary": self.auxiliary,
+            "outliers": self.outliers,
             "weight": self.weight,
             "tasks": panel(column(*self.tasks.values(), spacing=Space.HAIR)),
             "likelihood": self.likelihood,
@@ -67,7 +72,7 @@ class TrainingForm(QFrame):
             spacing=Space.CARD,
             margin=Space.USUAL,
         )
-        action = column(self.start_button, margin=Space.USUAL)
+        action = column(self.estimate, self.start_button, spacing=Space.TIGHT, margin=Space.USUAL)
         self.setLayout(
             column((scrolling(fields), 1), action, spacing=Space.NONE, margin=Space.TIGHT)
         )
@@ -89,7 +94,16 @@ class TrainingForm(QFrame):
             self.epochs.value,
             self.rate.value,
             self.seed.value(),
+            outliers=self.outliers.value,
         )
+
+    def show_estimates(self, estimates: Mapping[str, str]) -> None:
+        self._estimates = dict(estimates)
+        self._show_estimate()
+
+    def _show_estimate(self) -> None:
+        time = self._estimates.get(self.method.value)
+        self.estimate.setText(f"On one core: {time}" if time else "")
 
     def choose_method(self, key: str) -> None:
         self.method.select(key)
@@ -98,7 +112,7 @@ class TrainingForm(QFrame):
     def show_settings(self, settings: TrainingSettings | None) -> None:
         if settings is None:
             return
-        for name in ("method", "weight", "likelihood", "epochs", "rate"):
+        for name in ("method", "outliers", "weight", "likelihood", "epochs", "rate"):
             getattr(self, name).select(getattr(settings, name))
         self.auxiliary.set(settings.auxiliary)
         for key, box in self.tasks.items():
@@ -109,6 +123,7 @@ class TrainingForm(QFrame):
     def _show_choices(self) -> None:
         method = METHODS[self.method.value]
         self.summary.setText(method.summary)
+        self._show_estimate()
         for name, field in self._choices.items():
             field.setVisible(name in method.choices)
         self.method_changed.emit()

@@ -61,4 +61,4 @@ class ProgressCard(QFrame):
     def show_history(self, settings: TrainingSettings, history: TrainingHistory | None) -> None:
         self.chart.set_chart(_EMPTY if history is None else history.chart)
         self.samples.set_pixels(None if history is None else history.samples)
-        self.title.setText(settings.kind.shows)
+        self.title.setText(settings.shows)

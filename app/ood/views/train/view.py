@@ -1,5 +1,8 @@
 """The training form, and beside it the methods, a run's progress, or what came of it."""
 
+from collections.abc import Mapping
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget
@@ -19,6 +22,8 @@ from noisescope.app.widgets.controls.basic import button
 from noisescope.app.widgets.controls.layouts import panel, row, with_the_text
 from noisescope.app.widgets.page.veil import Veil
 from noisescope.app.widgets.theme import Space
+from noisescope.engine.jobs import Lane
+from noisescope.engine.ood.training.estimates import estimates
 from noisescope.engine.ood.training.trial import Trial
 
 _FORM_LETTERS, _SIDE_BY_SIDE_LETTERS = 32, 100
@@ -29,9 +34,10 @@ class TrainView(View):
     has_form = True
     save_asked, use_asked = Signal(Trial), Signal(Trial)
 
-    def __init__(self, state: OodState, exports: Exports, fit: PathCard) -> None:
+    def __init__(self, state: OodState, exports: Exports, fit: PathCard, quiet: Lane) -> None:
         super().__init__(state)
-        self._is_lecturing = False
+        self._is_lecturing, self._quiet = False, quiet
+        self._estimated: object = None  # What the estimates of time are for.
         self.form = TrainingForm(fit)
         self.methods, self.one_class = MethodCards(self.form.choose_method), OneClassView()
         self.card, self.progress = RocCard(state), ProgressCard()
@@ -58,6 +64,8 @@ class TrainView(View):
         self.setLayout(row(self.form, (self._stack, 1), spacing=Space.CARD))
         self.form.method_changed.connect(lambda: self.methods.select(self.form.method.value))
         self.methods.select(self.form.method.value)
+        self.form.epochs.chosen.connect(self._estimate)
+        state.asked.connect(self._estimate)
 
     def refresh(self) -> None:
         state, front = self.state, self._run
@@ -77,10 +85,30 @@ class TrainView(View):
             self.card.refresh()
         self.form.setVisible(not self._is_lecturing or self._stack.currentWidget() is self.methods)
         self._arrange()
+        self._estimate()
         self.veil.set_drawn(self.is_stale)
         self.save_button.setVisible(trial is not None)
         self.use_button.setVisible(trial is not None and trial.trained.settings.kind.fine_tunes)
         self.export_button.setVisible(found is not None)
+
+    def _estimate(self) -> None:
+        """Images that cannot be read get no estimate. Training them says why."""
+        request, evaluation = self.state.request, self.state.experiment.evaluation
+        how = evaluation.preprocessing if evaluation and not self.state.is_stale else None
+        given = request, self.form.epochs.value, how
+        if self.state.look.view != TRAIN or given == self._estimated:
+            return
+        self._estimated = given
+        if request is None:
+            self._quiet.discard()
+            self._show_estimates({})
+        else:
+            work = partial(estimates, request, self.form.epochs.value, how)
+            self._quiet.replace(work, self._show_estimates, lambda _: self._show_estimates({}))
+
+    def _show_estimates(self, found: Mapping[str, str]) -> None:
+        self.methods.show_estimates(found)
+        self.form.show_estimates(found)
 
     @property
     def is_stale(self) -> bool:

@@ -13,11 +13,19 @@ from torch import nn
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.images.depth import FULL_RANGE
-from noisescope.engine.ood.data.description import Description
+from noisescope.engine.ood.data.description import CORRECTIONS, Description
+from noisescope.engine.ood.torch_backend.densities.autoregressive import PixelCnn
+from noisescope.engine.ood.torch_backend.densities.corrections import (
+    WithCorrections,
+    WithTypicality,
+)
+from noisescope.engine.ood.torch_backend.densities.energy import EnergyModel
+from noisescope.engine.ood.torch_backend.densities.flow import Flow
+from noisescope.engine.ood.torch_backend.densities.vae import VaeWithRegret
 from noisescope.engine.ood.torch_backend.network import Network, Weights
 from noisescope.engine.ood.torch_backend.program import Program
 from noisescope.engine.ood.torch_backend.small_net import SmallNet
-from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, Vae
+from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor
 
 METADATA_KEY = "noisescope"
 VERSION = 1
@@ -29,7 +37,10 @@ _MAKERS: dict[str, Callable[[Plan, Preprocessing, Weights], nn.Module]] = {
     "small": lambda plan, how, _: SmallNet(how.channels, len(plan["classes"])),
     "program": lambda plan, _, weights: Program(plan["steps"], weights, plan["batch_size"]),
     "self-supervised": lambda plan, how, _: TransformPredictor(how, plan["tasks"]),
-    "likelihood": lambda plan, how, _: Vae(how, plan["likelihood"]),
+    "likelihood": lambda plan, how, _: VaeWithRegret(how, plan["likelihood"]),
+    "flow": lambda plan, how, _: WithCorrections(Flow(how), Flow(how)),
+    "autoregressive": lambda plan, how, _: WithCorrections(PixelCnn(how), PixelCnn(how)),
+    "energy-model": lambda plan, how, _: WithTypicality(EnergyModel(how)),
 }
 
 
@@ -68,7 +79,8 @@ def restore(weights: Weights, metadata: str, name: str) -> Network:
     description = Description(
         how,
         header.get("preprocessing_is_stated", True),
-        scorer=kind if isinstance(model, TransformPredictor | Vae) else None,
+        output="logits" if kind in CORRECTIONS else None,  # Several scores are no embedding.
+        scorer=kind if kind in CORRECTIONS else None,
         trained_on=tuple(trained_on.numpy().view(np.uint64).tolist()),
         **about,
     )

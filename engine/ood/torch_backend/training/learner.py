@@ -43,6 +43,9 @@ class TrainingContext:
     def normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self.chance).to(self.device)
 
+    def uniform(self, *shape: int) -> Tensor:
+        return torch.rand(shape, generator=self.chance).to(self.device)
+
     def rows(self, count: int, size: int) -> Iterator[Tensor]:
         """Endless batches of row numbers. Every row comes once before any comes again."""
         waiting = torch.zeros(0, dtype=torch.int64)
@@ -78,6 +81,7 @@ class Learner:
     plan: Plan
     rates: dict[nn.Module, float]
     momentum = 0.9
+    most_rise = math.inf  # It has diverged if its shown losses end this far above their start.
 
     def turns(self, pixels: Pixels, rows: Tensor) -> Iterator[Losses]:
         """For each network of `rates` in turn, the losses whose sum it is to lower on a batch.
@@ -87,6 +91,12 @@ class Learner:
         """
         raise NotImplementedError
 
+    def finish(self, pixels: Pixels) -> None:
+        """After the last step, given the training images."""
+
     def samples(self, pixels: Pixels) -> Pixels:
-        """Pictures of what the method works with, or makes, given some training images."""
+        """Pictures of what the method works with, or makes, given some training images.
+
+        They are asked for by the clock, so they must take nothing from the run's chance.
+        """
         return pixels

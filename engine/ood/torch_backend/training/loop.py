@@ -20,7 +20,8 @@ from noisescope.engine.ood.torch_backend.training.learner import SAMPLES, Learne
 from noisescope.engine.progress import Progress
 
 _WARM_UP, _SETTLING_BATCHES = 0.1, 16
-_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_LOOKS, _SHARE_FOR_LOOKS = 0.25, 0.05
+_LAST_STEPS = 5
 
 
 def run(
@@ -52,7 +53,7 @@ def run(
             {k: np.array(each) for k, each in by_step.items()}, schedule.steps, samples
         )
 
-    batches, looked = context.rows(len(pixels), schedule.batch_size), 0.0
+    batches, next_look = context.rows(len(pixels), schedule.batch_size), 0.0
     with _explaining_memory():
         for step in range(schedule.steps):
             progress.report("Training", step / schedule.steps)
@@ -68,10 +69,16 @@ def run(
                 pace.step()
                 for name in filter(None, losses):
                     by_step[name].append(losses[name].item())
-            if time.monotonic() - looked > _SECONDS_BETWEEN_LOOKS:
+            if (start := time.monotonic()) > next_look:
                 watch(history())
-                looked = time.monotonic()
+                spent = time.monotonic() - start
+                next_look = start + max(_SECONDS_BETWEEN_LOOKS, spent / _SHARE_FOR_LOOKS)
         _measure_batch_norms(learner, pixels, islice(batches, _SETTLING_BATCHES))
+        with torch.no_grad():
+            learner.finish(pixels)
+    totals = np.sum([*by_step.values()], axis=0)
+    if totals[-_LAST_STEPS:].mean() > totals[0] + learner.most_rise:
+        raise _diverged(schedule.steps, "has ended far above where it began")
     if not np.isfinite(outputs(learner.model.eval(), context, some, len(some), progress)).all():
         raise _diverged(schedule.steps)
     return history()
@@ -103,10 +110,10 @@ def _pace(share: float) -> float:
     return min(share / _WARM_UP, (1 + math.cos(math.pi * share)) / 2)
 
 
-def _diverged(step: int) -> InputError:
+def _diverged(step: int, sign: str = "is no longer a number") -> InputError:
     return InputError(
-        f"Training stopped at step {step:,}, because the loss is no longer a number. Nothing was "
-        "saved. Try a lower learning rate, or a lower weight λ."
+        f"Training diverged by step {step:,}: the loss {sign}. Nothing was saved. Try a lower "
+        "learning rate, or a lower weight λ if the method has one."
     )
 
 

@@ -1,4 +1,4 @@
-"""Train the networks that need no labels."""
+"""Train the network that guesses how an image was turned and shifted."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -8,13 +8,12 @@ from torch import Tensor
 
 from noisescope.engine.ood.data.batches import Pixels
 from noisescope.engine.ood.torch_backend.training.learner import (
-    SAMPLES,
     Learner,
     Losses,
     TrainingContext,
     as_pixels,
 )
-from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, Vae, transformed
+from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, transformed
 
 
 class SelfSupervised(Learner):
@@ -36,20 +35,3 @@ class SelfSupervised(Learner):
     def samples(self, pixels: Pixels) -> Pixels:
         pairs = zip(self._context.unit(pixels).split(1), cycle(self.model.transforms()))
         return as_pixels(torch.cat([transformed(image, **transform) for image, transform in pairs]))
-
-
-class Likelihood(Learner):
-    model: Vae
-
-    def __init__(self, context: TrainingContext, likelihood: str) -> None:
-        self._context, self.model = context, context.fresh(Vae(context.how, likelihood))
-        self.plan = {"architecture": "likelihood", "likelihood": likelihood}
-        self.rates = {self.model: 3e-3}
-        self._shown = context.normal(SAMPLES, self.model.draws.shape[2])
-
-    def turns(self, pixels: Pixels, rows: Tensor) -> Iterator[Losses]:
-        draws = self._context.normal(1, len(pixels), self._shown.shape[1])
-        yield {"−ELBO": self.model.loss(self._context.inputs(pixels), draws).mean()}
-
-    def samples(self, pixels: Pixels) -> Pixels:
-        return as_pixels(self.model.drawn(self._shown))
