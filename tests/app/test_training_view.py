@@ -45,7 +45,7 @@ def test_from_images_alone_to_a_saved_model(window, user, tab, sets, tmp_path, m
     view, form = tab.training, tab.training.form
     user.click(view.methods.cards["likelihood"])
     user.click(form.start_button)
-    assert detectors(tab) == ["Gaussian VAE"]
+    assert {*detectors(tab)} == {"Gaussian VAE", "Gaussian VAE with likelihood regret"}
     assert not view.veil.is_drawn
     train(user, tab, "Small classifier")
     assert {"Gaussian VAE", "MSP", "KNN"} < {*detectors(tab)}
@@ -96,6 +96,30 @@ def test_the_loss_shows_live_and_cancel_keeps_what_was_there(qtbot, window, user
     assert (view.veil.is_drawn, tab.sidebar.fit.path) == (True, sets["training-garments"])
 
 
+def test_the_methods_are_grouped_and_their_times_follow_the_inputs(window, user, tab, sets):
+    cards, form = tab.training.methods.cards, tab.training.form
+    assert [*sorted(cards, key=lambda key: cards[key].y())][2:4] == ["one-class", "self-supervised"]
+    user.click(cards["energy-model"])
+    assert cards["energy-model"].estimate.text() == "about 5 s"
+    user.drop(sets["training-garments"], on=form.images)
+    user.choose(form.epochs, "100")
+    assert form.estimate.text() == "On one core: about 2 min"
+    assert cards["generated-outliers"].estimate.text().endswith("or more")
+    assert_fits(window, user)
+
+
+def test_a_density_leads_with_its_correction_and_shows_its_paradox(window, user, tab):
+    view = tab.training
+    train(user, tab, "Flow")
+    assert tab.headline.text().startswith("Flow with input complexity has AUROC")
+    assert (len(view.card.plot.series) > 4, len(view.progress.samples.pixels)) == (True, 24)
+    assert [each.label for each in view.progress.chart.chart.series] == ["Bits per dimension"]
+    user.choose(view.card.detector, "Flow")
+    assert tab.headline.text().endswith("on digits: worse than chance.")
+    assert "bits per dimension for the familiar images" in tab.caption.text()
+    assert_fits(window, user)
+
+
 def test_a_lessons_images_do_not_stay_for_the_users_own(user, tab, sets):
     plan, form = lessons()["exposure"].steps["digits"], tab.training.form
     tab.sidebar.show_request(plan.request)
@@ -120,7 +144,9 @@ def test_the_command_trains_what_ood_then_opens(sets, tmp_path, capsys):
         assert found["results"][0]["detector"] == method.replace("classifier", "msp")
         assert found["results"][0]["auroc"] == trained["results"][0]["auroc"]
         assert any(note.startswith("Scored 60 familiar") for note in found["notes"])
-    copy = run("train", "generated-outliers", "--model", out, "--out", tmp_path / "copy", *brief)
+    made = "generated-outliers", "--outliers", "features", "--model", out
+    copy = run("train", *made, "--out", tmp_path / "copy", *brief)
+    assert copy["notes"][0].startswith("Feature-space outliers, from model")
     assert copy["accuracy_before"] == trained["accuracy"]
     assert run("train", "one-class", *brief)["means"].keys() == {"self-supervised", "likelihood"}
     assert "no use for --aux" in run("train", "likelihood", "--aux", out, "--out", out)

@@ -39,6 +39,7 @@ def _own(key: str, label: str, summary: str, **more: Any) -> Detector:
 
 def _correction(key: str, label: str, summary: str, needs: str, **more: Any) -> Detector:
     score, obstacle = partial(_corrected_score, key), partial(_lacks, key, f"it needs {needs}")
+    more["advice_below_chance"] = "No correction suits all images. Try another, or train longer."
     return Detector(key, label, summary, score, obstacle=obstacle, reads_score=True, **more)
 
 

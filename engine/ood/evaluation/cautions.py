@@ -101,7 +101,8 @@ def about_results(results: Sequence[Result], sets: Sequence[SetOutputs]) -> Iter
             if most
             else "Not every detector suits every model."
         )
-        advice = next(filter(None, (r.detector.advice_below_chance for r in results)), advice)
+        own = (result.detector.advice_below_chance for result in results if result.auroc < 0.5)
+        advice = next(filter(None, own), advice)
         yield (
             f"{BACKWARDS} for {listed([*backwards])}: the unfamiliar images score as the "
             f"more familiar. {advice}"

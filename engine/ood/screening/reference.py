@@ -70,7 +70,9 @@ def learn(
     held, warnings = _of_unseen(seen, scores) if not is_alone else (scores, [])
     calibration = Calibration(held, is_alone, detector.needs_fit)
     rate = max(USUAL_RATE, calibration.lowest_rate)
-    index = FamiliarIndex(images.path, images.signature, seen.rows, directions_of(seen.outputs))
+    index = None
+    if not about.scorer:  # A score alone does not tell which images are alike.
+        index = FamiliarIndex(images.path, images.signature, seen.rows, directions_of(seen.outputs))
     saved = SavedDetector(
         fitted,
         calibration.threshold(rate),
@@ -87,7 +89,10 @@ def learn(
     )
     own = None
     if is_alone:
-        own = every, scores[members], index.nearest(seen.outputs, np.arange(len(seen)))[members]
+        nearest = np.zeros((len(seen), 0), np.int64)
+        if index is not None:
+            nearest = index.nearest(seen.outputs, np.arange(len(seen)))
+        own = every, scores[members], nearest[members]
     elif every.skipped:
         warnings.append(f"{counted(len(every.skipped), 'familiar image')} could not be read.")
         notes += tuple(map(str, every.skipped))

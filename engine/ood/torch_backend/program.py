@@ -15,7 +15,7 @@ from torch import Tensor, nn
 #   {"weight": name}   {"count": [a, b]}, which is a × images + b
 #   {"torch": name}    a type or layout, or "device"
 Step = list[Any]
-Change = tuple[int, Callable[[Tensor], Tensor]]  # A step, and what to make of its first result.
+Change = tuple[Sequence[int], Callable[[Tensor], Tensor]]  # A result [s, k], and its change.
 
 _OPERATIONS = frozenset(
     """
@@ -64,15 +64,14 @@ class Program(nn.Module):
                 self.register_buffer(name, tensor)
 
     @property
-    def hidden_features(self) -> list[int]:
-        """The steps whose result goes into a convolution or a linear layer, in order."""
-        inputs = (
-            arguments[_LAYERS[kind]]
+    def hidden_features(self) -> list[Sequence[int]]:
+        """The results that go into a convolution or a linear layer, after the first."""
+        inputs = [
+            arguments[_LAYERS[kind]].get("step", (0, 0))
             for name, arguments, _ in self.steps
             if (kind := name.partition(".")[0]) in _LAYERS
-        )
-        steps = (each["step"] for each in inputs if "step" in each)
-        return [*dict.fromkeys(step for step, place in steps if step and not place)]
+        ]
+        return [result for result in inputs[1:] if result[0]]
 
     def forward(self, images: Tensor, change: Change | None = None) -> Tensor:
         if (size := self.batch_size) is None:
@@ -86,8 +85,9 @@ class Program(nn.Module):
             named = {key: self._value(each, results) for key, each in keywords.items()}
             result = run(*self._value(arguments, results), **named)
             results.append([result] if isinstance(result, Tensor) else result)
-            if change is not None and change[0] == len(results) - 1:
-                results[-1] = [change[1](results[-1][0]), *results[-1][1:]]
+            if change is not None and change[0][0] == len(results) - 1:
+                (_, place), alter = change
+                results[-1] = [alter(t) if n == place else t for n, t in enumerate(results[-1])]
         return results[-1][0]
 
     def _value(self, given: Any, results: list[Sequence[Tensor]]) -> Any:

@@ -17,6 +17,7 @@ RECORDS: dict[type, Record] = {
         converted("lesson", step_by_key),
         renamed("recipe", "training"),
         renamed("survey", "experiment"),
+        converted("lesson", lambda old: ["generated", "gan"] if old[0] == "generated" else old),
     ),
     experiment.Focus: Record("ood.focus", converted("view", key_of)),
     request.Request: Record("ood.request"),

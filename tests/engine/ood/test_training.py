@@ -29,10 +29,12 @@ from noisescope.engine.ood.torch_backend.network import Network
 from noisescope.engine.ood.torch_backend.tracing import trace
 from noisescope.engine.ood.torch_backend.training import loop
 from noisescope.engine.ood.torch_backend.training.classifying import Exposure
-from noisescope.engine.ood.torch_backend.training.generating import Gan
+from noisescope.engine.ood.torch_backend.training.generating import Gan, InFeatureSpace, Spoiled
 from noisescope.engine.ood.torch_backend.training.learner import TrainingContext
+from noisescope.engine.ood.torch_backend.training.likelihoods import Autoregressive, Energy, Flowing
 from noisescope.engine.ood.torch_backend.training.unlabelled import SelfSupervised
 from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, transformed
+from noisescope.engine.ood.training.methods import METHODS
 from noisescope.engine.ood.training.one_class import benchmark
 from noisescope.engine.ood.training.settings import TASKS, TrainingSettings
 from noisescope.engine.ood.training.time_left import Timed
@@ -143,7 +145,8 @@ def test_auxiliary_images_from_another_set_are_refused(example, sets, tmp_path, 
 
 def test_generated_outliers_are_drawn_and_doubted(example):
     histories = []
-    settings = TrainingSettings("generated-outliers", replace(example, batch_size=8), epochs=2)
+    request = replace(example, batch_size=8)
+    settings = TrainingSettings("generated-outliers", request, epochs=2, outliers="gan")
     history = train(settings, watch=histories.append).history
     assert fell(history.losses["Outliers"])
     # The generator starts at mid-grey, and moves towards the garments' black corners.
@@ -214,8 +217,10 @@ def test_a_bernoulli_vae_finds_unfamiliar_digits_more_likely(plain):
         for name in ("gaussian", "bernoulli")
     )
     assert fell(bernoulli.trained.history.losses["−ELBO"])
-    assert "come out more likely than the familiar" in bernoulli.outcome("digits")
-    assert gaussian.after.best.auroc > bernoulli.after.best.auroc + 0.2
+    assert "come out more likely than the familiar" in bernoulli.detection("digits", "bernoulli")
+    raw, regret = bernoulli.after.results
+    assert min(gaussian.after.results[0].auroc, regret.auroc) > raw.auroc + 0.2
+    assert bernoulli.outcome("digits").startswith("Bernoulli VAE with likelihood regret has")
 
 
 def test_the_seed_alone_decides_and_the_result_is_kept(plain, monkeypatch):
@@ -325,7 +330,10 @@ def test_the_other_methods_leave_no_tensor_on_the_cpu(net):
     for learner in (
         Exposure(bench, copy, np.arange(4), 0.5, pixels),
         Gan(bench, copy, np.eye(4, 6), 0.5),
+        Spoiled(bench, copy, np.arange(4), 0.5),
+        InFeatureSpace(bench, copy, np.arange(4), 0.5),
         SelfSupervised(bench, TASKS),
+        *(learner(bench) for learner in (Flowing, Autoregressive, Energy)),
     ):
         for losses, network in zip(
             learner.turns(pixels, torch.arange(4)), learner.rates, strict=True
@@ -336,7 +344,7 @@ def test_the_other_methods_leave_no_tensor_on_the_cpu(net):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(
-    "method", ["classifier", "generated-outliers", "self-supervised", "likelihood"]
+    "method", [key for key in METHODS if key not in ("outlier-exposure", "one-class")]
 )
 def test_a_gpu_trains_as_the_cpu_does(example, method):
     if not (torch.cuda.is_available() or torch.backends.mps.is_available()):

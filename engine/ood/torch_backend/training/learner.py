@@ -67,7 +67,8 @@ class TrainingContext:
 
 
 def as_pixels(unit: Tensor) -> Pixels:
-    return (255 * unit.detach().clamp(0, 1)).permute(0, 2, 3, 1).cpu().numpy().astype(np.uint8)
+    levels = 255 * unit.detach().nan_to_num().clamp(0, 1)  # A run may be about to diverge.
+    return levels.permute(0, 2, 3, 1).cpu().numpy().astype(np.uint8)
 
 
 class Learner:
