@@ -55,3 +55,7 @@ class _Card(QPushButton):
 
     def sizeHint(self) -> QSize:
         return QWidget.sizeHint(self)
+
+    def minimumSizeHint(self) -> QSize:
+        """A button's is its size hint, which for wrapped text is far too tall."""
+        return QWidget.minimumSizeHint(self)
