@@ -17,6 +17,7 @@ RECORDS: dict[type, Record] = {
         converted("lesson", step_by_key),
         renamed("recipe", "training"),
         renamed("survey", "experiment"),
+        converted("lesson", lambda old: ["generated", "gan"] if old[0] == "generated" else old),
     ),
     experiment.Focus: Record("ood.focus", converted("view", key_of)),
     request.Request: Record("ood.request"),
@@ -33,7 +34,11 @@ RECORDS: dict[type, Record] = {
     ScreeningForm: Record("screening.form"),
     Screening: Record("screening"),
     Calibration: Record("screening.calibration"),
-    settings.TrainingSettings: Record("training.settings"),
+    settings.TrainingSettings: Record(
+        "training.settings",
+        # At first only a GAN made outliers.
+        lambda old: old | {"outliers": "gan"} if old["method"] == "generated-outliers" else old,
+    ),
     trial.Trial: Record("training.trial"),
     trained.Trained: Record(
         "training.model", renamed("course", "history"), renamed("recipe", "settings")

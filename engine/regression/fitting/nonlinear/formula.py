@@ -51,7 +51,7 @@ class Formula:
     starts: Mapping[str, float]
 
     def evaluate(self, x: Any, parameters: Mapping[str, Any]) -> Any:
-        from simpleeval import SimpleEval  # type: ignore[import-untyped]  # Late, to start quickly.
+        from simpleeval import SimpleEval  # Late, to start quickly.
 
         names = {"x": x, "pi": np.pi, **parameters}
         return SimpleEval(_OPERATORS, FUNCTIONS, names).eval(self.text, self.tree)
