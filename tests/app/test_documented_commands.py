@@ -39,6 +39,11 @@ def files(tmp_path, monkeypatch, write):
     monkeypatch.chdir(tmp_path)
     pairs = [(1, 2), (2, 3), (1, 3), (3, 2)] * 3
     write("year,calls\n50,4\n51,5\n52,5\n53,7\n54,60\n55,9\n", "points.csv")
+    wells = [(2.0**k, 100 / (1 + 2.0 ** (5 - k)) + k % 3 + n, n) for k in range(11) for n in (0, 1)]
+    wells[9] = 16, 90, 1
+    write(
+        "dose,response,plate\n" + "".join(f"{x},{y},{'AB'[n]}\n" for x, y, n in wells), "assay.csv"
+    )
     write("judge,winner,loser\n" + "".join(f"{a + b},{a},{b}\n" for a, b in pairs), "votes.csv")
     write("Ann\nBen\n", "names.txt")
     write("item,truth\n1,3\n2,2\n3,1\n", "truth.csv")
