@@ -94,7 +94,7 @@ def rounded_up(value: float) -> float:
 
 def log_ticks(low: float, high: float) -> list[float]:
     """For a log axis of too few decades to mark only those: the logarithms of round numbers."""
-    values: Floats
+    values: ArrayLike
     if high - low < 0.7:
         step = rounded_up((10**high - 10**low) / 6)
         values = step * np.arange(math.ceil(10**low / step), math.floor(10**high / step) + 1)

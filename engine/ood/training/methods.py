@@ -56,7 +56,9 @@ class Method:
     @property
     def detectors(self) -> tuple[str, ...] | None:
         """The keys of its detector, and of each correction of that."""
-        return self.detector and (self.detector.key, *CORRECTIONS.get(self.detector.key, ()))
+        if self.detector is None:
+            return None
+        return self.detector.key, *CORRECTIONS.get(self.detector.key, ())
 
 
 CLASSIFIER = Method(

@@ -40,8 +40,7 @@ def find(outcome: Outcome) -> Finding:
         )
     pattern = next(iter(outcome.patterns), None)
     if pattern and (
-        (pattern.misfit and not _dwarf_the_misfit(outcome))
-        or (pattern.excuse == WIDEST and count > 2)
+        (pattern.misfit and not _dwarf_the_misfit(outcome)) or pattern.excuse == WIDEST
     ):
         doubt = f"The {counted(count, 'outlier')} may only be {pattern.excuse}." if count else ""
         return Finding(pattern.sentence, f"{pattern.advice} {doubt}".strip())

@@ -13,12 +13,14 @@ from noisescope.engine.phrases import figure, quoted
 from noisescope.engine.regression.data.points import Points
 from noisescope.engine.regression.diagnostics.outliers import Screening
 from noisescope.engine.regression.diagnostics.tails import log_f_tail
+from noisescope.engine.regression.fitting.fit import Fit
 
 _MOST_POINTS = 2000
 _FEWEST_SPARE = 6
 _SURE, _POSSIBLE = 0.001, 0.01
 _FEW_SPARE, _POSSIBLE_AMONG_FEW = 12, 0.1  # There, even a plain bend may not reach the others.
 _FAR = 3  # In standard errors.
+_WILD = 8  # Times the upper quartile of the neighbours' misses.
 WIDEST = "where it is widest"
 _ANOTHER, _FIT = "Try another curve.", "the fitted value"
 
@@ -55,12 +57,11 @@ def patterns_in(points: Points, screening: Screening) -> list[Pattern]:
     if fit.is_linear:  # Elsewhere it shows as a parameter that is not determined.
         found += _lever(some, leverage, len(gradient))
     if np.abs(residuals).max() > 1e-8 * fit.level:
-        axes = _axes(some)
-        along = axes | {_FIT: fitted} if some.also_labels else axes
         even = residuals / np.sqrt(np.maximum(1 - leverage, 1e-6))
-        found += _bends(residuals, span, along)
-        found += [*_runs(residuals, some), *_shape(even)]
-        found += _spread(points, some, even, screening)
+        found += _bends(residuals, span, _axes(some, fit if some.also_labels else None))
+        # A fit that follows the wide end misses the narrow one, which makes runs of its own.
+        found += [*_spread(points, some, even, screening)] or _runs(residuals, some)
+        found += _shape(even)
     if rest.freedom < _FEWEST_SPARE:
         found.append(Pattern("So few points could hide a pattern", "", sure=False))
     return sorted(found, key=lambda each: (not each.misfit, not each.sure, each.excuse != WIDEST))
@@ -73,8 +74,9 @@ def normal_scores(count: int) -> Floats:
     return np.array([*map(NormalDist().inv_cdf, shares.tolist())])
 
 
-def _axes(points: Points) -> dict[str, Floats]:
-    return {quoted(name): x for name, x in {points.x_label: points.x, **points.predictors}.items()}
+def _axes(points: Points, fit: Fit | None) -> dict[str, Floats]:
+    own = {quoted(name): x for name, x in {points.x_label: points.x, **points.predictors}.items()}
+    return own | {_FIT: fit(points.inputs)} if fit else own
 
 
 def _span(columns: Floats) -> Floats:
@@ -173,20 +175,30 @@ def _spread(
     Outliers on both sides of the curve may be its wide end, and then they count too.
     """
     fit, outliers = screening.welsch, points.take(screening.outliers)
+    every = points.take(np.arange(0, len(points), len(points) // _MOST_POINTS + 1))
     if len(outliers) > 2 and 0.2 <= np.mean(outliers.y > fit(outliers.inputs)) <= 0.8:
-        rest = points.take(np.arange(0, len(points), len(points) // _MOST_POINTS + 1))
-        residuals = rest.y - fit(rest.inputs)
-    sizes, axes = np.abs(residuals), _axes(rest) | {_FIT: fit(rest.inputs)}
-    for name, values in axes.items():
-        ours, theirs = _ranks(sizes), _ranks(values)
+        rest, residuals = every, every.y - fit(every.inputs)
+    for name, values in _axes(rest, fit).items():
+        ours, theirs = _ranks(np.abs(residuals)), _ranks(values)
         correlation = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-100)
-        if abs(correlation) > max(_FAR / math.sqrt(len(sizes) - 1), 0.15):
+        if abs(correlation) > max(_FAR / math.sqrt(len(rest) - 1), 0.15):
             yield Pattern(
                 f"The scatter {'grows' if correlation > 0 else 'shrinks'} as {name} rises",
                 "The intervals assume that it does not.",
-                excuse=WIDEST,
+                excuse=WIDEST if _are_ordinary(outliers, every, fit, name) else "",
             )
             return
+
+
+def _are_ordinary(outliers: Points, points: Points, fit: Fit, axis: str) -> bool:
+    """Whether there are outliers, and each is within the scatter of the points nearest to it."""
+    (places, misses), (values, sizes) = (
+        (_axes(each, fit)[axis], np.abs(each.y - fit(each.inputs))) for each in (outliers, points)
+    )
+    worst = np.argsort(-misses)[:100]
+    nearest = np.abs(values - places[worst, None]).argsort(axis=1)[:, : max(7, len(values) // 10)]
+    scatter = np.quantile(sizes[nearest], 0.75, axis=1)
+    return bool(len(worst) and (misses[worst] < _WILD * scatter).all())
 
 
 def _shape(residuals: Floats) -> Iterator[Pattern]:

@@ -16,5 +16,5 @@ def triangle_of(rows: Floats) -> Floats:
             np.isfinite(gram).all()
             and np.linalg.eigvalsh(gram / np.outer(lengths, lengths))[0] > 1e-5
         ):
-            return np.linalg.cholesky(gram).T
+            return np.asarray(np.linalg.cholesky(gram).T)
     return np.asarray(np.linalg.qr(rows, mode="r"))

@@ -71,7 +71,7 @@ class _Truncation:
             weights = _cauchy(errors, places)
         else:
             cut = self._cut = self._cut or _clipped(errors.take(places))
-            weights = cut**2 / (cut**2 + np.square(errors))
+            weights = np.asarray(cut**2 / (cut**2 + np.square(errors)))
         # An error over 1 is the fit's own overshoot, which would grow without limit if ignored.
         return np.maximum(weights * (errors <= cut), errors > 1)
 

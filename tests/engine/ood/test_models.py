@@ -22,7 +22,8 @@ from noisescope.engine.images.measuring import measure_preprocessing
 from noisescope.engine.ood import NeedsArchitecture, NeedsTrust, Request, evaluate
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.model_files.signatures import recognise
-from noisescope.engine.ood.screening.saved_detector import SavedDetector, load_detector
+from noisescope.engine.ood.screening.detector_file import load_detector
+from noisescope.engine.ood.screening.saved_detector import SavedDetector
 from support.ood import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit", "ignore::torch.jit.TracerWarning")

@@ -95,6 +95,13 @@ def test_a_pattern_in_the_residuals_is_put_in_words(noise, sentence):
 
 
 @pytest.mark.parametrize("seed", range(4))
+def test_a_wild_point_is_announced_in_spite_of_proportional_noise(seed):
+    x = np.arange(60.0)
+    y = np.exp(x / 14) * np.random.default_rng(seed).lognormal(0, 0.1, 60) + 60 * (x == 30)
+    assert re.match(r"\d+ outliers? ", headline(x, y, curve="exponential"))
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_the_wide_end_of_proportional_noise_is_not_announced_as_outliers(seed):
     x = np.arange(60.0)
     y = np.exp(x / 14) * np.random.default_rng(seed).lognormal(0, 0.1, 60)

@@ -54,7 +54,7 @@ class PixelCnn(nn.Module):
             + has_below * functional.logsigmoid(half - centred)
             + (has_above & has_below) * (-(-2 * half).expm1()).log()
         )
-        return -(log_weights + log_masses).logsumexp(0).mean((1, 2, 3)) / math.log(2)
+        return -torch.logsumexp(log_weights + log_masses, 0).mean((1, 2, 3)) / math.log(2)
 
     def drawn(self, chances: Tensor) -> Tensor:
         """`chances` are uniform: 2 × images × rows × columns × channels.
@@ -97,4 +97,4 @@ def _sampled(mixtures: Tensor, which: Tensor, where: Tensor) -> Tensor:
     chosen = (mixtures[0].exp().cumsum(0)[:-1] < which).sum(0)
     _, mean, log_sharpness = mixtures.take_along_dim(chosen[None, None], 1)[:, 0]
     values = (mean + where.logit(1e-6) / log_sharpness.exp()).clamp(-1, 1)
-    return ((values + 1) * 127.5).round() / 127.5 - 1
+    return torch.round((values + 1) * 127.5) / 127.5 - 1
