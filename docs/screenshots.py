@@ -4,7 +4,6 @@ It needs a display of 1280×720, with a window manager for lecture mode's full s
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,9 @@ from PySide6.QtWidgets import QApplication
 from noisescope.app.shell.window import Window
 from noisescope.engine.ranking.collecting.returns import Returns
 from noisescope.engine.ranking.rounds import ANSWERS
+from noisescope.resources.lessons.draw_pictures import settle
 
 IMAGES = Path(__file__).parent / "images"
-
-
-def settle(window: Window) -> None:
-    for _ in range(5):
-        time.sleep(0.05)
-        QApplication.processEvents()
-        while window.jobs.busy:
-            QApplication.processEvents()
-            time.sleep(0.01)
 
 
 def save(window: Window, name: str) -> None:

@@ -22,7 +22,7 @@ PICTURES = Path(__file__).parent / "pictures"
 _WIDTH, _HEIGHT, _DENSITY = 320, 160, 1.5
 
 
-def _settle(window: Window) -> None:
+def settle(window: Window) -> None:
     for _ in range(5):
         time.sleep(0.05)
         QApplication.processEvents()
@@ -34,7 +34,7 @@ def _settle(window: Window) -> None:
 def _picture(page: QWidget) -> QImage:
     """Its two largest figures side by side, without their axes."""
     figures = [each for each in figures_in(page) if not isinstance(each, DataTable)]
-    figures = figures or figures_in(page)[-1:]
+    figures = figures or [each for each in page.findChildren(DataTable) if each.isVisible()][-1:]
     figures = sorted(figures, key=lambda each: -each.width() * each.height())[:2]
     image = QImage(round(_WIDTH * _DENSITY), round(_HEIGHT * _DENSITY), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_DENSITY)
@@ -68,10 +68,11 @@ def main(keys: list[str]) -> None:
             for key in (
                 each for each in window.syllabus.listings(page) if each in keys or not keys
             ):
-                window.syllabus.teach(key)
+                demonstration = page.demonstrations().get(key)  # Its last step makes its point.
+                window.syllabus.teach(key, [*demonstration.steps][-1] if demonstration else None)
                 for shade in THEMES:
                     window.appearance.choose(shade)
-                    _settle(window)
+                    settle(window)
                     _picture(window.tabs.front).save(
                         str(PICTURES / f"{key}-{shade}.webp"), quality=85
                     )
