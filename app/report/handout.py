@@ -75,7 +75,7 @@ def handout_pdf(title: str, sheets: Sequence[Sheet], progress: Progress) -> byte
     with Paper(title, len(pages)) as paper:
         for number, page in enumerate(pages, 1):
             progress.report("Writing the handout", number / len(pages))
-            paper.turn_to(number)
             for block, top in page:
                 block.paint(paper, top)
+            paper.finish(number)
     return paper.content

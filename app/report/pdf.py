@@ -38,10 +38,11 @@ class Paper:
     def content(self) -> bytes:
         return bytes(self._buffer.data().data())
 
-    def turn_to(self, number: int) -> None:
-        if number > 1:
-            self._writer.newPage()
+    def finish(self, number: int) -> None:
+        """The footer is written last, since a screen reader follows that order."""
         _footer(f"Page {number} of {self._pages}").drawContents(self.at(HEIGHT + 16))
+        if number < self._pages:
+            self._writer.newPage()
 
     def at(self, top: float) -> QPainter:
         self._painter.resetTransform()
@@ -57,9 +58,9 @@ def pdf(document: Document, progress: Progress) -> bytes:
     with Paper(document.title, len(pages)) as paper:
         for number, page in enumerate(pages, 1):
             progress.report("Writing the report", number / len(pages))
-            paper.turn_to(number)
             for placed in page:
                 paper.write(RichText(placed.html, placed.start), placed.top)
+            paper.finish(number)
     return paper.content
 
 

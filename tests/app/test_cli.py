@@ -135,8 +135,8 @@ def test_fit_takes_other_losses_and_exports(as_json, write, tmp_path):
     found = as_json("fit", table, "--losses", "tukey", "--export", tmp_path / "out.csv")
     assert found["fits"]["tukey"]["coefficients"] == pytest.approx([1, 2])
     header, *rows = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert header == "'=x,y,Tukey fit,Tukey residual,Tukey weight"
-    assert [round(float(row.split(",")[-1])) for row in rows] == [1, 1, 1, 1, 0]
+    assert header == "'=x,y,Tukey fit,Tukey residual,Tukey weight,t,Leverage,Flag"
+    assert [round(float(row.split(",")[4])) for row in rows] == [1, 1, 1, 1, 0]
 
 
 def test_tables_go_to_standard_output_and_notes_to_standard_error(run, monkeypatch):

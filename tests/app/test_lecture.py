@@ -127,7 +127,7 @@ def test_the_contents_jump_to_a_slide_by_its_number_and_asides_go_to_the_notes(w
     QTest.keyClicks(dialog.list, "7")
     user.key(dialog.list, Key.Key_Return)
     card, notes = window.ood.card, window.lecture.notes
-    assert (window.isFullScreen(), card.title.text()) == (True, "Thresholds and the ROC curve")
+    assert (window.lecture.is_on, card.title.text()) == (True, "Thresholds and the ROC curve")
     assert not notes.isVisible()  # The room would see them.
     assert "false discovery rate" in notes.notes.text()
     assert not any("false discovery" in each.text() for each in card.findChildren(QLabel))

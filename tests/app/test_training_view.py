@@ -52,7 +52,7 @@ def test_from_images_alone_to_a_saved_model(window, user, tab, sets, tmp_path, m
     assert "of the test images right" in tab.caption.text()
     assert (tab.sidebar.model.name.text(), view.veil.is_drawn) == ("Trained here", False)
     train(user, tab, "Outlier Exposure")
-    assert "needs a folder of auxiliary outliers" in tab.problem.text
+    assert "Choose the auxiliary outliers" in tab.problem.text
     user.drop(sets["letters"], on=form.auxiliary)
     user.click(form.start_button)
     assert {"msp", "outlier-exposure", "gaussian"} <= {each.label for each in view.card.plot.series}
@@ -116,7 +116,7 @@ def test_a_density_leads_with_its_correction_and_shows_its_paradox(window, user,
     assert [each.label for each in view.progress.chart.chart.series] == ["Bits per dimension"]
     user.choose(view.card.detector, "Flow")
     assert tab.headline.text().endswith("on digits: worse than chance.")
-    assert "bits per dimension for the familiar images" in tab.caption.text()
+    assert "Bits per dimension: familiar " in tab.caption.text()
     assert_fits(window, user)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from benchmarks import contrastive
 from benchmarks.measuring import DATA
 
 from noisescope.engine.ood import Request
@@ -40,7 +41,7 @@ def report(settings, seeds=SEEDS):
     )
     for (label, name), each in sorted(aurocs.items()):
         print(f"  {label} on {name}: {np.mean(each):.3f} {np.round(each, 3)}", flush=True)
-    return models
+    return models, np.mean(times)
 
 
 def fashion(folder):
@@ -64,7 +65,7 @@ def outliers(folder):
     """Floor: 0.80 for the best, at 2 points of accuracy. The classifier's time is the yardstick."""
     plain = fashion(folder)
     plain = replace(plain, unfamiliar=plain.unfamiliar[:2])
-    (own,) = report(TrainingSettings("classifier", replace(plain, unfamiliar=())), SEEDS[:1])
+    (own,), _ = report(TrainingSettings("classifier", replace(plain, unfamiliar=())), SEEDS[:1])
     (folder / "net.py").write_text(REFERENCE_NET)
     weights = DATA / "ood" / "reference" / "fmnist_cnn.safetensors"
     reference = replace(plain, model=str(folder / "net.py"), weights=weights, trust=True)
@@ -73,15 +74,24 @@ def outliers(folder):
     report(TrainingSettings("generated-outliers", replace(plain, model=own)))
 
 
-def cifar(folder):
+def photographs(folder):
     test, fit = split_in_two(DATA / "ood" / "cifar10.npz", folder)
-    plain = Request("", test, (DATA / "ood" / "cifar100.npz",), fit, cache=False)
+    return Request("", test, (DATA / "ood" / "cifar100.npz",), fit, cache=False)
+
+
+def cifar(folder):
     for method in (*DENSITIES, "likelihood"):
-        report(TrainingSettings(method, plain), SEEDS[:1])
+        report(TrainingSettings(method, photographs(folder)), SEEDS[:1])
+
+
+def csi(folder):
+    for request in (fashion(folder), photographs(folder)):
+        _, seconds = report(TrainingSettings("self-supervised", request))
+        contrastive.report(request, seconds, SEEDS)
 
 
 def main():
     if DATA.is_dir():
         with tempfile.TemporaryDirectory() as folder:
-            for part in (outliers, densities, cifar):
+            for part in (outliers, densities, cifar, csi):
                 part(Path(folder))

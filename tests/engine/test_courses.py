@@ -297,10 +297,22 @@ def test_the_stored_results_show_what_their_lessons_say():
     assert exposed["digits"] > exposed["shoes-and-bags"] > exposed["patterns"]
     assert min(areas(stored("self-supervised", "digits").trials[0].after).values()) > 0.5
     bernoulli, gaussian = (
-        areas(stored("likelihood", step).trials[0].after)["digits"]
+        areas(stored("likelihood", step).trials[0].after, "likelihood")["digits"]
         for step in ("bernoulli", "gaussian")
     )
-    assert bernoulli < 0.5 < gaussian
+    regret = areas(stored("likelihood", "regret").trials[0].after, "likelihood-regret")["digits"]
+    assert bernoulli < 0.5 < min(gaussian, regret)
+    raw, complexity, *others = (
+        areas(stored("paradox", "ratio").trials[0].after, key)["digits"]
+        for key in ("autoregressive", "input-complexity", "likelihood-ratio", "typicality")
+    )
+    assert raw < 0.5 < min(others) <= max(others) < complexity
+    before = area(msp.familiar, msp.unfamiliar)
+    gan, features, spoiled = (
+        areas(stored("generated", step).trials[0].after)["shoes-and-bags"] - before
+        for step in ("gan", "features", "spoiled")
+    )
+    assert gan < 0.02 < features < spoiled
     for results in stored("one-class").one_class.results.values():
         by_class = {each.ood_set.lower(): each.auroc for each in results}
         assert max(by_class, key=by_class.get).startswith("trouser")

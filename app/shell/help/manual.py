@@ -20,8 +20,8 @@ from noisescope.app.widgets.theme import Space
 from noisescope.resources import MANUAL
 
 PAGES = (
-    *("outliers", "judges", "rounds", "out-of-distribution", "screening", "training"),
-    *("workspaces", "lecturing"),
+    *("outliers", "measurements", "judges", "rounds"),
+    *("out-of-distribution", "screening", "training", "workspaces", "lecturing"),
     *("reports", "files", "glossary", "methods", "command-line", "installing", "benchmarks"),
     "architecture",
 )

@@ -42,8 +42,8 @@ class Trial:
         ranked = self.after.ranked(ood_set) if self.after else []
         for result in (each for each in ranked if each.detector.unit):
             return (
-                f"It needs {result.familiar.mean():.2f} {result.detector.unit} for the familiar "
-                f"images, and {result.unfamiliar.mean():.2f} for {ood_set}."
+                f"{result.detector.unit.capitalize()}: familiar {result.familiar.mean():.2f}, "
+                f"{ood_set} {result.unfamiliar.mean():.2f}."
             )
         return ""
 

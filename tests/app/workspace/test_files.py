@@ -198,7 +198,7 @@ def test_a_file_that_cannot_be_opened_changes_nothing(window, user, saved, tmp_p
         (content, newer, "was saved by a newer Noisescope"),
         (content, another_class, "holds “Popen”"),
         (content, another_field, "holds “judges.decision: reason”"),
-        (content, newer_record, "holds “workspace, version 2”"),
+        (content, newer_record, "holds “workspace, version 3”"),
         (content, wrong_kind, "is damaged"),
         (content, parts_that_do_not_fit, "is damaged"),
     ):

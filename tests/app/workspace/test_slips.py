@@ -182,6 +182,7 @@ def test_work_stays_set_aside_if_its_fit_is_cancelled_on_the_way_back(window, us
 def test_a_lesson_sits_beside_points(window, user, write):
     curves = window.outliers.curves
     user.drop(write("x,y\n1,2\n2,4\n3,7\n4,8\n", "mine.csv"))
+    user.tick(curves.sidebar.unlock)
     user.click(curves.sidebar.tray)
     points = curves.scene.points
     for lesson in ("Heavy tails", "Overfitting"):

@@ -125,7 +125,7 @@ def test_accuracy_is_shown_only_where_folders_map_to_outputs(folders, net, tmp_p
     labels = write("\n".join(GARMENTS), "labels.txt")
     for request, folder, accuracy, first in (
         (folders, "named", known, "T-shirt"),
-        (folders, "other", None, "T-shirt"),
+        (folders, "other", known, "T-shirt"),  # Matched by the model's own answers.
         (nameless, "other", known, "a"),
         (replace(nameless, labels=labels), "named", known, "T-shirt"),
     ):

@@ -294,15 +294,7 @@ def test_timm_and_transformers_folders(run, tmp_path):
     own = run(tmp_path / "other", size=None, mean=None, std=None, detectors=("scale",))
     assert str(own.preprocessing) == "30×20 colour, stretched, mean 0.1 0.1 0.1, std 0.2 0.2 0.2"
     model.resnet.save_pretrained(tmp_path / "other")
-    backbone = run(tmp_path / "other", detectors=None)
-    assert {result.key for result in backbone.results} == {
-        "knn",
-        "mahalanobis",
-        "relative-mahalanobis",
-    }
-    config.architectures = ["ResNetForImageClassification"]
-    config.save_pretrained(tmp_path / "other")
-    with pytest.raises(InputError, match="no trained classifier"):
+    with pytest.raises(InputError, match="no logits"):
         run(tmp_path / "other")
 
 

@@ -74,8 +74,10 @@ def test_saving_an_old_workspace_again_loses_no_record_and_no_value(path):
     packed, roots = path.read_bytes(), {"locations": Locations, "workspace": Workspace}
     read = {key: FORMAT.unpack(packed, "", (key, kind), UNWATCHED) for key, kind in roots.items()}
     old, new = contents_of(packed), contents_of(FORMAT.pack(read, UNWATCHED))
-    later_defaults = ("judges.marking", "judges.labelling") if old["version"] == 1 else ()
-    kept = [each for each in new["objects"] if each["is"] not in later_defaults]
+    later = {"judges.collecting", "workspace.course", "workspace.slide"}  # Defaults, and wrappers.
+    later |= {"judges.marking", "judges.labelling"} if old["version"] == 1 else set()
+    later -= {each["is"] for each in old["objects"]}
+    kept = [each for each in new["objects"] if each["is"] not in later]
     assert len(kept) == len(old["objects"])
     as_keys = {text.lower().replace(" ", "-") for text in plain_values(new)}
     lost = plain_values(old) - plain_values(new)
