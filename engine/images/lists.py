@@ -17,6 +17,7 @@ _SPACED = re.compile(rf'"?(.+?(?:{_ENDINGS}))"?(?:\s+(.*))?', re.IGNORECASE)
 _LABEL_TITLES = ("label", "labels", "class", "category", "target", "y")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _LEVELS_UP, _TRIED, _GLANCE = 3, 50, 2**16
+_MOST_MEGABYTES = 200  # ImageNet's 1.3 million files take a third of it.
 
 
 def read_list(path: Path) -> tuple[Path, dict[Path, str]]:
@@ -26,6 +27,10 @@ def read_list(path: Path) -> tuple[Path, dict[Path, str]]:
         # Any table that is dropped on the window comes here, and may be huge.
         if not re.search(_ENDINGS.encode(), head.replace(b"\0", b""), re.IGNORECASE):
             raise _no_list(path)
+        if path.stat().st_size > _MOST_MEGABYTES * 10**6:
+            raise InputError(
+                f"{path.name} is over {_MOST_MEGABYTES} MB. Split it into shorter lists."
+            )
         try:
             entries = list(_entries(_text(head + file.read())))
         except csv.Error as error:
@@ -62,10 +67,8 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
         elif label is None:
             titled = next((n for n, c in enumerate(cells) if c.lower() in _LABEL_TITLES), None)
         else:
-            yield (
-                " ".join(cells),
-                label,
-            )  # It will be skipped, and must not cost the rest their labels.
+            # It will be skipped, and must not cost the rest their labels.
+            yield " ".join(cells), label
 
 
 def _rows(lines: list[str]) -> Iterator[list[str]]:

@@ -34,6 +34,7 @@ from noisescope.engine.workspace.courses import built_in_courses
 from noisescope.resources import OOD_EXAMPLE
 from support.collecting import returned
 from support.containers import delimited
+from support.curves import assay
 from support.driver import LEFT, NONE
 from support.votes import as_rows
 
@@ -81,7 +82,7 @@ class Monkey:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # As before any paint.
         moves = {self.use_a_control: 10, self.give_a_command: 4, self.drag: 2, self.open: 2}
         moves |= {self.decide: 2, self.window.recovery.keep: 0.5, self.window.status.cancel: 0.5}
-        moves |= {self.collect: 2, self.lecture: 1}
+        moves |= {self.collect: 2, self.lecture: 1, self.screen: 0.5}
         (move,) = self.rng.choices([*moves], moves.values())
         (self.use_a_control if self.user.dialog else move)()
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
@@ -115,6 +116,11 @@ class Monkey:
         else:
             self.user.settle()
             tab.view.next_round.forecast.make_button.click()
+
+    def screen(self):
+        tab = self.window.session.bring(self.window.ood)
+        tab.views.buttons["screen"].click()
+        tab.sidebar.run_button.click()
 
     def lecture(self):
         course = self.rng.choice([*built_in_courses(), *self.window.session.courses])
@@ -159,7 +165,8 @@ class Monkey:
             place, points = self.anywhere(plot), getattr(plot, "points", ())
             if len(points):
                 row = self.rng.randrange(len(points))
-                place = plot.to_pixel(points.x[row], points.y[row]).toPoint()
+                placed = plot.axes.place(points)
+                place = plot.to_pixel(placed.x[row], placed.y[row]).toPoint()
             QTest.mousePress(plot, LEFT, NONE, place)
             for _ in range(2):
                 to, kind = QPointF(place := self.anywhere(plot)), QMouseEvent.Type.MouseMove
@@ -182,9 +189,10 @@ class Monkey:
             assert judges.study == judges.analysis.study == judges.history.current
         assert curves.canvas.points is curves.scene.points
         if (outcome := curves.outcome) is not None:
-            points, fit = curves.scene.points, outcome.fits.by_loss["squared"]
+            points, fit = curves.scene.used, outcome.fits.by_loss["squared"]
             assert outcome.scene.settings == curves.scene.settings
-            assert fit.objective == pytest.approx(((points.y - fit(points.x)) ** 2).sum(), abs=1e-6)
+            squares = ((points.y - fit(points.inputs)) ** 2).sum()
+            assert fit.objective == pytest.approx(squares, rel=1e-6, abs=1e-6)
         images = self.window.outliers.images
         if images.comparison is not None:
             assert images.comparison.scene == replace(images.scene, lesson=None)
@@ -203,6 +211,7 @@ def test_a_monkey(window, user, write, monkeypatch, small_examples, tmp_path, se
         "item,truth\nApple,1\nA,2\nB,3\n",
         "x,y,day\n1,2,01/02/2024\n2,4,02/03/2024\n3,9,03/04/2024\n",
         "",
+        assay("AB"),
     ]
     files = [write(content, f"in/{number}.csv") for number, content in enumerate(contents)]
     files += [tmp_path / "out.noisescope"] * 2 + [

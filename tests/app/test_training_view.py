@@ -45,7 +45,7 @@ def test_from_images_alone_to_a_saved_model(window, user, tab, sets, tmp_path, m
     view, form = tab.training, tab.training.form
     user.click(view.methods.cards["likelihood"])
     user.click(form.start_button)
-    assert {*detectors(tab)} == {"Gaussian VAE", "Gaussian VAE with likelihood regret"}
+    assert {*detectors(tab)} == {"Gaussian VAE", "Gaussian VAE with regret"}
     assert not view.veil.is_drawn
     train(user, tab, "Small classifier")
     assert {"Gaussian VAE", "MSP", "KNN"} < {*detectors(tab)}
@@ -111,7 +111,7 @@ def test_the_methods_are_grouped_and_their_times_follow_the_inputs(window, user,
 def test_a_density_leads_with_its_correction_and_shows_its_paradox(window, user, tab):
     view = tab.training
     train(user, tab, "Flow")
-    assert tab.headline.text().startswith("Flow with input complexity has AUROC")
+    assert tab.headline.text().startswith("Flow with complexity has AUROC")
     assert (len(view.card.plot.series) > 4, len(view.progress.samples.pixels)) == (True, 24)
     assert [each.label for each in view.progress.chart.chart.series] == ["Bits per dimension"]
     user.choose(view.card.detector, "Flow")

@@ -3,21 +3,27 @@
 import io
 import json
 import random
+import re
 import zipfile
 from contextlib import suppress
 from functools import cache
 
+import numpy as np
+from PIL import Image
+
 from noisescope.engine.errors import InputError
+from noisescope.engine.images import open_images
+from noisescope.engine.ood import load_detector
 from noisescope.engine.progress import UNWATCHED
 from noisescope.engine.ranking.collecting.lists import read_items, read_judges
 from noisescope.engine.ranking.collecting.returns import read_returns
 from noisescope.engine.ranking.files.columns import vocabulary
 from noisescope.engine.ranking.files.drafts import open_sources
 from noisescope.engine.ranking.files.merge import merge
-from noisescope.engine.regression import read_points
+from noisescope.engine.regression import Settings, fit_losses, read_points, uncertainty_of
 from noisescope.engine.workspace import file as workspace
 from support.collecting import new_study, returned, with_round
-from support.releases import VERSION_1
+from support.releases import RELEASES, VERSION_1
 
 WORKSPACE = VERSION_1 / "every-record.noisescope"
 _TABLES = (
@@ -133,7 +139,41 @@ def returned_votes(rng, folder):
     merge(returns.merged_into(study)[0].files)
 
 
-FUZZERS = (table_bytes, column_names, workspaces, lists, returned_votes)
+def formulas(rng, folder):
+    usual = "a*exp(-k*x) + c", "top*x/(half + x); half = 2", "y = b0 + b1·ln(x)²", "a*sin(w*x)"
+    words = re.findall(r"\w+|\W", rng.choice(usual))
+    others = *"( ) ** / - ; = , . 0 1e999 x y e pi sqrt( if [ ' 9^9^9".split(), "", " "
+    for _ in range(rng.randint(0, 3)):
+        words[rng.randrange(len(words))] = rng.choice([*others, *words])
+    settings = Settings(losses=("welsch",), curve="formula", formula="".join(words))
+    x, y = range(12), [9, 7, 6, 4, 4, 3, 8, 2, 2, 1, 2, 1]
+    uncertainty_of(fit_losses(x, y, settings).by_loss["welsch"])
+
+
+def image_lists(rng, folder):
+    for name in "abc":
+        Image.new("L", (4, 4)).save(folder / f"{name}.png")
+    usual = b"a.png 0\nb.png 1\nc.png -1\n", b'file,label\n"a.png",cat\nb.png,dog\n'
+    (path := folder / "images.txt").write_bytes(_mutated(rng, rng.choice(usual)))
+    open_images(path)
+
+
+def saved_detectors(rng, folder):
+    arrays = dict(np.load(RELEASES / rng.choice("12") / "detector.npz"))
+    header = json.loads(str(arrays["noisescope_detector"]))
+    part = rng.choice([header, header, header["source"], header["preprocessing"], header["state"]])
+    part[rng.choice([*part, "other"])] = rng.choice(_VALUES)
+    arrays["noisescope_detector"] = np.array(json.dumps(header))
+    if rng.random() < 0.3:
+        arrays[rng.choice([*arrays])] = rng.choice([np.zeros(0), np.ones((2, 3)), np.array("x")])
+    np.savez(path := folder / "detector.npz", **arrays)
+    load_detector(path)
+
+
+FUZZERS = (
+    *(table_bytes, column_names, workspaces, lists, returned_votes),
+    *(formulas, image_lists, saved_detectors),
+)
 
 
 def opens(fuzzer, seed, folder):

@@ -108,7 +108,7 @@ def _as_a_curve_of(settings: TrainingSettings, result: Result) -> Result:
     elif key == settings.key:
         label = settings.label
     else:
-        label = f"{settings.label} with {detector.label.lower()}"
+        label = f"{settings.label} with {(*detector.aliases, detector.key)[0]}"
     return replace(result, detector=replace(detector, label=label), method=key)
 
 

@@ -83,3 +83,11 @@ def test_a_phones_photo_opens_upright():
     pixels = np.asarray(images.picture(0, 64))
     assert pixels.shape == (96, 64, 3)
     assert (pixels[8, 32].argmax(), pixels[88, 32].argmax()) == (0, 2)
+
+
+def test_a_list_past_the_limit_is_refused_without_being_read(tmp_path):
+    with (path := tmp_path / "all.txt").open("wb") as file:
+        file.write(b"a.png 0\n")
+        file.truncate(201 * 10**6)
+    with pytest.raises(InputError, match=r"all\.txt is over 200 MB"):
+        open_images(path)

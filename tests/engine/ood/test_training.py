@@ -220,7 +220,7 @@ def test_a_bernoulli_vae_finds_unfamiliar_digits_more_likely(plain):
     assert "come out more likely than the familiar" in bernoulli.detection("digits", "bernoulli")
     raw, regret = bernoulli.after.results
     assert min(gaussian.after.results[0].auroc, regret.auroc) > raw.auroc + 0.2
-    assert bernoulli.outcome("digits").startswith("Bernoulli VAE with likelihood regret has")
+    assert bernoulli.outcome("digits").startswith("Bernoulli VAE with regret has")
 
 
 def test_the_seed_alone_decides_and_the_result_is_kept(plain, monkeypatch):
