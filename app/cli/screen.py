@@ -12,13 +12,14 @@ from noisescope.app.cli.targets import check_overwriting, check_tables
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, Screening, load_detector, screen
 from noisescope.engine.ood.data.request import BACKBONE, BACKBONE_SIZE
+from noisescope.engine.ood.inference.exported import sets_in
 from noisescope.engine.ood.model_files.hub import is_downloaded
 from noisescope.engine.ood.model_files.location import file_of, path_of
 from noisescope.engine.ood.reports.screening import export_screening, screening_report
 from noisescope.engine.ood.screening.calibration import checked_rate
 from noisescope.engine.ood.screening.copies import copy_flagged, require_outside
 from noisescope.engine.ood.screening.detector_file import is_saved_detector
-from noisescope.engine.ood.screening.results import name_in
+from noisescope.engine.ood.screening.files import name_in
 from noisescope.engine.ood.screening.screen import screen_with
 from noisescope.engine.phrases import counted, figure
 from noisescope.engine.progress import Progress
@@ -56,6 +57,8 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, progress: Progress) -> Output:
     rate, images = _rate(arguments.false_alarms), arguments.images
     _check_targets(arguments)
+    if arguments.model is None and sets_in(images):  # Exported outputs are their own model.
+        arguments.model = str(images)
     if arguments.model is None:
         arguments.model = BACKBONE
         if not is_downloaded(BACKBONE):

@@ -15,7 +15,8 @@ from noisescope.app.widgets.page.page import Page
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, Screening
 from noisescope.engine.ood.reports.screening import export_screening, screening_report
-from noisescope.engine.ood.screening.copies import copy_flagged
+from noisescope.engine.ood.screening.copies import copy_flagged, require_files
+from noisescope.engine.ood.screening.saved_detector import SavedDetector
 from noisescope.engine.ood.training import model_cache
 from noisescope.engine.phrases import counted
 from noisescope.engine.progress import Progress
@@ -32,7 +33,7 @@ class ScreeningCommands(QObject):
             "Copies of the flagged files…": self._copy,
             "Report…": partial(self._save, "report", _write_report, ".pdf", ".html"),
             "This detector and threshold…": partial(
-                self._save, "detector", _write_detector, ".npz"
+                self._save, "detector", _write_detector, ".npz", check=_detector_of
             ),
         }
         sidebar.changed.connect(self.read_form)
@@ -92,13 +93,27 @@ class ScreeningCommands(QObject):
         self.read_form()
 
     def _save(
-        self, name: str, write: Callable[[Screening, Path, Progress], None], *kinds: str
+        self,
+        name: str,
+        write: Callable[[Screening, Path, Progress], None],
+        *kinds: str,
+        check: Callable[[Screening], object] = Screening.require_verdicts,
     ) -> None:
-        if (found := self._state.screening) is not None:
+        if (found := self._passing(check)) is not None:
             self._page.export(name, partial(write, found), *kinds)
 
+    def _passing(self, check: Callable[[Screening], object]) -> Screening | None:
+        """What cannot be saved is said before the user is asked where to."""
+        try:
+            if (found := self._state.screening) is not None:
+                check(found)
+        except InputError as error:
+            self._page.show_error(error)
+            return None
+        return found
+
     def _copy(self) -> None:
-        if (found := self._state.screening) is None:
+        if (found := self._passing(require_files)) is None:
             return
         if not (count := len(found.chosen)):
             self._page.problem.say("No image is flagged, so there is nothing to copy.")
@@ -120,7 +135,11 @@ def _write_report(found: Screening, path: Path, progress: Progress) -> None:
 
 
 def _write_detector(found: Screening, path: Path, progress: Progress) -> None:
+    _detector_of(found).save(path)
+
+
+def _detector_of(found: Screening) -> SavedDetector:
     saved = found.saved_detector()
     if model_cache.holds(Path(saved.source.model)):
         raise InputError("A detector needs its model's file. Save the trained model first.")
-    saved.save(path)
+    return saved

@@ -17,7 +17,7 @@ from noisescope.engine.workspace import file as workspace
 from noisescope.resources import OOD_EXAMPLE
 from support.clipping import clipped
 from support.driver import texts, tile_text
-from support.ood import good_and_new, small_sets
+from support.ood import good_and_new, small_sets, write_example
 
 Key = Qt.Key
 
@@ -62,7 +62,7 @@ def test_from_folders_to_a_list_copies_and_a_saved_detector(
     type_rate("0.1")
     assert tab.headline.text() == "Too few familiar images for 0.1% false alarms"
     type_rate("10")
-    assert "flags 9.9% of such images" in tab.caption.text()
+    assert "flags 9.9% of familiar images" in tab.caption.text()
 
     with qtbot.waitActive(window):
         window.activateWindow()
@@ -136,6 +136,36 @@ def test_a_workspace_keeps_a_screening_without_its_files(window, user, tab, own,
     )
 
 
+def test_a_mark_follows_its_image_and_not_its_name(window, user, tab, own, tmp_path):
+    user.drop(*own)
+    state = tab.screening
+    for place in (0, 1):
+        state.toggle_mark(place, "familiar")
+    replaced, kept = state.screening.marks
+    workspace.write(window.session.workspace(), tmp_path / "w.noisescope", None, UNWATCHED)
+    new = own[1].parent.rename(tmp_path / "moved") / "new"
+    saved = workspace.read(tmp_path / "w.noisescope", UNWATCHED)[0]
+    window.session.restore(workspace.relocated(saved, own[2], new, UNWATCHED))
+    user.settle()
+    assert [each.file for each in state.screening.skipped] == [str(new / "broken.jpg")]
+    shutil.copy(write_example(tmp_path / "next", "patterns", [9]) / "9.png", new / replaced)
+    user.click(tab.sidebar.run_button)
+    assert state.screening.marks == {kept: "familiar"}
+
+
+def test_what_cannot_be_saved_is_said_before_asking_where(user, tab, own, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: pytest.fail("It asked"))
+    user.drop(own[0], own[2])
+    menu = tab.screen_view.export_button.menu()
+    user.pick(menu, "This detector")
+    assert "needs familiar images" in tab.problem.text
+    tab.screen_view.scores.rate.setValue(1)
+    for entry in ("The list", "Copies"):
+        tab.problem.clear()
+        user.pick(menu, entry)
+        assert tab.problem.text.startswith("Flagging 1% needs at least 100 images")
+
+
 def test_one_click_gets_a_backbone_for_one_folder_alone(window, user, tab, own, monkeypatch):
     monkeypatch.setattr(sidebar, "BACKBONE", str(own[0]))
     assert not tab.screen_view.start.backbone_button.isVisible()
@@ -179,7 +209,8 @@ def test_the_table_groups_sets_compares_two_models_and_copies(window, user, tab,
     user.pick(view.far_button.menu(), "letters")
     user.click(view.rival_button)
     user.drop(shutil.copy(OOD_EXAMPLE / "garment-net.safetensors", tmp_path / "other.safetensors"))
-    assert texts(view.table, "Model")[:2] == ["other.safetensors", "mine.safetensors"]
+    assert texts(view.table, "Model")[:2] == ["other", "mine"]
+    assert tab.headline.text().startswith("Over 2 sets, the best mean AUROC is")
     msp = next(r for r in tab.evaluation.results if (r.key, r.ood_set) == ("msp", "letters"))
     assert texts(view.table, "Far: letters")[0] == f"{100 * msp.auroc:.1f}"
     window.resize(1024, 768)

@@ -23,7 +23,7 @@ from noisescope.engine.ood.data.request import (
 )
 from noisescope.engine.ood.evaluation.results import Scored
 from noisescope.engine.ood.inference.exported import sets_in
-from noisescope.engine.ood.model_files.location import is_model
+from noisescope.engine.ood.model_files.location import is_model, short_name
 from noisescope.engine.ood.screening.detector_file import is_saved_detector
 from noisescope.engine.ood.snapshot import is_of_the_example
 from noisescope.engine.ood.training import model_cache
@@ -165,14 +165,14 @@ class Sidebar(QWidget):
         if self.model.text == found.request.model:
             self.settings.note_run(found.request)
             if self.has_saved_detector:
-                self.model.tell(f"{found.detector.label}, with {found.model_name}")
+                self.model.tell(f"{found.detector.label} · {short_name(found.model_name)}")
             else:
                 classes = counted(len(found.classes), "class", "classes")
                 self.model.tell(classes if found.classes else "Needs no labels")
         if self.screened.path == found.path:
             self.screened.tell(counted(found.total, "image"))
         if found.familiar and not found.is_alone and self.familiar.path == found.request.familiar:
-            self.familiar.tell(_size(found.familiar))
+            self.familiar.tell(counted(len(found.familiar.images or found.familiar.rows), "image"))
 
     def show_findings(self, evaluation: Evaluation) -> None:
         """What a run has shown of each input, unless the form names another by now."""

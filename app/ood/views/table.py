@@ -95,7 +95,11 @@ class TableView(View):
             caption = f"{own.model_name} is kept. Choose another model on the left, and press Run."
         elif rival is not None and not are_comparable(own, rival):
             caption = f"{rival.model_name} was run on other images, and so is left out."
-        return Summary(shown.sentence, caption, (*own.notes, *own.warnings), own.warnings)
+        warnings = own.warnings
+        if rival is not None and shown.models[1:]:  # Its figures are on show too.
+            others = (each for each in rival.warnings if each not in own.warnings)
+            warnings += tuple(f"{shown.models[1]}: {each}" for each in others)
+        return Summary(shown.sentence, caption, (*own.notes, *warnings), warnings)
 
     def _offer_sets(self, menu: QMenu) -> None:
         menu.clear()

@@ -1,12 +1,13 @@
 """What a model made of a set of images."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from noisescope.engine.archive.encoding import MAYBE_A_PATH
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.errors import InputError
 
@@ -92,7 +93,7 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Skipped:
-    file: str
+    file: str = field(metadata=MAYBE_A_PATH)
     reason: str
 
     def __str__(self) -> str:

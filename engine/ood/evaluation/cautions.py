@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.ood.data.outputs import Skipped
@@ -48,17 +50,18 @@ def about_sets(familiar: SetOutputs, unfamiliar: Sequence[SetOutputs]) -> Iterat
                 f"{counted(shared, 'identical image')}, which distorts these figures."
             )
     for each in unfamiliar:
-        if difference := _differences(familiar, each):
+        if difference := differences(familiar.facts, each.facts):
             yield (
                 f"{quoted(familiar.name)} and {quoted(each.name)} differ in {difference}. A "
                 "detector may be noticing that alone, and not what the images show."
             )
 
 
-def _differences(one: SetOutputs, other: SetOutputs) -> str:
-    if one.facts is None or other.facts is None:
+def differences(one: NDArray[Any] | None, other: NDArray[Any] | None) -> str:
+    """Between two sets' facts, in what has nothing to do with what the images show."""
+    if one is None or other is None:
         return ""
-    both, found = (one.facts, other.facts), []
+    both, found = (one, other), []
     sides = [np.minimum(facts["width"], facts["height"]).astype(np.float64) for facts in both]
     usual = [float(np.median(each)) for each in sides]
     if abs(Roc.of(*sides).area.value - 0.5) > 0.45 and max(usual) > 1.1 * min(usual):
@@ -70,9 +73,9 @@ def _differences(one: SetOutputs, other: SetOutputs) -> str:
     return listed(found)
 
 
-def about_skipped(skipped: Sequence[Skipped]) -> Iterator[str]:
+def about_skipped(skipped: Sequence[Skipped], noun: str = "image") -> Iterator[str]:
     if skipped:
-        yield f"{counted(len(skipped), 'image')} could not be read; the notes list them."
+        yield f"{counted(len(skipped), noun)} could not be read; the notes list them."
 
 
 def about_ties(scores: Mapping[str, Floats]) -> Iterator[str]:

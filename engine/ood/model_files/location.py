@@ -82,6 +82,12 @@ def file_of(model: str) -> Path | None:
     return path if is_local else None
 
 
+def short_name(name: str) -> str:
+    """Without its owner on the hub, or its file's suffix."""
+    last = Path(name.rpartition("/")[2])
+    return last.stem if last.suffix in (*MODEL_SUFFIXES, ".npz") else last.name
+
+
 def from_anywhere(model: str) -> str:
     """A name for the same model that does not depend on the working folder."""
     return model if file_of(model) is None else str(path_of(model).absolute())

@@ -2,7 +2,7 @@
 
 import platform
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 
@@ -91,7 +91,8 @@ def _version(package: str) -> str:
 def _checks(devices: list[str], progress: Progress) -> Iterator[Check]:
     def example(request: Request) -> Outcome:
         found = evaluate(replace(request, detectors=_DETECTORS), progress)
-        areas = np.array([result.auroc for result in found.results])
+        by_key = {result.key: result.auroc for result in found.results}
+        areas = np.array([by_key[key] for key in _DETECTORS])
         if areas.max() < 0.95:
             raise InputError(f"The best AUROC is {areas.max():.3f}, where it should be over 0.95.")
         return _where(found.device, found.warnings), areas
@@ -102,8 +103,8 @@ def _checks(devices: list[str], progress: Progress) -> Iterator[Check]:
         # Rounding grows from step to step, so only the first few can be compared.
         return _where(trained.device, trained.notes), losses[:3]
 
-    yield _compared("The example", example, "AUROC", 0.001, devices)
-    yield _compared("Training", steps, "loss", 0.02, devices)
+    yield _compared("The example", example, "AUROC", _DETECTORS, 0.001, devices)
+    yield _compared("Training", steps, "loss", ("step 1", "step 2", "step 3"), 0.02, devices)
 
 
 def _where(device: str, notes: tuple[str, ...]) -> str:
@@ -114,7 +115,12 @@ def _where(device: str, notes: tuple[str, ...]) -> str:
 
 
 def _compared(
-    name: str, work: Callable[[Request], Outcome], figure: str, most: float, devices: list[str]
+    name: str,
+    work: Callable[[Request], Outcome],
+    figure: str,
+    parts: Sequence[str],
+    most: float,
+    devices: list[str],
 ) -> Check:
     seconds, found = dict[str, float](), list[Outcome]()
     try:
@@ -130,7 +136,8 @@ def _compared(
         return Check(name, False, f"on {device}: {cause}", seconds)
     (where, figures), *others = found
     if not others:
-        return Check(name, True, f"{figure} {' '.join(f'{each:.3f}' for each in figures)}", seconds)
+        each = (f"{part} {value:.3f}" for part, value in zip(parts, figures, strict=False))
+        return Check(name, True, f"{figure} of {', '.join(each)}", seconds)
     if where.startswith("CPU"):
         return Check(name, False, f"it left the GPU for the {where}", seconds)
     gap = float(np.abs(figures - others[0][1]).max())

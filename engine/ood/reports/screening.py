@@ -1,6 +1,6 @@
 """A screening, as a document for a reader who has never seen the application, and as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +21,15 @@ from noisescope.engine.document import (
     shortened,
     today,
 )
-from noisescope.engine.errors import InputError
 from noisescope.engine.ood.screening.calibration import spelled
+from noisescope.engine.ood.screening.files import name_in
 from noisescope.engine.ood.screening.pictures import histograms
-from noisescope.engine.ood.screening.results import Screening, name_in
+from noisescope.engine.ood.screening.results import Screening
 from noisescope.engine.phrases import counted, figure, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.tables.writing import Sheet, write_sheets
 
 _MOST_LISTED, _MOST_SKIPPED = 100, 30
-_FIELDS = (
-    Field("File", 40),
-    Field("Score", 12, numeric=True),
-    Field("Marked as", 16),
-    Field("Nearest familiar image", 36),
-)
 _METHOD = (
     "Each image was given a score that is higher the less it resembles the familiar ones. Those "
     "were scored too, each as if it were new, and the threshold lets all but the chosen share of "
@@ -54,12 +48,13 @@ _METHOD_ALONE = (
 
 def screening_report(screening: Screening) -> Document:
     """No image is read."""
-    _require_verdicts(screening)
+    screening.require_verdicts()
     skipped = first_of([*map(str, screening.skipped)], _MOST_SKIPPED, "were skipped")
     blocks: list[Block] = [
         Finding(f"{screening.headline}."),
         *(Finding(warning, warns=True) for warning in screening.warnings),
         Paragraph(screening.caption),
+        *map(Paragraph, _about_marks(screening)),
         Charts([_scores(screening)]),
         *_flagged(screening),
         Heading("Images used and left out"),
@@ -69,15 +64,22 @@ def screening_report(screening: Screening) -> Document:
         Heading("To get the same result again"),
         Facts(_provenance(screening)),
     ]
-    title = f"Which images in {quoted(screening.images.name)} are unfamiliar?"
+    kind = "the least typical" if screening.is_alone else "unfamiliar"
+    title = f"Which images in {quoted(screening.images.name)} are {kind}?"
     return Document(title, f"{shortened(screening.model_name)} · {today()}", blocks)
 
 
 def export_screening(screening: Screening, path: Path, progress: Progress = UNWATCHED) -> None:
     """Every image, the most unfamiliar first, and then those that were skipped."""
-    _require_verdicts(screening)
+    screening.require_verdicts()
     header = ["File", "Score", "Unfamiliar", "Marked as", "Nearest familiar image", "Skipped"]
-    notes = screening.headline, screening.caption, *screening.warnings, *screening.notes
+    notes = (
+        screening.headline,
+        screening.caption,
+        *_about_marks(screening),
+        *screening.warnings,
+        *screening.notes,
+    )
     sheets = {
         "Images": Sheet(header, _rows(screening)),
         "Notes": Sheet(["Notes"], ([note] for note in notes)),
@@ -86,12 +88,15 @@ def export_screening(screening: Screening, path: Path, progress: Progress = UNWA
     write_sheets(path, sheets, progress)
 
 
-def _require_verdicts(screening: Screening) -> None:
-    """A list that lacks images, or flags none for want of a threshold, would pass for clean."""
-    if not screening.is_complete:
-        raise InputError("Some images have not been screened yet. Press Screen to finish first.")
-    if screening.shortage:
-        raise InputError(screening.shortage)
+def _about_marks(screening: Screening) -> Iterator[str]:
+    """The headline counts by the threshold alone."""
+    flagged, chosen = screening.flagged, screening.chosen
+    added = sum(place >= flagged for place in chosen)
+    if (cleared := flagged + added - len(chosen)) or added:
+        yield (
+            f"Marks made by eye clear {cleared:,} of the flagged and add {added:,}, which makes "
+            f"{counted(len(chosen), 'unfamiliar image')}."
+        )
 
 
 def _rows(screening: Screening) -> Iterator[list[Any]]:
@@ -110,16 +115,23 @@ def _flagged(screening: Screening) -> Iterator[Block]:
     if not (places := [*range(flagged), *marked]):
         return
     yield Heading("The flagged and the marked images" if places[flagged:] else "The flagged images")
-    rows = [
-        [
-            shortened(screening.name(place)),
-            figure(screening.scores[place]),
-            screening.mark_of(place),
-            shortened(name_in(familiar, screening.nearest[place, 0])) if familiar else "",
-        ]
-        for place in places[:_MOST_LISTED]
-    ]
-    yield Listing(_FIELDS, rows)
+    columns: dict[Field, Callable[[int], str]] = {
+        Field("File", 40): lambda place: shortened(screening.name(place))
+    }
+    if any(map(screening.mark_of, places)):
+        columns[Field("Marked as", 16)] = screening.mark_of
+    if screening.heat is not None:
+        columns[Field("Worst patch", 30)] = lambda place: "{:.0%} across, {:.0%} down".format(
+            *screening.peak_of(place)
+        )
+    if familiar is not None:
+        title = "Nearest other image" if screening.is_alone else "Nearest familiar image"
+        columns[Field(title, 36)] = lambda place: shortened(
+            name_in(familiar, screening.nearest[place, 0])
+        )
+    columns[Field("Score", 12, numeric=True)] = lambda place: figure(screening.scores[place])
+    rows = [[cell(place) for cell in columns.values()] for place in places[:_MOST_LISTED]]
+    yield Listing([*columns], rows)
     if more := len(places) - len(rows):
         yield Paragraph(f"The exported list has {counted(more, 'more image')}.", quiet=True)
 
@@ -158,7 +170,7 @@ def _provenance(screening: Screening) -> list[tuple[str, str]]:
         "Screened images": screening.path,
         "Preprocessing": screening.preprocessing,
         "Detector": f"{screening.detector.label}. {screening.detector.summary}",
-        "False alarms": rate and spelled(rate),
+        "Share flagged" if screening.is_alone else "False alarms": rate and spelled(rate),
         "Threshold": repr(screening.threshold),
         "Ran on": screening.device,
         "Version": maker(),

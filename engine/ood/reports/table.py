@@ -10,6 +10,7 @@ import numpy as np
 
 from noisescope.engine.arrays import Floats
 from noisescope.engine.ood.evaluation.results import FIGURES, Evaluation
+from noisescope.engine.ood.model_files.location import short_name
 
 # What a cell can hold: one of `Result`'s figures, or two.
 MEASURES = (("auroc",), ("fpr95",), ("fpr95_id_positive",), ("fpr95", "auroc"))
@@ -88,7 +89,8 @@ class ResultTable:
             best = max((n for n, row in enumerate(self.rows) if row[0] == model), key=merits.item)
             owner = f" for {model}" if self.models[1:] else ""
             parts.append(f"{means[best]:.1f}%{owner} ({self.rows[best][1]})")
-        return f"{where}, the best {FIGURES[self.measures[-1]]} is {' and '.join(parts)}."
+        measure = f"{'mean ' if shared[1:] else ''}{FIGURES[self.measures[-1]]}"
+        return f"{where}, the best {measure} is {' and '.join(parts)}."
 
     def cell(self, row: int, column: int, strong: Callable[[str], str] = str) -> str:
         texts = ("–" if np.isnan(each) else f"{each:.1f}" for each in self.values[row, column])
@@ -170,6 +172,8 @@ def _columns(sets: list[str], far: Collection[str]) -> Iterator[TableColumn]:
 
 def _names(evaluations: Sequence[Evaluation]) -> list[str]:
     names = [each.model_name for each in evaluations]
+    if len(set(map(short_name, names))) == len(set(names)):
+        names = [*map(short_name, names)]
     return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
 
 

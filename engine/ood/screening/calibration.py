@@ -103,13 +103,16 @@ def spelled_interval(rate: Estimate) -> str:
     return f"{spelled(rate.low, 2).removesuffix('%')} to {spelled(rate.high, 2)}"
 
 
+def fewest_for(rate: float, *, is_own: bool) -> int:
+    return math.ceil(1 / checked_rate(rate) - 1e-9) - (not is_own)
+
+
 def too_few(count: int, rate: float, *, is_own: bool) -> str | None:
     """Why so many images cannot give this rate, if they cannot."""
-    needed = math.ceil(1 / checked_rate(rate) - 1e-9) - (not is_own)
-    if count >= needed:
+    if count >= (needed := fewest_for(rate, is_own=is_own)):
         return None
     lowest = Calibration(np.zeros(count), is_own).lowest_rate
-    return (
-        f"{spelled(rate)} false alarms needs at least {needed:,} {'' if is_own else 'familiar '}"
-        f"images, and there are {count:,}. The lowest rate that they allow is {spelled(lowest)}."
-    )
+    need = f"{spelled(rate)} false alarms needs at least {needed:,} familiar images"
+    if is_own:
+        need = f"Flagging {spelled(rate)} needs at least {needed:,} images"
+    return f"{need}, and there are {count:,}. The lowest rate that they allow is {spelled(lowest)}."

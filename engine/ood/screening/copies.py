@@ -8,19 +8,20 @@ from pathlib import Path
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.evaluation.results import Scored
 from noisescope.engine.ood.screening.results import Screening
+from noisescope.engine.origin import is_there
 from noisescope.engine.phrases import counted, listed
 from noisescope.engine.progress import UNWATCHED, Progress
 
 
 def copy_flagged(screening: Screening, folder: Path, progress: Progress = UNWATCHED) -> int:
     """With their subfolders. Gives their number, which includes any that were there already."""
+    require_files(screening)
     places, lost = screening.chosen, []
-    if screening.shortage:
-        raise InputError(screening.shortage)
-    if places and screening.name(places[0]).endswith("]"):
-        raise InputError(
-            "These images are rows of an .npz, and not files. Export the list instead."
-        )
+    if (kept := screening.images.stored_images) and screening.preprocessing is not None:
+        if not is_there(kept.path):
+            raise InputError(f"{kept.path.name} is no longer in {kept.path.parent}.")
+        if not kept.origin.is_at(kept.path, progress):  # Other images may have the same names.
+            raise InputError(f"{kept.path.name} has changed since. Press Screen first.")
     for scored in filter(None, (screening.images, screening.familiar)):
         require_outside(folder, _place_of(scored))
     for done, place in enumerate(places):
@@ -43,6 +44,14 @@ def copy_flagged(screening: Screening, folder: Path, progress: Progress = UNWATC
             f"{listed(lost)}."
         )
     return len(places)
+
+
+def require_files(screening: Screening) -> None:
+    screening.require_verdicts()
+    if screening.name(0).endswith("]"):
+        raise InputError(
+            "These images are rows of an .npz, and not files. Export the list instead."
+        )
 
 
 def require_outside(folder: Path, images: Path | None) -> None:

@@ -31,7 +31,7 @@ from noisescope.engine.origin import is_there
 
 
 def is_saved_detector(path: Path) -> bool:
-    if path.suffix.lower() == ".npz" and is_there(path):
+    if is_there(path):  # Under any name, since any can be given when it is saved.
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             return f"{HEADER}.npy" in archive.namelist()
     return False
@@ -59,9 +59,9 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
         learned = {k.removeprefix("state."): v for k, v in arrays.items() if k.startswith("state.")}
         header = _from_version_1(header) if header["version"] == 1 else header
         choices = {name: header["source"][name] for name in MODEL_CHOICES}
-        if (file := file_of(choices["model"])) and not is_there(file):
-            beside = path.absolute().with_name(PureWindowsPath(file).name)
-            choices["model"] = str(beside) if is_there(beside) else choices["model"]
+        if (file := file_of(choices["model"])) and (found := _found(file, path)) != file:
+            _, colon, maker = choices["model"].partition(".py:")
+            choices["model"] = f"{found}{colon[-1:]}{maker}"
         calibration, index = None, None
         if "calibration" in arrays:
             calibration = Calibration(arrays["calibration"], False, header["cross_fitted"])
@@ -73,7 +73,7 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
             float(header["threshold"]),
             header["preprocessing"] and Preprocessing.from_dict(header["preprocessing"]),
             tuple(header["classes"]),
-            Request(**choices, weights=header["weights"] and Path(header["weights"])),
+            Request(**choices, weights=header["weights"] and _found(Path(header["weights"]), path)),
             header["fingerprint"],
             Head(arrays["weights"], arrays["bias"]) if "bias" in arrays else None,
             header.get("gives_chances"),
@@ -84,6 +84,12 @@ def load_detector(path: str | os.PathLike[str]) -> SavedDetector:
         )
     except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path.name} is damaged, or is not a saved detector.") from error
+
+
+def _found(file: Path, detector: Path) -> Path:
+    """One that is no longer where it was may be beside the detector."""
+    beside = detector.absolute().with_name(PureWindowsPath(file).name)
+    return beside if not is_there(file) and is_there(beside) else file
 
 
 def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:

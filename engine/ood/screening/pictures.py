@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image, ImageDraw
 
+from noisescope.engine.arrays import Floats
 from noisescope.engine.errors import InputError
 from noisescope.engine.images import Preprocessing
 from noisescope.engine.ood.data.batches import Pixels
 from noisescope.engine.ood.evaluation.pictures import Histograms
 from noisescope.engine.ood.evaluation.results import Scored, StoredImages
 from noisescope.engine.ood.evaluation.stored_images import stored_images
+from noisescope.engine.ood.screening.files import images_of
 from noisescope.engine.ood.screening.results import Screening
 from noisescope.engine.progress import Progress
 
@@ -31,20 +33,39 @@ def histograms(screening: Screening) -> Histograms:
     return Histograms.between(familiar, scores, reach=[scores[0], familiar.max(), *reach])
 
 
+def smoothed(shares: Floats, count: int) -> Floats:
+    """A histogram of `count` scores as an outline. With few, its bins alone would make a saw."""
+    places = np.arange(len(shares))
+    low, high = places[np.cumsum(shares).searchsorted((0.25, 0.75))]
+    width = max(0.4 * (high - low) * count**-0.2, 0.3)
+    kernel = np.exp(-0.5 * ((places[:, None] - places) / width) ** 2)
+    return np.asarray(kernel / kernel.sum(axis=0) @ shares)
+
+
 def picture_of(
     scored: Scored, place: int, side: int, how: Preprocessing | None
 ) -> Image.Image | None:
     """All of the image, at no more than `side`. None where there is none, or no longer one."""
+    return _from_file(scored, place, side, how) or _from_workspace(scored, place)
+
+
+def _from_workspace(scored: Scored, place: int) -> Image.Image | None:
     if (kept := scored.stored_images) is not None:
         for number in np.flatnonzero(kept.places == place):
             pixels = kept.pixels[number]
             return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert(
                 "RGB"
             )
-    elif scored.images is not None:
+    return None
+
+
+def _from_file(
+    scored: Scored, place: int, side: int, how: Preprocessing | None
+) -> Image.Image | None:
+    if (images := images_of(scored)) is not None:
         with suppress(InputError):
             level = how.white_level if how else None
-            image = scored.images.picture(int(scored.rows[place]), side, level).convert("RGB")
+            image = images.picture(int(scored.rows[place]), side, level).convert("RGB")
             image.thumbnail((side, side))
             return image
     return None
@@ -53,12 +74,14 @@ def picture_of(
 def heat_map(screening: Screening, place: int, side: int) -> Image.Image | None:
     """The image, glowing where its patches are unfamiliar, with a ring round the worst one."""
     how = screening.preprocessing
-    image = picture_of(screening.images, place, side, how)
-    if image is None or screening.heat is None or how is None:
+    if screening.heat is None or how is None:
+        return None
+    whole = _from_file(screening.images, place, side, how)
+    if (image := whole or _from_workspace(screening.images, place)) is None:
         return None
     image, heat = _filling(image, side), screening.heat[place].astype(np.float32)
     left, top, right, bottom = (0, 0, *image.size)
-    if screening.images.stored_images is None:  # A stored one has been cut already.
+    if whole is not None:  # A stored one has been cut already.
         left, top, right, bottom = how.region_of(*image.size)
     # On the scale of the familiar scores, so that a sound image stays cool.
     usual = float(np.median(screening.calibration.scores)) if screening.calibration else 0.0

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noisescope.engine.arrays import Floats, Ints
 from noisescope.engine.errors import InputError
@@ -12,9 +14,10 @@ from noisescope.engine.ood.data.outputs import PatchBank
 from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.data.run import SetOutputs
 from noisescope.engine.ood.detectors.detector import Detector
+from noisescope.engine.ood.evaluation.cautions import about_skipped
 from noisescope.engine.ood.evaluation.classes import classes_of
 from noisescope.engine.ood.evaluation.splitting import FEWEST_FIT_IMAGES
-from noisescope.engine.ood.screening.calibration import USUAL_RATE, Calibration, too_few
+from noisescope.engine.ood.screening.calibration import USUAL_RATE, Calibration, fewest_for, spelled
 from noisescope.engine.ood.screening.familiar import FamiliarIndex, directions_of
 from noisescope.engine.ood.screening.fitting import (
     applicable,
@@ -39,7 +42,9 @@ class Reference:
     applicable: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # A warning of familiar images that were skipped.
     own: tuple[SetOutputs, Floats, Ints] | None = None
+    facts: NDArray[Any] | None = None  # The familiar images' sizes and formats.
 
 
 def learn(
@@ -70,6 +75,15 @@ def learn(
     held, warnings = _of_unseen(seen, scores) if not is_alone else (scores, [])
     calibration = Calibration(held, is_alone, detector.needs_fit)
     rate = max(USUAL_RATE, calibration.lowest_rate)
+    if rate > USUAL_RATE:
+        few = counted(len(held), "image" if is_alone else "familiar image")
+        lowest = (
+            f"the lowest {'share to flag' if is_alone else 'false-alarm rate'} is {spelled(rate)}"
+        )
+        needed = fewest_for(USUAL_RATE, is_own=is_alone)
+        warnings.insert(
+            0, f"With only {few}, {lowest}: {spelled(USUAL_RATE)} needs at least {needed}."
+        )
     index = None
     if not about.scorer:  # A score alone does not tell which images are alike.
         index = FamiliarIndex(images.path, images.signature, seen.rows, directions_of(seen.outputs))
@@ -87,18 +101,19 @@ def learn(
         index,
         about.imports_digest,
     )
-    own = None
+    own, unread = None, tuple[str, ...]()
     if is_alone:
         nearest = np.zeros((len(seen), 0), np.int64)
         if index is not None:
             nearest = index.nearest(seen.outputs, np.arange(len(seen)))
         own = every, scores[members], nearest[members]
     elif every.skipped:
-        warnings.append(f"{counted(len(every.skipped), 'familiar image')} could not be read.")
+        unread = tuple(about_skipped(every.skipped, "familiar image"))
         notes += tuple(map(str, every.skipped))
     notes = *_notes(saved, seen, len(every) - len(seen), is_alone), *notes
     offered = about.scores or applicable(seen.outputs, has_model=bool(source.passes))
-    return Reference(saved, images, offered, notes, tuple(warnings), own)
+    facts = None if is_alone else seen.facts
+    return Reference(saved, images, offered, notes, tuple(warnings), unread, own, facts)
 
 
 def _in_order(parts: Sequence[SetOutputs]) -> SetOutputs:
@@ -138,8 +153,6 @@ def _notes(saved: SavedDetector, seen: SetOutputs, copies: int, is_alone: bool) 
             "The rate holds for new images that come about as the familiar ones did. Near-copies "
             "among those, or a model that was trained on them, make it too hopeful."
         )
-    if shortage := too_few(len(calibration.scores), USUAL_RATE, is_own=is_alone):
-        yield shortage
     if copies:
         yield f"{counted(copies, 'exact copy', 'exact copies')} in {seen.name} did not count twice."
     if fitted.note:

@@ -1,7 +1,6 @@
 """What a screening found."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from noisescope.engine.ood.screening.calibration import (
     spelled_interval,
     too_few,
 )
+from noisescope.engine.ood.screening.files import name_in, stamp_of
 from noisescope.engine.ood.screening.saved_detector import SavedDetector, Verdict
 from noisescope.engine.phrases import counted
 
@@ -75,6 +75,7 @@ class Screening:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     marks: Mapping[str, str] = field(default_factory=dict)  # The user's, by `name`.
+    stamps: Mapping[str, str] = field(default_factory=dict)  # Of the files that were marked.
     fitted: SavedDetector | None = field(default=None, metadata=UNSAVED)
 
     def __len__(self) -> int:
@@ -150,6 +151,15 @@ class Screening:
         threshold = self.calibration.threshold(false_alarms)
         return replace(self, threshold=threshold, false_alarms=false_alarms)
 
+    def require_verdicts(self) -> None:
+        """An export that lacks images, or flags none for want of a threshold, would seem clean."""
+        if not self.is_complete:
+            raise InputError(
+                "Some images have not been screened yet. Press Screen to finish first."
+            )
+        if self.shortage:
+            raise InputError(self.shortage)
+
     def saved_detector(self) -> SavedDetector:
         """The fitted detector with this threshold. Its `save` writes it to a file."""
         if self.is_alone:
@@ -171,8 +181,18 @@ class Screening:
 
     def marked(self, place: int, mark: str) -> "Screening":
         """An empty mark removes the image's."""
-        marks = {**self.marks, self.name(place): mark}
-        return replace(self, marks={name: each for name, each in marks.items() if each})
+        name, marks, stamps = self.name(place), dict(self.marks), dict(self.stamps)
+        marks[name], stamps[name] = mark, stamp_of(self.images, name)
+        if not mark:
+            del marks[name], stamps[name]
+        return replace(self, marks=marks, stamps=stamps)
+
+    def with_marks(self, marks: Mapping[str, str], stamps: Mapping[str, str]) -> "Screening":
+        """An earlier screening's, unless another image has since taken a marked one's name."""
+        same = [n for n in marks if stamps.get(n, "") in ("", stamp_of(self.images, n))]
+        return replace(
+            self, marks={n: marks[n] for n in same}, stamps={n: stamps.get(n, "") for n in same}
+        )
 
     @property
     def chosen(self) -> list[int]:
@@ -189,8 +209,9 @@ class Screening:
     def headline(self) -> str:
         flagged, count = self.flagged, counted(len(self), "image")
         if self.shortage and self.false_alarms:
-            kind = "images" if self.is_alone else "familiar images"
-            return f"Too few {kind} for {spelled(self.false_alarms)} false alarms"
+            if self.is_alone:
+                return f"Too few images to flag only {spelled(self.false_alarms)}"
+            return f"Too few familiar images for {spelled(self.false_alarms)} false alarms"
         if self.is_alone:
             verb = "is" if flagged == 1 else "are"
             text = f"The least typical {flagged:,} of {count} {verb} flagged"
@@ -209,25 +230,12 @@ class Screening:
         if shortage := self.shortage:
             return shortage
         if self.is_alone:
-            return (
-                "With no familiar images, the rate only sets how many: a clean folder has them too."
-            )
+            return "Go by the order, and not the count: a clean folder has its least typical too."
         if (rate := self.rate) is None:
             return "The detector was saved with this threshold, and without its false-alarm rate."
         expected = rate.value * len(self)
-        about = f"About {expected:,.0f}" if expected >= 1 else "Under 1"
+        about = f"About {expected:,.0f}" if expected >= 1 else "Fewer than 1"
         return (
             f"{about} would be flagged if all were familiar: the threshold flags "
-            f"{spelled(rate.value, 2)} of such images ({spelled_interval(rate)})."
+            f"{spelled(rate.value, 2)} of familiar images ({spelled_interval(rate)})."
         )
-
-
-def name_in(scored: Scored, place: int) -> str:
-    where = scored.stored_images or scored.images
-    if where is None:
-        return scored.file(place)
-    start = where.root or where.path
-    name = scored.file(place).removeprefix(str(start))
-    if name.startswith("["):  # A row of an .npz.
-        return f"{start.name}{name}"
-    return (name[1:] if name != scored.file(place) else name).replace(os.sep, "/")

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,9 +35,10 @@ from noisescope.engine.ood.evaluation.results import Evaluation
 from noisescope.engine.ood.evaluation.threshold import Threshold
 from noisescope.engine.ood.inference.model import CachedModel
 from noisescope.engine.ood.inference.passes import Passes
-from noisescope.engine.ood.model_files.location import from_anywhere, is_code
+from noisescope.engine.ood.model_files.location import file_of, from_anywhere, is_code
 from noisescope.engine.ood.screening.calibration import Calibration
 from noisescope.engine.ood.screening.familiar import FamiliarIndex
+from noisescope.engine.origin import is_there
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.storage import save
 
@@ -142,6 +143,12 @@ class SavedDetector:
             raise InputError(
                 "This detector was fitted on exported outputs, so it has no model to run."
             )
+        for file in filter(None, (file_of(self.source.model), self.source.weights)):
+            if not is_there(file):
+                raise InputError(
+                    f"The detector needs its model, but {file} was not found. Put "
+                    f"{PureWindowsPath(file).name} back, or beside the detector's file."
+                )
         with closing(CachedModel(self.source, progress)) as model:
             name = model.location.name
             if model.identity != self.fingerprint:

@@ -11,7 +11,7 @@ from noisescope.engine.ood.data.outputs import Skipped
 from noisescope.engine.ood.data.request import Request
 from noisescope.engine.ood.data.run import SetOutputs
 from noisescope.engine.ood.detectors.confidence import top_class
-from noisescope.engine.ood.evaluation.cautions import about_skipped, about_ties
+from noisescope.engine.ood.evaluation.cautions import about_skipped, about_ties, differences
 from noisescope.engine.ood.evaluation.results import Scored
 from noisescope.engine.ood.screening.reference import Reference
 from noisescope.engine.ood.screening.results import Screening
@@ -26,6 +26,7 @@ class Tally:
         self.reference, self.total = reference, total
         self.count, self.skipped = 0, list[Skipped]()
         self._columns: list[list[NDArray[np.generic]]] = []
+        self._facts: list[NDArray[np.generic]] = []
         self._index, self._familiar = reference.saved.familiar, None
         if reference.images is not None and self._index is not None:
             rows, images = self._index.rows, reference.images
@@ -54,7 +55,18 @@ class Tally:
         heat = part.outputs.patch_distances
         maps = [] if heat is None else [heat.astype(np.float16)]
         self._columns.append([scores, part.rows, *top_class(part.outputs), nearest, *maps])
+        self._facts += [] if part.facts is None else [part.facts]
         self.count += len(part)
+
+    def _about_drift(self) -> list[str]:
+        """Another camera or another export is the first thing to rule out."""
+        if not self._facts or self.count + len(self.skipped) < self.total:
+            return []
+        if not (difference := differences(self.reference.facts, np.concatenate(self._facts))):
+            return []
+        return [
+            f"The familiar images and these differ in {difference}. The drift may be that alone."
+        ]
 
     def so_far(self) -> Screening:
         source, reference, saved = self._source, self.reference, self.reference.saved
@@ -66,7 +78,10 @@ class Tally:
         skipped = tuple(sorted(self.skipped, key=lambda each: each.file))
         prepared = [f"Images were prepared as {how}."] if (how := source.preprocessing) else []
         late = source.passes.device_warnings if source.passes else []
-        warnings = (*about.warnings, *late, *reference.warnings, *about_skipped(skipped))
+        drifted = saved.calibration.has_drifted(scores) if saved.calibration else None
+        warnings = [*about.warnings, *late, *(self._about_drift() if drifted else ())]
+        # Of unread files, those that went unscreened matter more than those not learned from.
+        warnings += (*reference.warnings, *about_skipped(skipped), *reference.unread)
         return Screening(
             request=self._request,
             path=self._path,
@@ -87,7 +102,7 @@ class Tally:
             calibration=saved.calibration,
             threshold=saved.threshold,
             false_alarms=saved.false_alarms,
-            drifted=saved.calibration.has_drifted(scores) if saved.calibration else None,
+            drifted=drifted,
             skipped=skipped,
             notes=(*reference.notes, *about.notes, *prepared),
             warnings=tuple(dict.fromkeys((*warnings, *about_ties({detector.label: scores})))),

@@ -22,6 +22,7 @@ _SIGNS_OF_NO_MEMORY = (
     *("failed to allocate", "alloc_failed", "allocation_failed", "bad_alloc", "bad allocation"),
     *("invalid buffer size", "insufficient memory"),
 )
+_SIGNS_OF_NO_CARD = ("no nvidia driver", "no cuda gpus", "no cuda-capable", "stub library")
 # A batch's pixels. On a CPU, larger batches are no faster.
 _FEWEST_PIXELS, _MOST_PIXELS, _BYTES_A_PIXEL = 8 * 224**2, 256 * 224**2, 2000
 _turn = threading.RLock()
@@ -32,7 +33,10 @@ def choose_device(wanted: str) -> torch.device:
         return torch.device(next((name for name in _reported() if not problem_with(name)), "cpu"))
     if wanted in ("cuda", "mps"):
         if wanted not in _reported():
-            raise InputError(f"PyTorch finds no {wanted.upper()} device here. Choose auto or cpu.")
+            cause = f" ({why})" if wanted == "cuda" and (why := driver_fault()) else ""
+            raise InputError(
+                f"PyTorch finds no {wanted.upper()} device here{cause}. Choose auto or cpu."
+            )
         if problem := problem_with(wanted):
             raise InputError(f"{wanted.upper()} cannot be used ({problem}). Choose auto or cpu.")
     return torch.device(wanted)
@@ -40,8 +44,26 @@ def choose_device(wanted: str) -> torch.device:
 
 def passed_over(wanted: str) -> str:
     """Why the CPU was chosen although there is a GPU, if it was."""
-    for name in _reported() if wanted == "auto" and choose_device(wanted) == CPU else ():
+    if wanted != "auto" or choose_device(wanted) != CPU:
+        return ""
+    for name in _reported():
         return f"{name.upper()} cannot be used ({problem_with(name)})"
+    return f"CUDA cannot be used ({why})" if (why := driver_fault()) else ""
+
+
+def driver_fault() -> str:
+    """Under a driver that is too old for this build, torch reports no card at all."""
+    why = _why_no_cuda()
+    return "" if any(sign in why.lower() for sign in _SIGNS_OF_NO_CARD) else why
+
+
+@cache
+def _why_no_cuda() -> str:
+    if torch.version.cuda and not torch.cuda.is_available():
+        try:
+            torch.cuda.init()
+        except Exception as error:
+            return first_line(error, 160).partition(". Please")[0]
     return ""
 
 
@@ -103,8 +125,11 @@ def describe(device: torch.device) -> str:
 def facts() -> dict[str, str]:
     """About this build of torch and each GPU that it reports, for a bug report."""
     cuda, kernels = torch.version.cuda, " ".join(torch.cuda.get_arch_list())
-    built = {"Built for": f"CUDA {cuda} {kernels}".strip()} if cuda else {}
-    found = built | {"CPU threads": str(torch.get_num_threads())}
+    other = "ROCm" if torch.version.hip else "MPS" if torch.backends.mps.is_built() else "the CPU"
+    built = f"CUDA {cuda} {kernels}".strip() if cuda else other
+    found = {"Built for": built, "CPU threads": str(torch.get_num_threads())}
+    if why := _why_no_cuda():
+        found["CUDA"] = why
     for name in _reported():
         found[name.upper()] = problem_with(name) or "works"
     with suppress(RuntimeError, AssertionError):  # There is none, or its driver does not answer.

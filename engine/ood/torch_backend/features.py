@@ -19,6 +19,7 @@ from noisescope.engine.progress import Progress
 _aten = torch.ops.aten
 _EMBEDDINGS = ("emb", "feat", "proj", "hidden", "latent")
 _NARROWEST_EMBEDDING = 32
+POOLS_WRONGLY = {"mps"}  # Some releases give wrong maxima, and no error, for uneven windows.
 _LAYER_NORMS = {_aten.native_layer_norm.default, _aten.layer_norm.default}
 _CONVOLUTIONS = {_aten.convolution.default, _aten._convolution.default, _aten.conv2d.default}
 
@@ -101,6 +102,8 @@ class _Recorder(TorchDispatchMode):
             kinds = (each.type.kind() for each in func._schema.arguments)
             pairs = zip(args, kinds, strict=False)
             args = [torch.tensor(each) if kind == "TensorType" else each for each, kind in pairs]
+        if func is _aten.adaptive_max_pool2d.default and args[0].device.type in POOLS_WRONGLY:
+            _require_even_pooling(args[0], args[1])
         result = func(*args, **(kwargs or {}))
         if func in _CONVOLUTIONS:
             if args[0].ndim == 4 and len(result) == self._count:
@@ -124,6 +127,11 @@ class _HiddenRecorder(_Recorder):
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return True
+
+
+def _require_even_pooling(maps: Tensor, size: list[int]) -> None:
+    if any(wanted and given % wanted for given, wanted in zip(maps.shape[-2:], size, strict=False)):
+        raise NotImplementedError("adaptive max pooling needs sizes that divide evenly there")
 
 
 def both_sides(logits: Tensor) -> Tensor:

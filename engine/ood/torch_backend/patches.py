@@ -59,13 +59,15 @@ class PlacedBank:
         self.bank, self.device = bank, device
         self._patches = torch.tensor(bank.patches).float().to(device)
         self._squares = self._patches.square().sum(1)
+        self._owners = torch.tensor(bank.owners.view(np.int64)).to(device)
 
     def distances(self, patches: Tensor, digests: Sequence[int]) -> Tensor:
         """Images × patches. An image is never compared with patches of its own."""
         found = []
-        for place, digest in enumerate(digests):
+        # Compared on the device, since a copy for each image would make a GPU wait.
+        for place, signed in enumerate(np.array(digests, np.uint64).view(np.int64).tolist()):
             own = patches[place].reshape(-1, patches.shape[3])
-            is_own = torch.from_numpy(self.bank.owners == np.uint64(digest)).to(self.device)
+            is_own = self._owners == signed
             squares = self._squares.masked_fill(is_own, torch.inf)
             least = torch.addmm(squares, own, self._patches.T, alpha=-2).amin(1)
             found.append((least + own.square().sum(1)).clamp_min(0).sqrt())

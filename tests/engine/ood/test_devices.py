@@ -16,11 +16,12 @@ from noisescope.engine.ood.data.outputs import PatchBank
 from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.detectors import DETECTORS
 from noisescope.engine.ood.reports import doctor
-from noisescope.engine.ood.torch_backend import device, forward
+from noisescope.engine.ood.torch_backend import device, features, forward
 from noisescope.engine.ood.torch_backend.loading import load
 from noisescope.engine.ood.torch_backend.patches import FeatureMaps, PlacedBank
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.train import train
+from noisescope.engine.progress import UNWATCHED
 from support.ood import figures, scores
 
 
@@ -99,6 +100,36 @@ def test_a_card_without_kernels_is_passed_over_with_its_cause(old_card, folders)
         evaluate(replace(request, device="cuda"))
 
 
+@pytest.mark.parametrize(
+    ("said", "is_a_fault"),
+    [
+        ("The NVIDIA driver on your system is too old (found version 12040)", True),
+        ("Found no NVIDIA driver on your system", False),
+    ],
+)
+def test_a_card_that_its_driver_hides_is_named(monkeypatch, said, is_a_fault):
+    def init():
+        raise RuntimeError(f"{said}. Please check your driver at this long address.")
+
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.cuda, "init", init)
+    monkeypatch.setattr(device, "_why_no_cuda", device._why_no_cuda.__wrapped__)
+    monkeypatch.setattr(doctor, "_checks", lambda *_: [])
+    assert device.passed_over("auto") == f"CUDA cannot be used ({said})" * is_a_fault
+    found = doctor.diagnose()
+    assert (found.passed, found.facts["CUDA"]) == (not is_a_fault, said)
+
+
+def test_pooling_that_a_device_gets_wrong_in_silence_fails_there(monkeypatch):
+    monkeypatch.setattr(features, "POOLS_WRONGLY", {"cpu"})
+    pool = torch.nn.Sequential(torch.nn.AdaptiveMaxPool2d(3), torch.nn.Flatten())
+    assert features.ask(pool, torch.ones(2, 1, 6, 6), UNWATCHED).output.shape == (2, 9)
+    with pytest.raises(NotImplementedError, match="divide evenly"):
+        features.ask(pool, torch.ones(2, 1, 5, 5), UNWATCHED)
+
+
 def test_the_trial_of_a_device_passes_on_working_ones(lazy):
     assert [device.problem_with(name) for name in ("cpu", "lazy")] == [None, None]
     assert "meta" in device.problem_with("meta")
@@ -170,6 +201,12 @@ def test_patches_are_compared_on_the_models_device():
     bank = PlacedBank(PatchBank(np.zeros((9, 10), np.float16), np.zeros(9, np.uint64)), meta)
     distances = bank.distances(maps.patches(64), [1, 2])
     assert (distances.device, distances.shape) == (meta, (2, 64))
+
+
+def test_an_image_is_not_compared_with_its_own_patches():
+    owners = np.array([2**63 + 1, 2**63 + 2], np.uint64)
+    bank = PlacedBank(PatchBank(np.array([[0], [3]], np.float16), owners), device.CPU)
+    assert bank.distances(torch.zeros(2, 1, 1, 1), [2**63 + 1, 5]).tolist() == [[3], [0]]
 
 
 @pytest.fixture

@@ -9,20 +9,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from noisescope.app.main import main
+from noisescope.engine.document import Listing, Paragraph
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, evaluate, load_detector, screen
 from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.inference import passes
-from noisescope.engine.ood.reports.screening import export_screening
+from noisescope.engine.ood.reports.screening import export_screening, screening_report
 from noisescope.engine.ood.screening import screen as screening
 from noisescope.engine.ood.screening.copies import copy_flagged
-from noisescope.engine.ood.screening.pictures import heat_map
+from noisescope.engine.ood.screening.pictures import heat_map, picture_of, portable, smoothed
 from noisescope.engine.ood.torch_backend.forward import Runner
-from noisescope.engine.progress import Cancelled, Progress
+from noisescope.engine.progress import UNWATCHED, Cancelled, Progress
 from support.defects import peak_is_on, surface, write_defects
 from support.ood import good_and_new, write_example
 from support.releases import RELEASES, VERSION_1
@@ -114,7 +116,7 @@ def test_too_few_familiar_images_are_said_plainly_and_copies_do_not_count(sets, 
     with pytest.raises(InputError, match="there are 9"):
         screen(Request(MODEL, tmp_path), sets[1], 0.05)
     found = screen(Request(MODEL, tmp_path), sets[1])
-    assert (found.false_alarms, any("at least 19" in note for note in found.notes)) == (0.1, True)
+    assert (found.false_alarms, "at least 19" in found.warnings[0]) == (0.1, True)
     with pytest.raises(InputError, match="at least 99"):
         export_screening(found.at(0.01), tmp_path / "list.csv")
 
@@ -137,6 +139,8 @@ def test_results_come_in_parts_and_a_cancelled_run_resumes(found, sets, tmp_path
     assert (len(seen[0]), seen[0].headline.endswith(" so far, with 47 to go")) == (20, True)
     with pytest.raises(InputError, match="not been screened yet"):
         export_screening(seen[0], tmp_path / "list.csv")
+    with pytest.raises(InputError, match="not been screened yet"):
+        copy_flagged(seen[0], tmp_path / "out")
     run.clear()
     assert by_file(screen(request, sets[1]).verdicts) == by_file(found.verdicts)
     assert len(run) == 46
@@ -155,6 +159,71 @@ def test_copies_follow_the_marks_and_replace_nothing(found, sets, tmp_path):
     assert (taken.read_text(), sorted(sets[1].rglob("*"))) == ("mine", before)
     with pytest.raises(InputError, match="outside new"):
         copy_flagged(found, sets[1] / "flagged")
+
+
+def test_a_workspace_shows_and_copies_files_only_while_they_are_the_screened_ones(sets, tmp_path):
+    folder = tmp_path / "inbox"
+    folder.mkdir()
+    for file in (sets[1] / "odd").iterdir():
+        Image.open(file).resize((90, 60)).save(folder / file.name)
+    same, changed = (portable(screen(Request(MODEL, sets[0]), folder), UNWATCHED) for _ in "ab")
+    assert picture_of(same.images, 0, 900, None).size == (90, 60)
+    assert copy_flagged(same, tmp_path / "out") == same.flagged > 0
+    write_example(folder, "garments", range(6), "stray")
+    assert picture_of(changed.images, 0, 900, None).size == (28, 28)
+    with pytest.raises(InputError, match="inbox has changed"):
+        copy_flagged(changed, tmp_path / "out")
+
+
+def test_drift_that_may_be_only_another_export_says_so(sets, tmp_path):
+    for file in write_example(tmp_path / "png", "shoes-and-bags", range(30)).iterdir():
+        Image.open(file).resize((90, 90)).save(tmp_path / "png" / f"{file.stem}.jpg")
+        file.unlink()
+    (warning,) = screen(Request(MODEL, sets[0]), tmp_path / "png").warnings
+    assert "size (about 28 pixels against 90) and format (PNG against JPEG)" in warning
+
+
+def test_a_listed_file_beside_the_lists_folder_keeps_its_whole_path(sets, tmp_path):
+    inside = write_example(tmp_path / "in", "garments", range(200, 202))
+    beside = write_example(tmp_path / "inbox", "patterns", [0]) / "0.png"
+    (inside / "list.txt").write_text(f"200.png\n201.png\n{beside}\n")
+    found = screen(Request(MODEL, sets[0]), inside / "list.txt")
+    assert {*map(found.name, range(3))} == {"200.png", "201.png", beside.as_posix()}
+
+
+def test_the_report_counts_the_marks_and_has_no_empty_column(found):
+    def parts(screening, kind):
+        return [each for each in screening_report(screening).blocks if isinstance(each, kind)]
+
+    assert "Marked as" not in [each.title for each in parts(found, Listing)[0].fields]
+    marked = found.marked(0, "familiar").marked(1, "familiar").marked(65, "unfamiliar")
+    said = f"clear 2 of the flagged and add 1, which makes {found.flagged - 1} unfamiliar images."
+    assert parts(marked, Paragraph)[1].text.endswith(said)
+
+
+def test_the_outline_of_few_scores_keeps_their_mass_and_place():
+    shares = np.bincount([14, 18, 20, 22, 26], minlength=44) / 5
+    outline = smoothed(shares, 5)
+    assert (outline.sum(), outline.argmax(), outline[19] > 0.05) == (pytest.approx(1), 20, True)
+
+
+def test_a_detector_of_any_name_says_where_its_lost_model_may_go(sets, tmp_path):
+    (tmp_path / "models").mkdir()
+    model = Path(shutil.copy(MODEL, tmp_path / "models"))
+    screen(Request(str(model), sets[0]), sets[1]).saved_detector().save(tmp_path / "week")
+    lost = model.rename(tmp_path / "lost")
+    with pytest.raises(InputError, match="back, or beside the detector's file"):
+        screen(Request(str(tmp_path / "week")), sets[1])
+    lost.rename(tmp_path / model.name)
+    assert len(screen(Request(str(tmp_path / "week")), sets[1])) == 66
+
+
+def test_exported_embeddings_need_no_model_on_the_command_line(tmp_path, capsys):
+    rows = np.random.default_rng(0).normal(1, 0.1, (40, 8))
+    rows[7] *= np.tile([1, -1], 4)
+    np.savez(tmp_path / "rows", embeddings=rows)
+    assert main(["screen", "--images", str(tmp_path / "rows.npz"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["images"][0]["file"].endswith("[7]")
 
 
 def test_exported_embeddings_are_scored_as_scikit_learn_scores_them(tmp_path):

@@ -37,8 +37,8 @@ def test_two_models_by_near_and_far_sets(tmp_path):
     assert table.markdown().splitlines()[:4] == [
         r"| Detector | Model | Near: a\|b\_1 | Near: c | Near: Mean | Far: far noise |",
         "| :-- | :-- | --: | --: | --: | --: |",
-        f"| MaxLogit | m1.npz | {' | '.join(cells[0])} |",
-        f"| MaxLogit | m2.npz | **{'** | **'.join(cells[1])}** |",
+        f"| MaxLogit | m1 | {' | '.join(cells[0])} |",
+        f"| MaxLogit | m2 | **{'** | **'.join(cells[1])}** |",
     ]
     assert table.latex().splitlines()[1:8] == [
         r"\begin{tabular}{llrrrr}",
@@ -47,11 +47,10 @@ def test_two_models_by_near_and_far_sets(tmp_path):
         r"\cmidrule(lr){3-5} \cmidrule(lr){6-6}",
         r"Detector & Model & a\textbar{}b\_1 & c & Mean & far noise \\",
         r"\midrule",
-        rf"MaxLogit & m1.npz & {' & '.join(cells[0])} \\",
+        rf"MaxLogit & m1 & {' & '.join(cells[0])} \\",
     ]
     assert (
-        f"{np.mean(weak):.1f}% for m1.npz (MaxLogit) and {np.mean(strong):.1f}% for"
-        in table.sentence
+        f"{np.mean(weak):.1f}% for m1 (MaxLogit) and {np.mean(strong):.1f}% for" in table.sentence
     )
 
 

@@ -17,8 +17,8 @@ from noisescope.app.widgets.theme import Space
 from noisescope.engine.jobs import Lane
 from noisescope.engine.ood import Screening
 from noisescope.engine.ood.screening.familiar import NEIGHBOURS
+from noisescope.engine.ood.screening.files import name_in
 from noisescope.engine.ood.screening.pictures import heat_map, picture_of
-from noisescope.engine.ood.screening.results import name_in
 from noisescope.engine.progress import Progress
 
 _LARGE, _SMALL = 900, 320

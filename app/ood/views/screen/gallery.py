@@ -17,8 +17,9 @@ from noisescope.app.widgets.gallery import Caption, Pixels, TileList, Tiles
 from noisescope.app.widgets.theme import Space
 from noisescope.engine.arrays import Ints
 from noisescope.engine.ood import Screening
+from noisescope.engine.ood.screening.files import name_in
 from noisescope.engine.ood.screening.pictures import TILE_ASPECT, tile_of
-from noisescope.engine.ood.screening.results import FAMILIAR, UNFAMILIAR, name_in
+from noisescope.engine.ood.screening.results import FAMILIAR, UNFAMILIAR
 from noisescope.engine.phrases import figure
 from noisescope.engine.progress import Progress
 

@@ -15,7 +15,7 @@ from noisescope.engine.chart import Series, floats
 from noisescope.engine.ood import Screening
 from noisescope.engine.ood.evaluation.pictures import Histograms
 from noisescope.engine.ood.screening.calibration import HIGHEST_RATE, spelled, spelled_interval
-from noisescope.engine.ood.screening.pictures import histograms
+from noisescope.engine.ood.screening.pictures import histograms, smoothed
 
 _PASSED, _FLAGGED = "accent", "problem"
 _LINES, _LETTERS = 10, 16
@@ -40,10 +40,12 @@ class ScoresPlot(Plot):
         if self._shown is None or self._shown[0] is not found.images:
             self._shown = found.images, histograms(found)
         bins, has_familiar = self._shown[1], found.calibration is not None and not found.is_alone
-        heights, familiar = np.sqrt(bins.unfamiliar), np.sqrt(bins.familiar)
+        known = len(found.calibration.scores if found.calibration else found)
+        heights, familiar = np.sqrt(bins.unfamiliar), np.sqrt(smoothed(bins.familiar, known))
         top, place = 1.35 * max(heights.max(), familiar.max()), bins.place_of(found.threshold)
         others = "the rest" if found.is_alone else "the familiar images"
         title = f"Score by {found.detector.label}: further right is less like {others}"
+        title += " (dashed)" if has_familiar else ""
         self.title_axes(title, "", "log" if bins.is_log else "number", "bare")
         self.set_limits(bins.limits, (0, top))
         # The bin that the threshold cuts has both kinds, one on top of the other.
@@ -57,17 +59,7 @@ class ScoresPlot(Plot):
         ]
         self.keys = Key("Passed", _PASSED, "bars"), Key("Flagged", _FLAGGED, "bars")
         if has_familiar:
-            peak = int(familiar.argmax())
-            series += [
-                Series("", bins.centres, familiar, "dashes", "muted", 1.2),
-                Series(
-                    "familiar",
-                    bins.centres[[peak]],
-                    np.maximum(familiar, heights)[[peak]] + 0.12 * top,
-                    "text",
-                    "muted",
-                ),
-            ]
+            series.append(Series("familiar", bins.centres, familiar, "dashes", "muted", 1.2))
             self.keys += (Key("Familiar", "muted", "dashes"),)
         if not found.shortage:
             series += [

@@ -1,6 +1,7 @@
 """The folder that is being screened, and what has been found in it so far."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,9 @@ class ScreeningState(QObject):
         self.request: Request | None = None  # None while a field is mistyped.
         self.screening: Screening | None = None
         self._coming = deque[Screening](maxlen=1)  # Filled by the worker.
-        self._marks: dict[Path, dict[str, str]] = {}  # For each folder, so that a new run has them.
+        # For each folder, so that a new run has them: the marks, and their files' stamps.
+        self._marks: dict[Path, tuple[Mapping[str, str], Mapping[str, str]]] = {}
+        self._has_checked_marks = True
         lane.progressed.connect(self._take_so_far)
         lane.cancelled.connect(self.cancelled)
         lane.busy_changed.connect(self.changed)
@@ -45,7 +48,7 @@ class ScreeningState(QObject):
 
     def start(self, request: Request, images: Path) -> None:
         self.started.emit()
-        self._coming = deque(maxlen=1)
+        self._coming, self._has_checked_marks = deque(maxlen=1), False
         work = partial(screen, request, images, None, watch=self._coming.append)
         self.lane.replace(work, self._finish, self.failed.emit)
 
@@ -62,7 +65,7 @@ class ScreeningState(QObject):
     def toggle_mark(self, place: int, mark: str) -> None:
         if (found := self.screening) is not None:
             self.screening = found.marked(place, "" if found.mark_of(place) == mark else mark)
-            self._marks[found.path] = dict(self.screening.marks)
+            self._marks[found.path] = self.screening.marks, self.screening.stamps
             self.changed.emit()
 
     def restore(self, form: ScreeningForm, screening: Screening | None) -> None:
@@ -70,23 +73,30 @@ class ScreeningState(QObject):
         self._coming = deque(maxlen=1)
         self.form, self.screening = form, screening
         if screening is not None:
-            self._marks[screening.path] = dict(screening.marks)
+            self._marks[screening.path] = screening.marks, screening.stamps
             self.found.emit(screening)
         self.changed.emit()
 
     def _take_so_far(self) -> None:
         if self._coming:
-            self._show(self._coming.pop())
+            self._take(self._coming.pop())
 
     def _finish(self, found: Screening) -> None:
         self._coming.clear()
-        self._show(found)
+        self._take(found)
         self.found.emit(found)
+
+    def _take(self, found: Screening) -> None:
+        if not self._has_checked_marks:
+            kept = found.with_marks(*self._marks.get(found.path, ({}, {})))
+            self._marks[found.path], self._has_checked_marks = (kept.marks, kept.stamps), True
+        self._show(found)
 
     def _show(self, found: Screening) -> None:
         if (rate := self.form.false_alarms) is not None and found.calibration is not None:
             found = found.at(rate)
-        self.screening = replace(found, marks=self._marks.get(found.path, {}))
+        marks, stamps = self._marks.get(found.path, ({}, {}))
+        self.screening = replace(found, marks=marks, stamps=stamps)
         self.changed.emit()
 
 
