@@ -158,6 +158,6 @@ def _paragraphs(found: Screening) -> list[str]:
     return [
         f"{printable(found.headline)}.\n{found.caption}",
         table(["File", "Score", "Flagged", "Most like" if familiar else ""], rows, [0, 2, 3]),
-        f"{found.detector.label} flags from {figure(found.threshold)} up. Ran on: {found.device}",
+        f"{found.detector.label} flags above {figure(found.threshold)}. Ran on: {found.device}",
         *skipped_table(found.skipped),
     ]
