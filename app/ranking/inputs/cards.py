@@ -35,7 +35,8 @@ class Cards:
         names = [file.name for file in study.files] or [
             "None yet" if study.awaits_votes else "Simulated crowd"
         ]
-        self.votes.show_input(names[0] if len(names) == 1 else f"{len(names):,} files", fact)
+        kind = "rounds" if {*names} <= {each.name for each in study.collecting.rounds} else "files"
+        self.votes.show_input(names[0] if len(names) == 1 else f"{len(names):,} {kind}", fact)
         self.votes.offer(self._commands(study))
         self.own_button.setVisible(not (study.files or study.awaits_votes))
         self.known.setVisible(bool(study.files))

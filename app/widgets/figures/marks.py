@@ -291,9 +291,10 @@ def _text(painter: QPainter, frame: Frame, series: Series, tone: Tone) -> None:
     """Above and to the right of its place, or wherever keeps it inside."""
     (x,), (y,) = frame.pixels(series.x, series.y)
     box = QRectF(painter.fontMetrics().boundingRect(series.label)).adjusted(-3, 0, 3, 0)
-    box.moveBottomLeft(QPointF(x + 8, y - 4))
+    gap = box.height() / 2  # Clear of a dot at its place, which grows with the text.
+    box.moveBottomLeft(QPointF(x + gap, y - 4))
     if box.right() > frame.area.right():
-        box.moveRight(x - 8)
+        box.moveRight(x - gap)
     box.moveTop(max(box.top(), frame.area.top()))
     backing = theme.current().colour("surface")
     backing.setAlpha(200)

@@ -73,7 +73,10 @@ class Feedback:
 def _blocks(audit: Audit, judge: int, progress: Progress) -> Iterator[Block]:
     grades, evidence = audit.grades, judge_evidence(audit, judge, progress)
     found, step = _MESSAGES[grades.verdict(judge)]
-    if grades.borderline[judge]:
+    if grades.improved[judge]:
+        found += " That comes from your earlier votes: your latest follow the others' well."
+        step = "Please carry on as you are doing now."
+    elif grades.borderline[judge]:
         found += " The evidence is thin, so this may be chance."
     elif grades.verdict(judge) is Verdict.UNSURE and evidence.advice.action == "retrain":
         step = (

@@ -93,3 +93,21 @@ def test_noise_and_thin_studies_name_nobody(seed):
     for crowd in (swiss_noise(seed), scattered(seed, 10, 2000, ["random"] * 10), thin):
         assert named(audit := audit_votes(crowd.votes)) == {}
     assert "“Too fast” takes three judges" in " ".join(cautions.cautions(audit))
+
+
+@pytest.mark.parametrize(("first", "second", "step"), [(0, 1, "Keep"), (1, 0, "Leave out")])
+def test_a_retraining_that_worked_is_not_answered_with_leaving_out(write, first, second, step):
+    """Judge 0 has it the wrong way round in one file, and Judge 1 guesses in both."""
+    header, *rows = as_rows(scattered(0, 20, 2400, ("ordinary", "random", *["ordinary"] * 6)).votes)
+    turned = [
+        [judge, *((b, a) if judge == "Judge 0" else (a, b)), *rest] for judge, a, b, *rest in rows
+    ]
+    parts = turned[:1200], rows[1200:]
+    files = [
+        write(delimited([header, *parts[n]]), f"{name}.csv")
+        for n, name in ((first, "a"), (second, "b"))
+    ]
+    audit = audit_votes(read_votes(files))
+    retrained, guesser = map(audit.votes.judges.index, ("Judge 0", "Judge 1"))
+    assert audit.grades.verdict(retrained).key == "disagrees"
+    assert [advise(audit.grades, each).step for each in (retrained, guesser)] == [step, "Leave out"]

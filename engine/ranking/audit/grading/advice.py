@@ -59,6 +59,12 @@ def _for_the_verdict(grades: Grades, judge: int) -> Advice:
     verdict, quality = grades.verdict(judge), grades.quality
     if verdict is Verdict.RELIABLE:
         return Advice("keep", "Their votes agree with the others' far more than guesses would.")
+    if grades.improved[judge]:
+        return Advice(
+            "keep",
+            "Their votes in the last file are reliable, and clearly better than before. The "
+            "verdict pools all files, so have their earlier tasks done again.",
+        )
     if verdict is Verdict.REVERSED:
         return Advice(
             "retrain",

@@ -14,6 +14,7 @@ from noisescope.engine.arrays import Floats, Ints, Mask, dot
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.audit.conduct.checks import Conduct
 from noisescope.engine.ranking.audit.conduct.copying import Copying
+from noisescope.engine.ranking.audit.grading.improvement import improved
 from noisescope.engine.ranking.audit.grading.side_bias import SideTest, side_test
 from noisescope.engine.ranking.audit.grading.verdicts import (
     DEFAULT_THRESHOLDS,
@@ -70,6 +71,7 @@ class Grades:
     quality: QualityEstimates
     verdicts: Ints
     borderline: Mask
+    improved: Mask  # Flagged for their quality, and yet reliable in their last file.
     sides: SideTest
     accuracy: Accuracy
     conduct: Conduct
@@ -126,7 +128,7 @@ class Grades:
         own = np.arange(len(self.votes)) == judge
         changes: dict[str, Any] = {
             name: np.where(own, getattr(other, name), getattr(self, name))
-            for name in ("compared", "measured", "verdicts", "borderline")
+            for name in ("compared", "measured", "verdicts", "borderline", "improved")
         }
         return replace(
             self,
@@ -186,6 +188,7 @@ def grade_judges(
     firm = is_flag(decide(quality, sides, comparable, STRICT_THRESHOLDS)) & (evidence >= FIRM_VOTES)
     accuracy = Accuracy.of(votes, known)
     verdicts[accuracy.fails & (verdicts == Verdict.RELIABLE)] = Verdict.UNSURE
+    is_poor = (verdicts == Verdict.DISAGREES) | (verdicts == Verdict.REVERSED)
     return Grades(
         votes=sums(votes.judge, votes.count, n),
         decisive=cast,
@@ -194,6 +197,7 @@ def grade_judges(
         quality=quality,
         verdicts=verdicts,
         borderline=is_flag(verdicts) & ~firm,
+        improved=improved(graded, votes.batch, is_poor, progress),
         sides=sides,
         accuracy=accuracy,
         conduct=Conduct.of(posterior, graded, copying),
