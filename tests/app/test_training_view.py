@@ -146,7 +146,7 @@ def test_the_command_trains_what_ood_then_opens(sets, tmp_path, capsys):
         assert any(note.startswith("Scored 60 familiar") for note in found["notes"])
     made = "generated-outliers", "--outliers", "features", "--model", out
     copy = run("train", *made, "--out", tmp_path / "copy", *brief)
-    assert copy["notes"][0].startswith("Feature-space outliers, from model")
+    assert copy["notes"][0].startswith("Feature outliers, from model")
     assert copy["accuracy_before"] == trained["accuracy"]
     assert run("train", "one-class", *brief)["means"].keys() == {"self-supervised", "likelihood"}
     assert "no use for --aux" in run("train", "likelihood", "--aux", out, "--out", out)

@@ -38,7 +38,8 @@ class TrainingHistory:
             ends = np.append(starts[1:], len(losses))
             means = np.add.reduceat(losses, starts) / (ends - starts)
             series.append(Series(name, ends.astype(np.float64), means, tone=tone, size=2))
-        return Chart("", Axis("Step", (0, self.steps)), Axis("Loss"), tuple(series))
+        title = "Bits/dim" if BITS_PER_DIMENSION in self.losses else "Loss"
+        return Chart("", Axis("Step", (0, self.steps)), Axis(title), tuple(series))
 
 
 Watcher = Callable[[TrainingHistory], None]

@@ -100,7 +100,7 @@ GENERATED_OUTLIERS = Method(
     fine_tunes=True,
     variants=(
         Variant("spoiled", "Spoiled images", 7, "The spoiled images"),
-        Variant("features", "Feature-space outliers", 4, "Images whose features are changed"),
+        Variant("features", "Feature outliers", 4, "Images whose features are changed"),
         Variant("gan", "GAN outliers", 6, "What the generator draws"),
     ),
     tone=6,
