@@ -63,6 +63,7 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
             others = cells[:place] + cells[place + 1 :]
             label = others[0] if titled is None and len(others) == 1 else ""
             label = cells[titled] if titled is not None and titled < len(cells) else label
+            label = re.sub(r"^(-?\d+)\.0+$", r"\1", label)  # As pandas writes a column with a gap.
             yield cells[place].replace("\\", "/"), "" if label == "-1" else label
         elif label is None:
             titled = next((n for n, c in enumerate(cells) if c.lower() in _LABEL_TITLES), None)

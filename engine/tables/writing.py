@@ -62,7 +62,8 @@ def _workbook(sheets: Mapping[str, Sheet], progress: Progress) -> bytes:
 
     def fitted(text: str) -> str:
         """What a cell cannot hold is cut with a word of where the whole text is."""
-        if len(text) <= _PIECE or len(text.encode("utf-16-le", "replace")) <= 2 * _EXCEL_CHARACTERS:
+        text = text.encode("utf-8", "replace").decode()  # A file's name may not be Unicode.
+        if len(text) <= _PIECE or len(text.encode("utf-16-le")) <= 2 * _EXCEL_CHARACTERS:
             return text
         number = long_texts.setdefault(text, len(long_texts) + 1)
         return (

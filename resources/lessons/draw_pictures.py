@@ -34,7 +34,8 @@ def settle(window: Window) -> None:
 def _picture(page: QWidget) -> QImage:
     """Its two largest figures side by side, without their axes."""
     figures = [each for each in figures_in(page) if not isinstance(each, DataTable)]
-    figures = figures or [each for each in page.findChildren(DataTable) if each.isVisible()][-1:]
+    tables: list[QWidget] = [each for each in page.findChildren(DataTable) if each.isVisible()]
+    figures = figures or tables[-1:]
     figures = sorted(figures, key=lambda each: -each.width() * each.height())[:2]
     image = QImage(round(_WIDTH * _DENSITY), round(_HEIGHT * _DENSITY), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_DENSITY)

@@ -20,9 +20,9 @@ from noisescope.app.widgets.theme import Space
 from noisescope.resources import MANUAL
 
 PAGES = (
-    *("outliers", "measurements", "judges", "rounds"),
-    *("out-of-distribution", "screening", "training", "workspaces", "lecturing"),
-    *("reports", "files", "glossary", "methods", "command-line", "installing", "benchmarks"),
+    *("outliers", "measurements", "judges", "rounds", "screening", "out-of-distribution"),
+    *("training", "lecturing", "workspaces", "reports"),
+    *("files", "models", "glossary", "methods", "command-line", "installing", "benchmarks"),
     "architecture",
 )
 _PICTURE = re.compile(r"!\[[^]]*\]\(([^)]+)\)")

@@ -259,10 +259,10 @@ class Plot(QWidget):
         self._view.setBackground(colours.surface)
         self._view.resize(self.size())
         top, right = (round(n * theme.weight() ** 0.7) for n in (10, 18))
-        plot.layout.setContentsMargins(
-            2, top, max(right, room_for(self.end_labels, self.font())), 2
-        )
         x, y, x_kind, y_kind = self._titles
+        left = right if y_kind == "bare" and not y else 2  # For half of the first number below.
+        right = max(right, room_for(self.end_labels, self.font()))
+        plot.layout.setContentsMargins(left, top, right, 2)
         metrics, margin = self.fontMetrics(), 2 * self.fontMetrics().lineSpacing()
         for side, title, kind, room in (
             ("bottom", x, x_kind, self.width() - 3 * margin),

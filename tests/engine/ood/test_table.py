@@ -85,6 +85,7 @@ def test_settings_are_tuned_on_images_that_are_not_scored(tmp_path):
         "set/a 0.png 3\nset/a 1.png 10\n",
         '\ufefffile,label\r\n"set\\a 0.png",3\r\n\r\nset/a 1.png,10\r\n',
         ",path,size,class\n0,set/a 0.png,5,3\n1,set/a 1.png,6,10\n",
+        "file,label\nset/a 0.png,3.0\nset/a 1.png,10.0\n",
         "3;set/a 0.png\n10;set/a 1.png\n",
         "# test\nset/a 0.png\t3\nset/a 1.png\t10",
     ],

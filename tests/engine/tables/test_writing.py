@@ -19,3 +19,9 @@ def test_a_text_too_long_for_a_cell_says_so_and_is_kept_whole(tmp_path, long):
 def test_a_workbook_without_long_texts_has_no_sheet_for_them(tmp_path):
     write_sheets(tmp_path / "out.xlsx", {"Votes": Sheet(["n", "text"], [(1, "a")])})
     assert read_table(tmp_path / "out.xlsx").sheets == ("Votes",)
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv"])
+def test_a_files_name_that_is_not_unicode_does_not_stop_an_export(tmp_path, name):
+    write_sheets(tmp_path / name, {"Images": Sheet(["n", "file"], [(1, "caf\udce9.png")])})
+    assert read_table(tmp_path / name).text("file").to_list() == ["caf?.png"]
