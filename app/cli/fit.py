@@ -27,7 +27,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table; - reads standard input")
     add = parser.add_argument_group("columns, by name or number").add_argument
     add("--x", metavar="COL", help="the column for x; or row-number")
-    add("--y", metavar="COL", help="the column for y")
+    add("--y", metavar="COL", action="append", help="the column for y; repeat it for replicates")
     many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     add("--also", metavar="COL", help="further predictors; may repeat", **many)
     add("--by", default="", metavar="COL", help="fit each group in this column apart")
@@ -63,7 +63,8 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     check_overwriting([arguments.export, arguments.report], [arguments.file])
     settings, opened = _settings(arguments), source(arguments.file)
     table = open_table(opened, table_options(arguments), progress)
-    columns = Columns(arguments.x, arguments.y, arguments.also, arguments.by, arguments.label)
+    y, *replicates = arguments.y or [None]
+    columns = Columns(arguments.x, y, arguments.also, arguments.by, arguments.label, replicates)
     data = Dataset.read(opened, table, columns)
     usual = settings.curve in CURVES and CURVES[settings.curve].log_axis
     view = ViewOptions(

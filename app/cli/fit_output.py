@@ -6,6 +6,7 @@ from noisescope.app.cli.output import Output, printable, table
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.regression.diagnostics.headline import find
+from noisescope.engine.regression.diagnostics.hints import hint_for
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.readback import Reading, read_back
 from noisescope.engine.regression.explanations import rows
@@ -27,8 +28,10 @@ def fit_output(groups: list[Group], heights: list[float]) -> Output:
     scene = groups[0].scene
     points, count = scene.points, sum(len(group.scene.used) for group in groups)
     notes = [*points.warnings, *points.notes]
+    if hint := hint_for(scene.data):
+        notes.insert(0, f"{hint.text} To {hint.action.lower()}, give {hint.flags}.")
     against = listed([points.x_label, *points.also_labels], 12)
-    paragraphs = [printable(f"{points.y_label} against {against}, {counted(count, 'point')}")]
+    paragraphs = [printable(f"{points.y_title} against {against}, {counted(count, 'point')}")]
     results = []
     for group in groups:
         own, problems = {"points": len(group.scene.used)}, [group.problem]
@@ -89,7 +92,7 @@ def _data(outcome: Outcome, readings: dict[Fit, dict[float, list[Reading]]]) -> 
             }
             for place in _outliers(outcome)
         ],
-        "left_out": points.rows[points.is_left_out].tolist(),
+        "left_out": sorted({*points.rows[points.is_left_out].tolist()}),
     }
 
 
@@ -140,7 +143,10 @@ def _paragraphs(outcome: Outcome, readings: dict[Fit, dict[float, list[Reading]]
             r_squared(fit, outcome),
             f"{fit.objective:.7g}",
             f"{fit.sigma:.4g}" if fit.sigma else "",
-            *(reading_in_words(each, outcome.scene.points) for each in readings[fit].values()),
+            *(
+                reading_in_words(each, outcome.scene.points) or "none"
+                for each in readings[fit].values()
+            ),
         ]
         for fit in fits
     ]
@@ -151,7 +157,7 @@ def _paragraphs(outcome: Outcome, readings: dict[Fit, dict[float, list[Reading]]
         table(["(95% interval)", *(fit.loss.label for fit in fits)], lines, [0]),
     ]
     if outliers := _outliers(outcome):
-        titles = [t for t in rows.TITLES[:-1] if t != "Label" or outcome.scene.data.label]
+        titles = [t for t in rows.TITLES[:-1] if t != "Label" or outcome.scene.data.label_title]
         cells = ([rows.cell(outcome, p, t) for t in titles] for p in outliers[:_MOST_PRINTED])
         paragraphs.append(table(titles, cells, [1] if "Label" in titles else []))
     if len(outliers) > _MOST_PRINTED:

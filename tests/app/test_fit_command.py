@@ -1,6 +1,7 @@
 """`noisescope fit` on measurements: intervals, outliers, groups, and what it saves."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -108,3 +109,54 @@ def test_the_report_names_the_rows_and_keeps_labels_as_text(qapp, fit, write, tm
 def test_flags_that_cannot_be_met_are_explained(capsys, write, words, cause):
     assert main(["fit", str(write(assay("A"))), *words]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_plate_readers_file_is_read_past_its_bookkeeping(fit, write):
+    rows = [line.split(",") for line in assay("A", "B", "C").splitlines()[1:]]
+    lines = (f"1,{drug},{n % 3 + 1},{x},{y}\n" for n, (_, drug, x, y) in enumerate(rows))
+    path = write("Day,Drug,Replicate,Dose (M),Signal\n" + "".join(lines))
+    found = fit(path)
+    assert (found["x"], found["y"]) == ("Dose (M)", "Signal")
+    assert "differ by" not in str(fit(path, "--by", "Drug")["notes"])
+
+
+@pytest.mark.parametrize(("names", "shift"), [("ab" * 20, 9), ("ab" * 20, 0), ("abcdefgh", 0)])
+def test_groups_are_suggested_only_where_they_differ_at_like_x(fit, write, names, shift):
+    lots, noise = np.repeat([*names], 40 // len(names)), np.random.default_rng(0).normal(size=40)
+    y = np.arange(40) + noise + shift * (lots == "a")
+    notes = fit(write("lot,x,y\n" + "".join(f"{lots[n]},{n},{y[n]}\n" for n in range(40))))["notes"]
+    assert notes[0].startswith("The points differ by “lot”") == bool(shift)
+
+
+def test_replicates_side_by_side_fit_as_they_would_in_rows(fit, write, tmp_path):
+    cells = [line.split(",")[2:] for line in assay("A").splitlines()[1:]]
+    rows = [[cells[n][0], *(y for _, y in cells[n : n + 3])] for n in range(0, 30, 3)]
+    rows[0][1] = cells[0][1] = ""
+    wide = write("dose,Rep 1,Rep 2,Rep 3\n" + "".join(",".join(r) + "\n" for r in rows), "w.csv")
+    long = write("dose,y\n" + "".join(f"{x},{y}\n" for x, y in cells), "l.csv")
+    assert "“Rep 2” and “Rep 3” look like replicates" in fit(wide)["notes"][0]
+    words = "--y", 2, "--y", 3, "--y", 4, "--curve", "dose-response"
+    found = fit(wide, *words, "--export", tmp_path / "out.csv")
+    assert found["fits"] == fit(long, "--curve", "dose-response")["fits"]
+    assert [(o["row"], o["label"]) for o in found["outliers"]] == [(10, "Rep 2"), (3, "Rep 2")]
+    table = read_table(tmp_path / "out.csv")
+    assert table.text("Flag").fill_null("")[:5].to_list() == ["not used", "", "", "", "outlier"]
+    assert (table.text("Column")[4], float(table.text("Value")[4])) == ("Rep 2", float(cells[4][1]))
+
+
+@pytest.mark.parametrize(
+    ("doses", "warning"),
+    [
+        ("vehicle,vehicle,vehicle,1,1,1,2,2,2", "3 rows have “vehicle” in “Dose”"),
+        ("0,,,1,,,2,,", "6 rows with a y are not fitted"),
+    ],
+)
+def test_measurements_that_lack_a_dose_are_warned_of(fit, write, doses, warning):
+    rows = (f"{dose},{n * n}\n" for n, dose in enumerate(doses.split(",")))
+    assert warning in fit(write("Dose,Response\n" + "".join(rows)))["notes"][0]
+
+
+def test_a_picomolar_ec50_is_printed_with_its_interval(capsys, write):
+    path = write(assay("A").replace("e-0", "e-1"))
+    assert main(["fit", str(path), "--curve", "dose-response"]) == 0
+    assert re.search(r"ec50 +\S+e−1\d \(\S+ to ", capsys.readouterr().out)

@@ -203,3 +203,27 @@ def test_a_released_workspace_keeps_its_groups_and_their_edits():
     assert (scene.data.group, scene.left_out_rows) == ("B", [27])
     assert scene.points.rows[scene.changed].tolist() == [36]
     assert (scene.settings.formula, scene.view.log_x) == ("a + b/(1 + (x/c)^h)", True)
+
+
+def test_replicates_and_groups_are_offered_and_each_cell_is_a_point(window, user, write):
+    tab, noise = window.outliers.curves, np.random.default_rng(0).normal(0, 0.3, (20, 2))
+    noise[3, 1] += 9
+    rows = ((n // 10, n % 10, *(3 * (n % 10) + 9 * (n // 10) + noise[n])) for n in range(20))
+    user.drop(write("Plate,dose,OD 1,OD 2\n" + "".join(",".join(map(str, r)) + "\n" for r in rows)))
+    for action in ("Fit them together", "Fit each apart"):
+        assert tab.caution.remedy_button.text() == action
+        user.click(tab.caution.remedy_button)
+    view = bring(user, tab, "outliers")
+    assert (texts(view.table, "Row")[0], texts(view.table, "Column")[0]) == ("5", "OD 2")
+    assert (tab.canvas.title, tab.scene.points.y_title, tab.caution.text) == ("0", "OD", "")
+
+    user.click(view.all_button)
+    user.tick(tab.sidebar.unlock)
+    user.drag(tab.canvas, pixel(tab, 19), pixel(tab, 19) + QPointF(0, 40))
+    assert tab.scene.changed.sum() == 1
+    packed = FORMAT.pack({"tab": window.outliers.snapshot()}, UNWATCHED)
+    scene = FORMAT.unpack(packed, "", ("tab", OutliersSnapshot), UNWATCHED).curves
+    assert (scene.data.label_of(scene.points, 7), scene.changed.sum()) == ("OD 2", 1)
+    user.click(tab.sidebar.points.more.toggle)
+    user.choose(tab.sidebar.points.by, "None")
+    assert np.flatnonzero(tab.scene.points.is_left_out).tolist() == [7]

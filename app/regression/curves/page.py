@@ -21,6 +21,7 @@ from noisescope.engine.jobs import JobRunner
 from noisescope.engine.lesson import Lesson, Place
 from noisescope.engine.progress import Progress
 from noisescope.engine.regression.diagnostics.headline import Finding
+from noisescope.engine.regression.diagnostics.hints import hint_for
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.scene import CurveScene
 from noisescope.engine.regression.explanations.groups import fit_groups
@@ -139,11 +140,18 @@ class CurvesPage(Page):
 
     def _show_scene(self, scene: CurveScene, is_new: bool) -> None:
         if is_new:
-            self.caution.say("\n".join(scene.points.warnings))
+            self._warn(scene)
         if self.notice.text == _LOCKED and not scene.is_locked:
             self.notice.clear()
         self.show_lesson(scene.lesson)
         self.history_changed.emit()
+
+    def _warn(self, scene: CurveScene) -> None:
+        texts, remedy = scene.points.warnings, None
+        if hint := hint_for(scene.data):
+            act = partial(self._opener.use_columns, hint.columns)
+            texts, remedy = (*texts, hint.text), Remedy(hint.action, "As under More columns", act)
+        self.caution.say("\n".join(texts), remedy)
 
     def _dim_if_stale(self) -> None:
         self.set_stale(self.state.is_stale and not self.canvas.dragging)
@@ -153,9 +161,9 @@ class CurvesPage(Page):
         self.caption.setText(finding.caution)
         if not self.canvas.dragging:
             points, found = self.scene.points, self.outcome.fits.notes if self.outcome else ()
-            self.notes.set_notes(
-                [*self.canvas.axes.notes(points), *points.notes, *points.warnings, *found]
-            )
+            is_all = self.scene.view.in_front == "groups"
+            drawn = self.canvas.axes.notes(self.scene.every_point if is_all else points)
+            self.notes.set_notes([*drawn, *points.notes, *points.warnings, *found])
 
 
 def _write_fits(scene: CurveScene, path: Path, progress: Progress) -> None:

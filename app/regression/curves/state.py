@@ -86,9 +86,8 @@ class CurvesState(QObject):
             if data.by != before.data.by and (data.by or view.page == "groups"):
                 view = replace(view, page="groups" if data.by else "fit", panel=None)
             scene = CurveScene(data, data.points, settings, view)
-            axes = [(each.points.x_label, each.points.y_label) for each in (data, before.data)]
-            if data.table is before.data.table and axes[0] == axes[1]:
-                scene = scene.leaving_out(before.left_out_rows)
+            if data.table is before.data.table and data.chosen.x == before.data.chosen.x:
+                scene = scene.leaving_out_as(before)
             if is_same and data.by == before.data.by and before.data.group in data.groups:
                 scene = scene.showing(before.data.group)
             self.start(scene)

@@ -1,5 +1,6 @@
 """Which of a table's columns are x and y, where the user has not said."""
 
+import re
 from collections.abc import Collection
 from functools import cache, partial
 from itertools import pairwise
@@ -13,6 +14,15 @@ from noisescope.engine.tables.values.times import holds_times
 
 ROW_NUMBER = "Row number"  # Serves as x, in any table that has no column of this name.
 _ROW_LABELS = {"", "id", "index", "row", "rownames", "unnamed0", "column1", "no", "nr"}
+_BOOKKEEPING = re.compile(
+    r"(plate|well|rep|replicate|repeat|run|batch|experiment|sample|subject|tube)(id|no|nr|number)?"
+)
+
+
+def is_bookkeeping(table: Table, column: str) -> bool:
+    """Whether it only numbers plates, replicates or the like."""
+    is_named_so = _BOOKKEEPING.fullmatch(column_key(column))
+    return bool(is_named_so) and all(cell.isdecimal() for cell in table.sample(column))
 
 
 def plottable_columns(table: Table) -> list[str]:
@@ -53,6 +63,8 @@ def choose_columns(
             f"{table.name} needs two columns of numbers. Of {columns}, {has}."
             + (way_out if plottable else "")
         )
+    measured = [column for column in free if not _measures_nothing(table, column)]
+    free = measured if len(measured) >= needed else free
     if len(free) > needed and _is_row_label(table, free[0]):
         free = free[1:]
 
@@ -83,6 +95,13 @@ def settings_columns(table: Table) -> list[str]:
         if is_shorter or is_longer:
             return [names, values]
     return []
+
+
+def _measures_nothing(table: Table, column: str) -> bool:
+    if name_keys(column) & {"x", "y"} or holds_dates(table, column):
+        return False
+    is_constant = len(table) > 2 and table.text(column).drop_nulls().n_unique() == 1
+    return is_constant or is_bookkeeping(table, column)
 
 
 def _end(table: Table, column: str) -> int:

@@ -25,6 +25,7 @@ class Columns:
     also: Sequence[str] = ()
     by: str = ""
     label: str | None = None
+    replicates: Sequence[str] = ()  # Further columns of y.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +52,12 @@ class Dataset:
     def read(cls, source: Source, table: Table, chosen: Columns | None = None) -> "Dataset":
         chosen = chosen or Columns()
         by = chosen.by and table.find(chosen.by)
-        points = points_in(table, chosen.x, chosen.y, chosen.also, by)
+        points = points_in(table, chosen.x, chosen.y, chosen.also, by, chosen.replicates)
         columns = dict.fromkeys([*plottable_columns(table), points.x_label, points.y_label])
         label = chosen.label and table.find(chosen.label)
         if label is None:
-            label = label_column(table, {by, points.x_label, points.y_label, *points.also_labels})
+            taken = by, points.x_label, points.y_label, *points.also_labels, *points.y_columns
+            label = label_column(table, taken)
         data = cls(table.name, points, None, None, source, table, tuple(columns), label, by)
         if not by:
             return data
@@ -68,7 +70,13 @@ class Dataset:
     @property
     def chosen(self) -> Columns:
         points = self.points
-        return Columns(points.x_label, points.y_label, points.also_labels, self.by, self.label)
+        axes = points.x_label, points.y_label, points.also_labels
+        return Columns(*axes, self.by, self.label, points.y_columns[1:])
+
+    @property
+    def label_title(self) -> str:
+        """Empty where the points have no labels."""
+        return ", ".join(filter(None, [self.label, "Column" if self.points.y_columns else ""]))
 
     @cached_property
     def frame(self) -> tuple[Limits, Limits]:
@@ -83,20 +91,23 @@ class Dataset:
         return float(np.min(self.points.x)), float(np.max(self.points.x))
 
     def label_of(self, points: Points, place: int) -> str:
-        if self.table is None or not self.label or points.rows is None or not points.rows[place]:
+        if self.table is None or points.rows is None or not points.rows[place]:
             return ""
         index = int(self.table.rows.searchsorted(points.rows[place]))
-        return (self.table.text(self.label)[index] or "").strip()
+        own = (self.table.text(self.label)[index] or "").strip() if self.label else ""
+        column = "" if points.y_column is None else points.y_columns[points.y_column[place]]
+        return ", ".join(filter(None, [own, column]))
 
     def changed(self, points: Points) -> Mask:
         """Which of them are not as measured: added, or moved. Generated points never count."""
         measured = self.points
         if self.source is None or (points.x is measured.x and points.y is measured.y):
             return np.zeros(len(points), bool)
-        if points.rows is None or measured.rows is None:  # The first release kept no row numbers.
+        keys, known = points.keys, measured.keys
+        if keys is None or known is None:  # The first release kept no row numbers.
             return ~np.isin(points.x + 1j * points.y, measured.x + 1j * measured.y)
         places: Ints | slice = slice(None)
         if points.rows is not measured.rows:
-            places = measured.rows.searchsorted(points.rows)
+            places = known.searchsorted(keys)
         is_moved = (points.x != measured.x[places]) | (points.y != measured.y[places])
-        return np.asarray(is_moved | (points.rows == 0))
+        return np.asarray(is_moved | (keys == 0))

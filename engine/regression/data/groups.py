@@ -35,8 +35,10 @@ def split_by(table: Table, column: str, points: Points) -> dict[str, Points]:
     coded = read_names(table.text(column))[0].take(table.rows.searchsorted(points.rows))
     codes = np.unique(coded.codes).tolist()
     if len(codes) > MOST_GROUPS or len(codes) == len(points) > 1:
+        has_gaps = len(codes) <= MOST_GROUPS and lacks_a_group(table, column).any()
         raise InputError(
             f"{quoted(column)} has {len(codes):,} different values in {len(points):,} rows. Groups "
             f"need several rows each, and there can be at most {MOST_GROUPS}."
+            + (" If an empty cell means “as above”, fill it in." if has_gaps else "")
         )
     return {coded.names[code]: points.take(np.flatnonzero(coded.codes == code)) for code in codes}

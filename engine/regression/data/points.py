@@ -1,5 +1,6 @@
 """Points to fit, whose x may be a date."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -8,7 +9,10 @@ from numpy.typing import ArrayLike
 
 from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.chart import Scale
+from noisescope.engine.phrases import listed
 from noisescope.engine.tables.values.tally import Tally
+
+_COUNTING = re.compile(r"\b(rep|replicate|repeat|trial|run)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,8 @@ class Points:
     also: Floats | None = None  # A row for each further predictor.
     also_labels: tuple[str, ...] = ()
     left_out: Mask | None = None  # They stay in sight, and are not fitted.
+    y_columns: tuple[str, ...] = ()  # Where replicates lie side by side, all of their columns.
+    y_column: Ints | None = None  # Which of those each point is from.
 
     def __len__(self) -> int:
         return len(self.x)
@@ -63,6 +69,31 @@ class Points:
     def is_left_out(self) -> Mask:
         return np.zeros(len(self), bool) if self.left_out is None else self.left_out
 
+    @property
+    def keys(self) -> Ints | None:
+        """A number for each measured cell, which rises through the file; 0 for an added point."""
+        if self.rows is None or self.y_column is None:
+            return self.rows
+        return self.rows * len(self.y_columns) + self.y_column
+
+    @property
+    def y_title(self) -> str:
+        """Replicates go by what their names have in common."""
+        if not self.y_columns:
+            return self.y_label
+        words = [re.split(r"[\s_]+|(?<=[^\W\d])(?=\d+$)", name) for name in self.y_columns]
+        shared = " ".join(word for word in words[0] if all(word in each for each in words))
+        if any(re.fullmatch(r"Column \d+", name) for name in self.y_columns[1:]):
+            return self.y_label
+        return shared if len(_COUNTING.sub("", shared).strip()) else listed(self.y_columns, 3)
+
+    def rows_in(self, column: str) -> Ints | None:
+        """`rows`, with 0 for each point whose y is from another column."""
+        if self.rows is None:
+            return None
+        is_its = np.array([name == column for name in self.y_columns or [self.y_label]])
+        return np.asarray(self.rows * is_its[0 if self.y_column is None else self.y_column])
+
     def name_of(self, place: int) -> str:
         if self.rows is None:
             return f"Point {place + 1:,}"
@@ -83,6 +114,7 @@ class Points:
             rows=None if self.rows is None else np.pad(self.rows, more),
             also=None if self.also is None else np.pad(self.also, ((0, 0), more), "mean"),
             left_out=None if self.left_out is None else np.pad(self.left_out, more),
+            y_column=None if self.y_column is None else np.pad(self.y_column, more),
         )
 
     def take(self, places: Ints) -> "Points":
@@ -93,6 +125,7 @@ class Points:
             rows=None if self.rows is None else self.rows[places],
             also=None if self.also is None else self.also[:, places],
             left_out=None if self.left_out is None else self.left_out[places],
+            y_column=None if self.y_column is None else self.y_column[places],
         )
 
     def without(self, places: Ints) -> "Points":

@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from noisescope.engine import tables
 from noisescope.engine.arrays import Mask
 from noisescope.engine.errors import InputError
-from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.phrases import counted, listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.regression.data.columns import (
     ROW_NUMBER,
@@ -25,7 +26,8 @@ from noisescope.engine.tables.values.numbers import Numbers, read_numbers
 from noisescope.engine.tables.values.tally import Tally
 from noisescope.engine.tables.values.times import DAY, holds_times, midnight_in, read_times
 
-HEADER_NAMES = frozenset({"x", "y"})
+HEADER_NAMES = frozenset({"x", "y", "dose", "concentration", "conc", "response"})
+_CONTROL = r"(?i)^(veh(icle)?|control|ctrl|dmso|untreated|mock|blank)\b"
 _MEASUREMENT = re.compile(r"[-+]?\d|[A-Z][a-z]{2}[- ]\d\d$")
 
 
@@ -77,23 +79,34 @@ def points_in(
     y: str | None = None,
     also: Sequence[str] = (),
     by: str = "",
+    replicates: Sequence[str] = (),
 ) -> Points:
-    """x may be ROW_NUMBER. A row must have a value in the column `by`, if that is given."""
+    """x may be ROW_NUMBER. A row must have a value in the column `by`, if that is given.
+
+    A row gives a point for y, and one for each of `replicates`.
+    """
     notes, warnings = list(table.notes), []
     _ask_about_commas(table)
     x, y = _column(table, x), y and table.find(y)
     also = tuple(dict.fromkeys(map(table.find, also)))
+    replicates = [*dict.fromkeys(map(table.find, replicates))]
     if not x or not y:
-        unasked, (x, y) = not x, choose_columns(table, x or None, y or None, (*also, by))
+        taken = *also, by, *replicates
+        unasked, (x, y) = not x, choose_columns(table, x or None, y or None, taken)
         warnings += _passed_over(table, x) if unasked else []
         if len(table.columns) > 2:
             notes.append(f"Took {quoted(x)} as x and {quoted(y)} as y.")
         if (beside := settings_columns(table)) and {x, y}.isdisjoint(beside):
             names = listed([quoted(column) for column in beside])
             notes.append(f"Passed over {names}, which look like settings beside the data.")
-    for column in {x, y} & {*also, by} | {*also} & {by}:
+    for column in {x, y, *replicates} & {*also, by} | {*also} & {by} | {x, y} & {*replicates}:
         raise InputError(f"{quoted(column)} is chosen twice. A column can serve only one purpose.")
     xs, ys = _x_values(table, x, y), _values(table, y)
+    more = [_values(table, column) for column in replicates]
+    cells = np.column_stack([each.values for each in (ys, *more)])
+    if more:
+        said = *ys.notes, *(note for each in more for note in each.notes)
+        ys = replace(ys, values=np.fmax.reduce(cells, axis=1), notes=said)
     others = {column: _predictor(table, column) for column in also}
     tally = Tally.of(table.rows)
     for column, numbers in ((x, xs), (y, ys), *others.items()):
@@ -103,6 +116,10 @@ def points_in(
     if by:
         tally = tally.without(lacks_a_group(table, by), f"has|have no group in {quoted(by)}")
         warnings += group_warnings(table, by)
+    for column, values in ((x, xs.values), (by, None)):
+        if column in table.columns:
+            lacks = lacks_a_group(table, by) if values is None else np.isnan(values)
+            warnings += _lost(table, column, lacks & ~np.isnan(ys.values), column == x)
     if x not in table.columns and (gaps := np.flatnonzero(np.diff(xs.values) > 1)).size:
         warnings.append(
             f"Rows with no value, as after row {table.rows[gaps[0]]}, leave gaps in x. If they "
@@ -120,12 +137,31 @@ def points_in(
         warnings.append(
             f"Row {table.rows[tally.kept][-1]} is the sum of the rest. If it is a total, remove it."
         )
+    places, which = np.nonzero(tally.kept[:, None] & ~np.isnan(cells))
+    if more:
+        columns = listed([quoted(column) for column in (y, *replicates)])
+        notes.append(f"{columns} are replicates, with {len(places):,} values in those rows.")
     said, warned = (
         tuple(f"{table.name}: {line}" for line in lines) for lines in ([tally, *notes], warnings)
     )
-    rows = table.rows[tally.kept]
-    values = np.array([each.values[tally.kept] for each in others.values()]) if also else None
-    return Points(kept_x, kept_y, x, y, xs.are_dates, said, tally, warned, rows, values, also)
+    values = np.array([each.values[places] for each in others.values()]) if also else None
+    own = xs.values[places], cells[places, which], x, y, xs.are_dates
+    points = Points(*own, said, tally, warned, table.rows[places], values, also)
+    return replace(points, y_columns=(y, *replicates), y_column=which) if more else points
+
+
+def _lost(table: Table, column: str, is_lost: Mask, is_x: bool) -> list[str]:
+    """Measurements that are dropped for want of a value that a reader would supply."""
+    cells = table.text(column).filter(is_lost).fill_null("").str.strip_chars()
+    if is_x and len(named := cells.filter(cells.str.contains(_CONTROL))):
+        rows = counted(len(named), "row has", "rows have")
+        return [f"{rows} {quoted(named[0])} in {quoted(column)}. To fit controls, write 0 there."]
+    if (blank := int((cells == "").sum())) > max(len(table) / 3, 2):
+        return [
+            f"{blank:,} rows with a y are not fitted, as {quoted(column)} is empty there. If that "
+            "means “as above”, or the cells are merged, fill them in."
+        ]
+    return []
 
 
 def _predictor(table: Table, column: str) -> Numbers:

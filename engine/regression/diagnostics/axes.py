@@ -72,13 +72,22 @@ class Axes:
         return x, y
 
     def titled(self, points: Points, limits: tuple[Limits, Limits]) -> tuple[Axis, Axis]:
-        y = points.y_label + (
+        y = points.y_title + (
             f", adjusted for {listed(points.also_labels, 2)}" if self.slopes else ""
         )
         return (
             Axis(points.x_label, limits[0], "log" if self.log_x else points.x_scale),
             Axis(y, limits[1], "log" if self.log_y else "number"),
         )
+
+    def captions(self, points: Points) -> list[str]:
+        """For a figure: what its arrowheads are."""
+        axes = ("x", points.x, self.log_x), ("y", self.heights(points), self.log_y)
+        return [
+            f"Arrowheads are at {name} {'≤' if values.min() < 0 else '='} 0."
+            for name, values, is_log in axes
+            if is_log and (values <= 0).any()
+        ]
 
     def notes(self, points: Points) -> list[str]:
         axes = ("x", points.x, self.log_x), ("y", self.heights(points), self.log_y)

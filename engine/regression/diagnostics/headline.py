@@ -11,7 +11,7 @@ from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import counted, figure, listed
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.patterns import WIDEST
-from noisescope.engine.regression.diagnostics.uncertainty import uncertainty_of
+from noisescope.engine.regression.diagnostics.uncertainty import NO_SHAPE, uncertainty_of
 from noisescope.engine.regression.fitting.fit import Fit, fit_losses
 from noisescope.engine.regression.fitting.nonlinear.curves import CURVES
 
@@ -48,6 +48,12 @@ def find(outcome: Outcome) -> Finding:
         known = outcome.uncertainty(outcome.welsch if count else outcome.fits.by_loss["squared"])
         if not all(each.is_determined for each in known.parameters):
             advice = "Measure over more of the curve, or choose a simpler one."
+            if known.doubt == NO_SHAPE:
+                advice = "These points do not determine its parameters."
+            if known.doubt != outcome.uncertainty(outcome.focus).doubt:
+                advice = f"That is under the {known.fit.loss.label} loss. {advice}"
+            if count:
+                advice += f" {counted(count, 'point is an outlier', 'points are outliers')}."
             return Finding(known.doubt.rstrip("."), advice)
     caution = f"{pattern.sentence}. {pattern.advice}".strip() if pattern else ""
     if not count:

@@ -36,7 +36,7 @@ def read_back(y: float, uncertainty: Uncertainty, screening: Screening) -> list[
         raise InputError("With further predictors, y alone does not tell x.")
     if not math.isfinite(y):
         raise InputError("The y to read back must be a number.")
-    if uncertainty.doubt:
+    if uncertainty.root is None:
         raise InputError(f"x cannot be read back. {uncertainty.doubt}")
     count, rest = len(fit.sorted_x), screening.rest
     noise = fit.error * math.sqrt(count / (count - len(fit.estimate)))
@@ -56,7 +56,11 @@ def read_back(y: float, uncertainty: Uncertainty, screening: Screening) -> list[
     inside = [x for x in places if first <= x <= last]
     if not places or not np.ptp(fit(fit.sorted_x)) > 1e-11 * fit.level:
         raise InputError(f"The {fit.loss.label} fit is not {figure(y, 6)} at any one x nearby.")
+    if uncertainty.doubt and not inside:
+        raise InputError(f"x cannot be read back beyond the points. {uncertainty.doubt}")
     ends = [-math.inf, *_crossings(excess, np.union1d(grid, places)), math.inf]
+    if uncertainty.doubt:  # Among the points the curve is known, even if its parameters are not.
+        ends = [end for end in ends if math.isinf(end) or first <= end <= last]
     if not noise > 1e-11 * fit.level:
         ends = places
     return [

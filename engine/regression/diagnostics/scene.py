@@ -1,8 +1,9 @@
 """Everything that decides what the plot of curves shows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from noisescope.engine.regression.data.generator import PointGenerator
 from noisescope.engine.regression.data.points import Points
 from noisescope.engine.regression.diagnostics.axes import Axes
 from noisescope.engine.regression.fitting.fit import Fit, Fits, Settings
+
+_Numbering = Callable[[Points], Ints | None]
 
 
 @dataclass(frozen=True)
@@ -93,16 +96,35 @@ class CurveScene:
         return {group: self.showing(group) for group in self.data.groups or [""]}
 
     @property
+    def every_point(self) -> Points:
+        """The x and y of those that are fitted, in any group."""
+        return Points(*np.hstack([[each.used.x, each.used.y] for each in self.by_group.values()]))
+
+    @property
     def left_out_rows(self) -> list[int]:
-        everyone = self.points, *self.other_groups.values()
-        rows = (each.rows[each.is_left_out] for each in everyone if each.rows is not None)
-        return [row for some in rows for row in some.tolist() if row]
+        return self._left_out(attrgetter("rows"))
 
     def leaving_out(self, rows: list[int]) -> "CurveScene":
         """By their numbers in the file, whichever group they are in."""
+        return self._leaving_out(attrgetter("rows"), rows)
+
+    def leaving_out_as(self, other: "CurveScene") -> "CurveScene":
+        """The same cells of the same table, though the replicates may be others."""
+        scene = self
+        for column in self.points.y_columns or [self.points.y_label]:
+            rows_in = partial(Points.rows_in, column=column)
+            scene = scene._leaving_out(rows_in, other._left_out(rows_in))
+        return scene
+
+    def _left_out(self, numbered: _Numbering) -> list[int]:
+        everyone = self.points, *self.other_groups.values()
+        found = (own[each.is_left_out] for each in everyone if (own := numbered(each)) is not None)
+        return [number for some in found for number in some.tolist() if number]
+
+    def _leaving_out(self, numbered: _Numbering, numbers: list[int]) -> "CurveScene":
         groups = {name: each.points for name, each in self.by_group.items()}
         for name, points in groups.items():
-            if points.rows is not None and (is_named := np.isin(points.rows, rows)).any():
+            if (own := numbered(points)) is not None and (is_named := np.isin(own, numbers)).any():
                 groups[name] = points.leaving_out(np.flatnonzero(is_named))
         return replace(self, points=groups.pop(self.data.group), other_groups=groups)
 

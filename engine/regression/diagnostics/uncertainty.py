@@ -8,14 +8,19 @@ from numpy.typing import ArrayLike
 
 from noisescope.engine.arrays import Floats, Mask
 from noisescope.engine.phrases import listed
+from noisescope.engine.regression.diagnostics.profile import profile_of
 from noisescope.engine.regression.diagnostics.tails import log_f_tail, t_bound
 from noisescope.engine.regression.diagnostics.triangle import triangle_of
 from noisescope.engine.regression.fitting.fit import Fit
 from noisescope.engine.regression.fitting.losses import ABSOLUTE, SQUARED
+from noisescope.engine.regression.fitting.nonlinear.curves import BuiltIn
 from noisescope.engine.regression.fitting.nonlinear.separable import Separable
 
-_TOO_FLAT, _TOO_STEEP = 0.5, 10  # The curve's change across an interval, over its tangent's.
-_NO_SHAPE = math.log(1e-3)  # Strict, since the search has tried many shapes on the noise.
+NO_SHAPE = "This curve fits the points hardly better than a level line."
+_TOO_FEW = "There are too few points for intervals."
+_NOTABLY, _TOO_FAR = 1.1, 10  # How far a profile reaches, over how far the tangent does.
+_WIDEST_RATIO = math.log(1e4)  # Of the ends of an interval, for a dose or a width.
+_BY_CHANCE = 0.01, 0.001  # For one entry of θ, and for more, which try more shapes on the noise.
 
 
 @dataclass(frozen=True)
@@ -72,16 +77,21 @@ def uncertainty_of(fit: Fit) -> Uncertainty:
         Parameter(name, value, is_determined=math.isfinite(value))
         for name, value in zip(model.names, fit.coefficients.tolist(), strict=True)
     )
+    shapeless = tuple(replace(each, is_determined=False) for each in bare)
     if is_flat and isinstance(model, Separable) and model.linear < len(bare):
-        shapeless = tuple(replace(each, is_determined=False) for each in bare)
         return Uncertainty(fit, shapeless, r_squared, "With every y the same, any shape would do.")
-    if doubt := _obstacle(fit, freedom, y):
-        return Uncertainty(fit, bare, r_squared, doubt)
+    obstacle = _obstacle(fit, freedom, y)
+    if obstacle and (fit.is_linear or freedom < 1):
+        return Uncertainty(fit, bare, r_squared, obstacle)
 
     gradient = model.gradient(fit.estimate, fit.sorted_x)
+    # Even without intervals, a curve must say which of its parameters mean nothing.
+    if obstacle == _TOO_FEW:
+        weights, noise = np.ones_like(weights), math.sqrt(residuals @ residuals / freedom)
+    else:
+        noise = 1e-12 * fit.level if obstacle else _noise(fit, freedom)
     # A point that the loss ignores tells nothing, however far out in x it lies.
     shares = np.ones_like(weights) if fit.loss is ABSOLUTE else weights / weights.mean()
-    noise = _noise(fit, freedom)
     if not (np.isfinite(gradient).all() and noise >= 0 and np.isfinite(noise)):
         return Uncertainty(fit, bare, r_squared, "Too few points have any weight for an interval.")
     triangle = triangle_of((gradient * np.sqrt(shares)).T)
@@ -91,36 +101,51 @@ def uncertainty_of(fit: Fit) -> Uncertainty:
     ignored = 0 if fit.loss is ABSOLUTE else np.count_nonzero(weights < 0.1)
     root, t = noise * unit_root / lengths[:, None], t_bound(0.05, max(freedom - int(ignored), 1))
     values, spreads = model.parameters(fit.estimate), model.jacobian(fit.estimate) @ root
-    margins = t * np.linalg.norm(spreads, axis=1)
+    reaches = np.tile(t * np.linalg.norm(spreads, axis=1), (2, 1))  # Below and above.
 
-    loose = ~np.isfinite(margins + fit.coefficients)
+    loose = ~np.isfinite(reaches[0] + fit.coefficients)
     if isinstance(model, Separable):
+        if _has_no_shape(fit, model, gradient, weights):
+            doubt = NO_SHAPE if r_squared < 0.5 else _undetermined(shapeless)
+            return Uncertainty(fit, shapeless, r_squared, doubt)
         inflation = np.square(unit_root).sum(axis=1)
         could_be_zero = t * np.linalg.norm(root, axis=1) > np.abs(fit.estimate)
-        is_free = inflation > 1e13
-        if t * noise > 1e-9 * fit.level:
-            is_free |= _beyond_the_tangent(
-                fit, model, t * root * ~is_free[:, None], shares, t * noise
-            )
-        is_free |= (inflation > 1e3) & could_be_zero
-        loose |= _follows(spreads, root[is_free])
-        loose |= _has_no_shape(fit, model, gradient, weights)
+        is_free = (inflation > 1e13) | ((inflation > 1e3) & could_be_zero)
+        # No built-in parameter is redundant, so this fit has run off towards another curve.
+        if isinstance(model, BuiltIn) and (inflation[model.linear :] > 1e13).any():
+            is_free[model.linear :] = True
+        if t * noise > 1e-9 * fit.level and not is_free[model.linear :].all():
+            strides = _strides(fit, model, t * root, is_free)
+            found = profile_of(fit, model, shares, t * noise, strides)
+            further = np.array([values - found.lows, found.highs - values])
+            is_free[model.linear :] |= found.is_open
+            loose |= (further > _TOO_FAR * reaches).any(axis=0)
+            reaches = np.where(further > _NOTABLY * reaches, further, reaches)
+        is_logarithm = np.isin(model.names, [*model.logarithmic])
+        loose |= is_logarithm & (reaches.sum(axis=0) > _WIDEST_RATIO)
+        loose |= _follows(spreads, np.concatenate([root[is_free], spreads[loose]]))
+    if obstacle:
+        reaches[:] = np.nan
     parameters = tuple(
         Parameter(each.name, each.value, is_determined=False)
         if is_loose
-        else Parameter(each.name, each.value, *_ends(value, margin, each.name in model.logarithmic))
-        for each, value, margin, is_loose in zip(bare, values, margins, loose, strict=True)
+        else Parameter(each.name, each.value, *_ends(value, reach, each.name in model.logarithmic))
+        for each, value, reach, is_loose in zip(bare, values, reaches.T, loose, strict=True)
     )
-    if names := [each.name for each in parameters if not each.is_determined]:
-        doubt = f"These points do not determine {listed(names)}."
-    return Uncertainty(fit, parameters, r_squared, doubt, root, t)
+    doubt = _undetermined(parameters) or obstacle
+    return Uncertainty(fit, parameters, r_squared, doubt, None if obstacle else root, t)
+
+
+def _undetermined(parameters: tuple[Parameter, ...]) -> str:
+    names = [each.name for each in parameters if not each.is_determined]
+    return f"These points do not determine {listed(names)}." if names else ""
 
 
 def _obstacle(fit: Fit, freedom: int, y: Floats) -> str:
     if fit.ridge:
         return "A ridge biases the parameters on purpose, so they have no intervals."
     if freedom < (1 if fit.loss is SQUARED else 4):
-        return "There are too few points for intervals."
+        return _TOO_FEW
     some = slice(None, None, len(y) // 2000 + 1)
     sizes = np.abs([fit.sorted_residuals[some], y[some] - np.sort(y[some])[len(y[some]) // 2]])
     miss, spread = np.sort(sizes)[:, sizes.shape[1] // 2]
@@ -147,23 +172,13 @@ def _noise(fit: Fit, freedom: int) -> float:
     return float(correction * np.sqrt(pulls @ pulls / freedom) / slopes.mean())
 
 
-def _beyond_the_tangent(
-    fit: Fit, model: Separable, root: Floats, shares: Floats, expected: float
-) -> Mask:
-    """The entries of θ at whose interval's ends the curve has changed far less or more than
-    `expected`, once the other parameters have made up for what they can."""
-    is_free, t, roots = np.zeros(len(root), bool), model.mapped(fit.sorted_x), np.sqrt(shares)
-    fitted = fit(fit.sorted_x)
-    for place in np.flatnonzero(root.any(axis=1) & (np.arange(len(root)) >= model.linear)):
-        step = root @ root[place] / np.linalg.norm(root[place])
-        for terms in model.terms((fit.estimate + np.array([step, -step]))[:, model.linear :], t):
-            design, target = (terms[:-1] * roots).T, (fitted - terms[-1]) * roots
-            found = math.inf
-            if np.abs(terms).max() < 1e140:
-                design = design / (np.linalg.norm(design, axis=0) + 1e-140)
-                found = float(np.linalg.norm(target - design @ np.linalg.lstsq(design, target)[0]))
-            is_free[place] |= not _TOO_FLAT < found / expected < _TOO_STEEP
-    return is_free
+def _strides(fit: Fit, model: Separable, root: Floats, is_free: Mask) -> Floats:
+    """For each entry of θ, the tangent's way to its interval's end, unless that says nothing."""
+    own, theta = root[model.linear :], fit.estimate[None, model.linear :]
+    strides = own @ own.T / np.linalg.norm(own, axis=1, keepdims=True)
+    is_free = is_free[model.linear :] | ~np.isfinite(strides).all(axis=1)
+    alone = np.diag(np.where(is_free, model.sizes(theta)[0] / 2, strides.diagonal()))
+    return alone if is_free.any() else strides
 
 
 def _has_no_shape(fit: Fit, model: Separable, gradient: Floats, weights: Floats) -> bool:
@@ -176,7 +191,8 @@ def _has_no_shape(fit: Fit, model: Separable, gradient: Floats, weights: Floats)
     left = max(float(weights @ fit.sorted_residuals**2), len(y) * (1e-12 * fit.level) ** 2)
     # Weights shrink the noise's squares twice over, and the signal's once.
     explained, terms = weights.mean() ** 2 * (flat - left), len(gradient) - int(is_level.any())
-    return log_f_tail(left, explained, len(y) - len(gradient), terms) > _NO_SHAPE
+    chance = math.exp(log_f_tail(left, explained, len(y) - len(gradient), terms))
+    return chance > _BY_CHANCE[len(gradient) > model.linear + 1]
 
 
 def _follows(spreads: Floats, free: Floats) -> Mask:
@@ -185,7 +201,7 @@ def _follows(spreads: Floats, free: Floats) -> Mask:
     return np.asarray((np.abs(ours @ theirs.T) > 0.9).any(axis=1))
 
 
-def _ends(value: float, margin: float, is_logarithm: bool) -> tuple[float, float]:
-    ends = np.array([value - margin, value + margin])
+def _ends(value: float, reach: Floats, is_logarithm: bool) -> tuple[float, float]:
+    ends = np.array([value - reach[0], value + reach[1]])
     low, high = (np.exp(ends) if is_logarithm else ends).tolist()
     return low, high

@@ -52,6 +52,8 @@ def _telling(fit: Fit) -> int | None:
 def parameters_of(fit: Fit, outcome: Outcome) -> list[Parameter]:
     """Under the names that a reader knows, and with mere rounding error as 0."""
     found, points = list(outcome.uncertainty(fit).parameters), outcome.scene.points
+    if fit.error < 1e-9 * fit.level:
+        found = [replace(p, low=p.value, high=p.value) if p.low < p.high else p for p in found]
     if not fit.is_linear:
         return found
     degree, reach = fit.basis.degree, 1 + abs(fit.basis.centre) / fit.basis.half_width
@@ -73,7 +75,7 @@ def in_figures(parameter: Parameter) -> tuple[str, str]:
     if not parameter.is_determined:
         return NOT_DETERMINED, ""
     value, low, high = parameter.value, parameter.low, parameter.high
-    if not high - low > 1e-9 * max(abs(value), 1e-3):
+    if not high - low > 1e-12 * abs(value):
         return figure(value, 4), ""
     digits = 3 if math.isinf(high - low) else 2 + math.log10(abs(value) / (high - low) + 1e-9)
     digits = max(3, math.ceil(digits))
@@ -130,12 +132,14 @@ def _beyond_rounding(amount: float, outcome: Outcome) -> float:
 
 
 def fitted_equation(fit: Fit, outcome: Outcome, *, brief: bool = False) -> str:
-    """A brief one may stop early."""
+    """A brief one may stop early, or be cut short, and so starts with what tells most."""
     if not isinstance(fit.model, Separable):
         return equation(fit, outcome.scene.points, outcome.rounding, brief=brief)
+    found = parameters_of(fit, outcome)
+    if brief:
+        found.insert(0, found.pop(_telling(fit) or 0))
     values = ", ".join(
-        f"{each.name} = {in_figures(each)[0] if each.is_determined else '?'}"
-        for each in parameters_of(fit, outcome)
+        f"{each.name} = {in_figures(each)[0] if each.is_determined else '?'}" for each in found
     )
     unit = ", and x in days since 1970" if outcome.scene.points.x_is_date else ""
     return values if brief else f"y = {fit.model.equation}, with {values}{unit}"

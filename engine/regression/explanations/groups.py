@@ -15,6 +15,7 @@ from noisescope.engine.regression.diagnostics.outcome import Outcome, examine
 from noisescope.engine.regression.diagnostics.scene import CurveScene
 from noisescope.engine.regression.explanations.equations import in_figures, key_parameter
 from noisescope.engine.regression.explanations.explanation import thinned
+from noisescope.engine.regression.fitting.losses import LOSSES
 
 MOST_DRAWN = 12
 
@@ -74,6 +75,19 @@ def groups_finding(groups: list[Group]) -> Finding:
     return Finding(headline, caution)
 
 
+def groups_caption(groups: list[Group]) -> str:
+    """What a reader of the chart alone must be told."""
+    drawn, scene = groups[:MOST_DRAWN], groups[0].scene
+    left_out = sum(len(each.scene.points) - len(each.scene.used) for each in drawn)
+    texts = {
+        f"{LOSSES[scene.view.focus].label} fits.": True,
+        "Rings are outliers.": any(each.outcome and len(each.outcome.outliers) for each in drawn),
+        "Diamonds were added or moved by hand.": any(each.scene.changed.any() for each in drawn),
+        f"{counted(left_out, 'point is', 'points are')} left out, and not shown.": left_out,
+    }
+    return " ".join([*filter(texts.get, texts), *scene.axes.captions(scene.every_point)])
+
+
 def groups_chart(groups: list[Group]) -> Chart:
     """Under the selected loss. Each curve spans its own group's points, and is named at its end."""
     drawn, axes = groups[:MOST_DRAWN], groups[0].scene.axes
@@ -97,7 +111,9 @@ def groups_chart(groups: list[Group]) -> Chart:
         some = points.take(thinned(points, 300))
         dots.append(Series("", some.x, some.y, "dots", tone, 7))
         everything.append([points.x, points.y])
-    limits = axes.around(Points(*np.hstack(everything)), (0.03, 0.08))
+    every = Points(*np.hstack(everything))
+    # Controls at the edge must not pass for the lowest dose.
+    limits = axes.around(every, (0.1 if axes.captions(every) else 0.03, 0.08))
     title = f"The first {MOST_DRAWN} of {len(groups)} groups" if len(groups) > MOST_DRAWN else ""
     series = map(axes.drawn, (*curves, *dots, *rings))
     return Chart(title, *axes.titled(groups[0].scene.points, limits), tuple(series))

@@ -13,6 +13,13 @@ RULE = "Outliers are named at a false discovery rate of 1%."
 TITLES = "Row", "Label", "x", "y", "Residual", "t", "Leverage", "Flag"
 
 
+def headings(outcome: Outcome) -> dict[str, str]:
+    """The user's own names, for those of TITLES that have one."""
+    data, points = outcome.scene.data, outcome.scene.points
+    y = "Value" if points.y_columns else points.y_label
+    return {"Label": data.label_title, "x": points.x_label, "y": y}
+
+
 def by_suspicion(outcome: Outcome) -> Ints:
     """The outliers and the points that are left out, and then the rest; the furthest first."""
     is_special = outcome.is_outlier | outcome.scene.points.is_left_out

@@ -1,5 +1,6 @@
 """The report of a fit, for a reader who has never seen the program."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from noisescope.engine.document import (
 )
 from noisescope.engine.phrases import counted, figure, listed
 from noisescope.engine.regression.diagnostics.headline import find
+from noisescope.engine.regression.diagnostics.hints import hint_for
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.explanations import fit_chart, rows
 from noisescope.engine.regression.explanations.equations import (
@@ -32,13 +34,20 @@ from noisescope.engine.regression.explanations.equations import (
     with_interval,
 )
 from noisescope.engine.regression.explanations.explanation import thinned
-from noisescope.engine.regression.explanations.groups import MOST_DRAWN, Group, groups_chart
+from noisescope.engine.regression.explanations.groups import (
+    MOST_DRAWN,
+    Group,
+    groups_caption,
+    groups_chart,
+    groups_finding,
+)
 from noisescope.engine.regression.explanations.residuals import residual_charts
 from noisescope.engine.regression.fitting.fit import Fit
 
 _MOST_ROWS, _MOST_POINTS = 200, 1500
+_PAGE_WIDTH = 132  # In figures, of which many are narrow.
 _KEYS = {"outliers": "Outlier", "left out": "Left out", "changed": "Added or moved"}
-_SHARES = 1, 2.4, 2, 1.6, 1.5, 1.1, 1.5, 2.2
+_SHARES = 1, 2, 2.7, 2.2, 1.4, 1.1, 1.4, 1.7
 _METHOD = (
     "The squared loss is ordinary least squares. The others give far points less pull, and so "
     "follow the bulk of the points.",
@@ -54,6 +63,8 @@ def fit_report(groups: list[Group]) -> Document:
     scene = groups[0].scene
     data, points = scene.data, scene.points
     blocks: list[Block] = []
+    if hint := hint_for(data):
+        blocks.append(Finding(hint.text, warns=True))
     if data.groups:
         blocks += _overview(groups)
     for number, group in enumerate(groups):
@@ -72,7 +83,7 @@ def fit_report(groups: list[Group]) -> Document:
     blocks += [Heading("Method"), Points(_METHOD), Facts(facts)]
     if notes := [*points.warnings, *points.notes]:
         blocks += [Heading("How the table was read"), Points(notes)]
-    title = f"{points.y_label} against {listed([points.x_label, *points.also_labels], 4)}"
+    title = f"{points.y_title} against {listed([points.x_label, *points.also_labels], 4)}"
     return Document(shortened(title), f"{shortened(data.name)} · {today()}", blocks)
 
 
@@ -83,7 +94,10 @@ def _overview(groups: list[Group]) -> Iterator[Block]:
     yield Heading(
         f"{counted(len(groups), 'group')}, under the {fitted[0][1].focus.loss.label} loss"
     )
+    finding = groups_finding(groups)
+    yield Finding(f"{finding.headline}. {finding.caution}")
     yield Charts([replace(chart, series=tuple(named))])
+    yield Paragraph(groups_caption(groups), quiet=True)
     yield from _parameters("Group", [(name, each, each.focus) for name, each in fitted])
 
 
@@ -103,15 +117,14 @@ def _findings(outcome: Outcome, is_minor: bool, *, with_charts: bool) -> Iterato
     order = rows.by_suspicion(outcome)
     order = order[(outcome.is_outlier | scene.points.is_left_out | scene.changed)[order]]
     if len(order):
-        shares = zip(rows.TITLES, _SHARES, strict=True)
+        shares, names = dict(zip(rows.TITLES, _SHARES, strict=True)), rows.headings(outcome)
+        titles = [each for each in rows.TITLES if names.get(each, each)]
         fields = [
-            Field(t, s, t not in ("Label", "Flag"))
-            for t, s in shares
-            if t != "Label" or scene.data.label
+            Field(shortened(names.get(t, t), 30), shares[t], t not in ("Label", "Flag"))
+            for t in titles
         ]
         cells = [
-            [shortened(rows.cell(outcome, p, f.title), 40) for f in fields]
-            for p in order[:_MOST_ROWS]
+            [shortened(rows.cell(outcome, p, t), 40) for t in titles] for p in order[:_MOST_ROWS]
         ]
         yield Listing(fields, cells)
     if not 0 < len(order) <= _MOST_ROWS:
@@ -125,16 +138,20 @@ def _findings(outcome: Outcome, is_minor: bool, *, with_charts: bool) -> Iterato
 
 
 def _parameters(title: str, fits: list[tuple[str, Outcome, Fit]]) -> Iterator[Block]:
-    """Three columns to a table, which is what a page has room for."""
+    """As many columns to a table as a page has room for."""
     names = [each.name for each in parameters_of(fits[0][2], fits[0][1])]
-    fields = [*(Field(shortened(name, 30), 3, True) for name in names), Field("R²", 1, True)]
     lines = [
         (shortened(name, 40), [*map(with_interval, parameters_of(fit, of)), r_squared(fit, of)])
         for name, of, fit in fits
     ]
-    for start in range(0, len(names), 3):
-        part = slice(start, start + 3 + (start + 3 == len(names)))
-        yield Listing([Field(title, 1.5), *fields[part]], [[n, *cells[part]] for n, cells in lines])
+    heads = [*(shortened(name, 30) for name in names), "R²"]
+    columns = zip(heads, *(cells for _, cells in lines), strict=True)
+    fields = [Field(column[0], 4 + max(map(len, column)), True) for column in columns]
+    first = Field(title, 3 + min(max(len(name) for name, _ in lines), 20))
+    tables = math.ceil(sum(each.share for each in fields) / (_PAGE_WIDTH - first.share))
+    for part in np.array_split(np.arange(len(fields)), min(tables, len(fields))):
+        own = [[name, *(cells[n] for n in part)] for name, cells in lines]
+        yield Listing([first, *(fields[n] for n in part)], own)
     doubts = {name: of.uncertainty(fit).doubt for name, of, fit in fits}
     for doubt in dict.fromkeys(filter(None, doubts.values())):
         which = listed([shortened(name, 40) for name in doubts if doubts[name] == doubt])

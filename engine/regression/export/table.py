@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,17 +37,28 @@ def export_fits(groups: list[Group], path: Path, progress: Progress = UNWATCHED)
 
 
 def _points(groups: list[Group]) -> Sheet:
-    """The file's own cells stay as they were measured. Added points follow its rows."""
+    """The file's own cells stay as they were measured. Added points follow its rows.
+
+    A row with replicates side by side is repeated for each of them.
+    """
     data = groups[0].scene.data
     table = data.table if data.points.rows is not None else None
     own = {name: _own_cells(table, name) for name in table.columns} if table else {}
-    count = len(table) if table else 0
+    replicates = data.points.y_columns if table else ()
+    repeats = len(replicates) or 1
+    count = measured = repeats * len(table) if table else 0
+    stacked = np.stack([own[name] for name in replicates], 1).ravel() if replicates else None
+    own = {name: cells.repeat(repeats) for name, cells in own.items() if name not in replicates}
+    if stacked is not None:
+        pair = {"Column": np.resize(np.array(replicates, object), count), "Value": stacked}
+        own |= {_fresh(title, own): cells for title, cells in pair.items()}
     lines = []
     for points in (group.scene.points for group in groups):
         is_new = np.ones(len(points), bool)
         places = np.zeros(len(points), np.int64)
         if table is not None and points.rows is not None:
-            is_new, places = points.rows == 0, table.rows.searchsorted(points.rows)
+            is_new, places = points.rows == 0, repeats * table.rows.searchsorted(points.rows)
+            places += 0 if points.y_column is None else points.y_column
         places[is_new] = count + np.arange(is_new.sum())
         count += int(is_new.sum())
         lines.append(places)
@@ -61,9 +72,13 @@ def _points(groups: list[Group]) -> Sheet:
     own = {name: np.append(cells, [""] * (count - len(cells))) for name, cells in own.items()}
     for group, places in zip(groups, lines, strict=True):
         if group.name and table:
-            own[data.by][places[places >= len(table)]] = group.name
-    titles = [f"{title} (new)" if title in own else title for title in added]
+            own[data.by][places[places >= measured]] = group.name
+    titles = [_fresh(title, own) for title in added]
     return Sheet([*own, *titles], zip(*own.values(), *added.values(), strict=True))
+
+
+def _fresh(title: str, taken: Container[str]) -> str:
+    return f"{title} (new)" if title in taken else title
 
 
 def _own_cells(table: Table, column: str) -> Cells:
@@ -82,7 +97,7 @@ def _results(group: Group, *, with_places: bool) -> dict[str, Iterable[Any]]:
     results: dict[str, Iterable[Any]] = {}
     if with_places:
         prefix = "Edited " if scene.data.source else ""
-        results = {prefix + points.x_label: _x(points), prefix + points.y_label: points.y}
+        results = {prefix + points.x_label: _x(points), prefix + points.y_title: points.y}
         results |= {prefix + name: values for name, values in points.predictors.items()}
     if outcome is None:
         return results | {"Flag": ["not fitted"] * len(points)}

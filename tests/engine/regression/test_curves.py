@@ -109,7 +109,7 @@ def test_what_the_points_do_not_determine_has_no_interval(curve, y, loose):
     y = y + np.random.default_rng(0).normal(0, 0.2, len(X))
     known = uncertainty_of(fit_losses(X, y, Settings(curve=curve)).by_loss["squared"])
     assert {each.name for each in known.parameters if np.isnan(each.low)} == loose
-    assert "do not determine" in known.doubt
+    assert ("level line" if len(loose) > 2 else "do not determine") in known.doubt
 
 
 def test_parameters_that_only_appear_together_are_not_determined():
@@ -120,6 +120,7 @@ def test_parameters_that_only_appear_together_are_not_determined():
     "formula",
     [
         "y = A*EXP(-k*X)",
+        "signal = a*exp(-k*x)",
         "f(x) = a · e^(−k·x)",
         "a×exp[-lambda*x]  +  e",
         "a/exp(x*τ); τ = 0.4",
@@ -142,7 +143,9 @@ def test_a_starting_value_finds_what_no_guess_would():
         ("", "Type a formula"),
         ("a x + b", "Write every *"),
         ("a*(x + b", "brackets do not match"),
-        ("a*t + b", "give y from x"),
+        ("a*t + b", "has no x"),
+        ("a*x^2 + bx + c", "write b*x"),
+        ("a*x + y", "give y from x"),
         ("2*x", "needs 1 to 12 parameters"),
         ("a(x + 1)", "To multiply"),
         ("a*exp", "needs brackets"),

@@ -134,3 +134,52 @@ def test_collinear_predictors_are_named(also, cause):
 def test_a_predictor_that_is_another_but_for_rounding_is_doubted():
     (note,) = fit_losses(X, Y, also={"b": np.sin(X), "°F": np.round(32 + 1.8 * X, 1)}).notes
     assert note.startswith("“°F” nearly follows from x,")
+
+
+DOSES = np.repeat([0, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30], 3)
+
+
+def inhibited(ec50, rng):
+    return 5 + 95 / (1 + DOSES / ec50) + rng.normal(0, 4, len(DOSES))
+
+
+def squared(x, y, curve):
+    return fit_losses(x, y, Settings(curve=curve, losses=("squared",))).by_loss["squared"]
+
+
+def test_a_plateau_that_is_not_reached_gives_no_confident_wrong_number():
+    """The tangent alone was sure and wrong of each in a fifth of these."""
+    wrong = []
+    for rng in np.random.default_rng(0).spawn(60):
+        found = uncertainty_of(squared(DOSES, inhibited(45, rng), "dose-response")).parameters
+        pairs = zip(found, (5, 100, 45, -1), strict=True)
+        wrong.append([each.low > truth or each.high < truth for each, truth in pairs])
+    assert np.mean(wrong, axis=0).max() < 0.1
+
+
+def test_a_lopsided_interval_ends_where_the_sum_of_squares_says():
+    x = np.repeat([1.0, 2, 4, 8], 2)
+    y = 10 * x / (8 + x) + np.tile([-0.3, 0.3], 4)
+    fit = squared(x, y, "saturation")
+    top, half = uncertainty_of(fit).parameters
+    limit = fit.objective * (1 + stats.t.isf(0.025, 6) ** 2 / 6)
+    halves = np.geomspace(1, 100, 2000)[:, None]
+    left = np.square(top.high * x / (halves + x) - y).sum(axis=1)
+    assert left.min() == pytest.approx(limit, rel=0.06)
+    assert (top.value, half.value) == pytest.approx((10, 8))
+    assert top.high - 10 > 1.5 * (10 - top.low)
+
+
+def test_a_robust_fit_without_intervals_gives_no_ec50_to_noise():
+    y = np.random.default_rng(0).normal(100, 4, 7)
+    for fit in fit_losses(DOSES[9::3], y, Settings(curve="dose-response")).by_loss.values():
+        assert not any(each.is_determined for each in uncertainty_of(fit).parameters)
+
+
+def test_a_standard_curve_without_its_plateau_is_read_among_its_points():
+    y = inhibited(45, np.random.default_rng(2))
+    assert "ec50" in uncertainty_of(squared(DOSES, y, "dose-response")).doubt
+    (reading,) = read(76.25, DOSES, y, curve="dose-response")
+    assert 5 < reading.low < 15 < reading.high < 30
+    with pytest.raises(InputError, match="beyond the points"):
+        read(55, DOSES, y, curve="dose-response")

@@ -11,8 +11,10 @@ from noisescope.app.widgets.controls.messages import Remedy
 from noisescope.app.widgets.page.page import Page
 from noisescope.engine.errors import InputError
 from noisescope.engine.jobs import Lane
+from noisescope.engine.progress import Progress
 from noisescope.engine.regression.data.dataset import Columns, Dataset
 from noisescope.engine.regression.data.reading import open_table
+from noisescope.engine.regression.diagnostics.hints import hint_for
 from noisescope.engine.tables import Question, Source, Table
 
 
@@ -45,9 +47,12 @@ class Opener(QObject):
             self._ask(data.source, data.table, question, data.chosen)
 
     def change_columns(self, **changes: Any) -> None:
+        self.use_columns(replace(self._state.scene.data.chosen, **changes))
+
+    def use_columns(self, columns: Columns) -> None:
         data = self._state.scene.data
         if data.source and data.table:
-            self._take(data.source, data.table, replace(data.chosen, **changes))
+            self._take(data.source, data.table, columns)
 
     def _take(self, source: Source, table: Table, columns: Columns | None = None) -> None:
         def failed(error: Exception) -> None:
@@ -61,7 +66,11 @@ class Opener(QObject):
             else:
                 self._page.show_error(error)
 
-        self._lane.replace(lambda _: Dataset.read(source, table, columns), self._deliver, failed)
+        def read(_: Progress) -> Dataset:
+            hint_for(data := Dataset.read(source, table, columns))
+            return data
+
+        self._lane.replace(read, self._deliver, failed)
 
     def _deliver(self, data: Dataset) -> None:
         self._page.opened.emit(data.source)

@@ -39,10 +39,17 @@ class PointsCard(QWidget):
         self.label = Choice("Labels", "The column that names the rows")
         self.group = Choice("Group", "The group that is in front")
         self.also = menu_button("Also", "Further predictors, each with a slope of its own", {})
-        self.also_menu = QMenu(self.also)
-        self.also.setMenu(self.also_menu)
-        rest = form(("Also", self.also), ("Groups", self.by), ("Labels", self.label))
-        self.more = Fold("More columns", "Further predictors, groups and labels", panel(rest))
+        self.replicates = menu_button("More y", "Replicates of y, in columns of their own", {})
+        self._lists = {"also": self.also, "replicates": self.replicates}
+        self.also_menu, self.replicates_menu = QMenu(self.also), QMenu(self.replicates)
+        self._menus = {"also": self.also_menu, "replicates": self.replicates_menu}
+        for role, menu in self._menus.items():
+            self._lists[role].setMenu(menu)
+            menu.aboutToShow.connect(partial(self._list_columns, role))
+        lists = ("More y", self.replicates), ("Also", self.also)
+        rest = form(*lists, ("Groups", self.by), ("Labels", self.label))
+        tip = "Replicates, further predictors, groups and labels"
+        self.more = Fold("More columns", tip, panel(rest))
         self._front = panel(form(("Group", self.group)))
         axes = form(("x", self.x_column), ("y", self.y_column))
         self._columns = panel(column(axes, self._front, self.more, spacing=Space.TIGHT))
@@ -51,28 +58,34 @@ class PointsCard(QWidget):
         for role, choice in self._roles.items():
             choice.chosen.connect(partial(self._change, role))
         self.group.chosen.connect(lambda: state.show_group(self.group.value))
-        self.also_menu.aboutToShow.connect(self._list_predictors)
         state.changed.connect(self._show_scene)
         opener.gave_up.connect(self._show_scene)
 
     def _change(self, role: str) -> None:
-        """A further predictor that is given another role gives that one up."""
-        name, also = self._roles[role].value, self._state.scene.points.also_labels
-        others = [each for each in also if each != name or role == "label"]
-        self._opener.change_columns(**{role: name}, also=others)
+        """A column that is given another role gives up its own. Another y has other replicates."""
+        name = self._roles[role].value
+        lists = self._lists_without("" if role == "label" else name)
+        self._opener.change_columns(
+            **{role: name}, **(lists | {"replicates": []} if role == "y" else lists)
+        )
 
-    def _flip(self, name: str) -> None:
-        also = self._state.scene.points.also_labels
-        others = [each for each in also if each != name]
-        self._opener.change_columns(also=others if name in also else [*others, name])
+    def _flip(self, role: str, name: str) -> None:
+        lists = self._lists_without(name)
+        if name not in getattr(self._state.scene.data.chosen, role):
+            lists[role].append(name)
+        self._opener.change_columns(**lists)
 
-    def _list_predictors(self) -> None:
-        data = self._state.scene.data
-        self.also_menu.clear()
+    def _lists_without(self, name: str) -> dict[str, list[str]]:
+        chosen = self._state.scene.data.chosen
+        return {role: [n for n in getattr(chosen, role) if n != name] for role in self._lists}
+
+    def _list_columns(self, role: str) -> None:
+        data, menu = self._state.scene.data, self._menus[role]
+        menu.clear()
         for name in _spare_numbers(data):
-            action = add_command(self.also_menu, menu_text(name), partial(self._flip, name))
+            action = add_command(menu, menu_text(name), partial(self._flip, role, name))
             action.setCheckable(True)
-            action.setChecked(name in data.points.also_labels)
+            action.setChecked(name in getattr(data.chosen, role))
 
     def _show_scene(self) -> None:
         scene = self._state.scene
@@ -88,10 +101,12 @@ class PointsCard(QWidget):
             choice.offer((name, name or "None") for name in names)
             choice.select(getattr(chosen, role))
         self.more.setVisible(bool(others))
-        self.also.setText(counted(len(chosen.also), "predictor") if chosen.also else "None")
-        self.also.setEnabled(bool(_spare_numbers(data)))
-        if self.also_menu.isEmpty():
-            self._list_predictors()
+        for role, noun in (("also", "predictor"), ("replicates", "column")):
+            count = len(getattr(chosen, role))
+            self._lists[role].setText(counted(count, noun) if count else "None")
+            self._lists[role].setEnabled(bool(_spare_numbers(data)))
+            if self._menus[role].isEmpty():
+                self._list_columns(role)
         self._front.setVisible(bool(data.groups))
         self.group.offer((name, name) for name in data.groups)
         self.group.select(data.group)
@@ -104,7 +119,10 @@ def _spare_numbers(data: Dataset) -> list[str]:
 
 def _count(scene: CurveScene) -> str:
     left_out = len(scene.points) - len(scene.used)
-    parts = [counted(len(scene.points), "point"), f"{left_out:,} left out" if left_out else ""]
+    count = counted(len(scene.points), "point")
+    if len(scene.data.groups) > 1:
+        count = f"{len(scene.points):,} of {sum(map(len, scene.data.groups.values())):,} points"
+    parts = [count, f"{left_out:,} left out" if left_out else ""]
     is_changed = (
         scene.changed.any() if scene.data.source else scene.points.y is not scene.data.points.y
     )

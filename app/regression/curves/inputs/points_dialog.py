@@ -75,7 +75,8 @@ class PointsDialog(TableDialog):
         free = set(table.columns) - {x, y}  # Another sheet may lack the other columns.
         also = [each for each in given.also if each in free]
         label = given.label if given.label in free else None
-        columns = Columns(x, y, also, given.by if given.by in free else "", label)
+        replicates = [each for each in given.replicates if each in free and y == given.y]
+        columns = Columns(x, y, also, given.by if given.by in free else "", label, replicates)
         self.await_answer()
         self.lane.replace(
             lambda progress: Dataset.read(source, table, columns), self._read_back, self.fail

@@ -37,6 +37,7 @@ _TYPED = str.maketrans(
     | {"[": "(", "]": ")", "{": "(", "}": ")", "²": "**2", "³": "**3"}
 )
 _WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_JOINED = re.compile(r"[a-ce-zA-Z]\d?[xX]")  # A forgotten *, though dx is a usual width.
 _EXAMPLE = "as in a*exp(-k*x) + c"
 
 
@@ -61,7 +62,7 @@ class Formula:
 def parse_formula(typed: str) -> Formula:
     """Starting values may follow a semicolon: a*exp(-k*x); k = 0.1."""
     written, _, given = " ".join(typed.split()).partition(";")
-    text = re.sub(r"^(y|f\(x\))? ?= ?", "", written.strip(), flags=re.IGNORECASE)
+    text = re.sub(r"^(\w+ ?(\(\w+\))?)? ?[=~] ?", "", written.strip())
     if not text:
         raise InputError(f"Type a formula in x, {_EXAMPLE}.")
     if len(text) > _LONGEST:
@@ -70,8 +71,14 @@ def parse_formula(typed: str) -> Formula:
         text = re.sub(r" ?\+ ?[eε]$", "", text)
     tree = _tree(text)
     names = tuple(dict.fromkeys(name for name in _names(tree) if name not in ("x", "pi")))
-    if "x" not in _names(tree) or "y" in names:
-        raise InputError(f"The formula must give y from x, and call them so, {_EXAMPLE}.")
+    for name in filter(_JOINED.fullmatch, names):
+        raise InputError(
+            f"{quoted(name)} would be one parameter. To multiply, write {name[:-1]}*x."
+        )
+    if "x" not in _names(tree):
+        raise InputError(f"The formula has no x. Write x for what was varied, {_EXAMPLE}.")
+    if "y" in names:
+        raise InputError(f"The formula must give y from x, and cannot hold y, {_EXAMPLE}.")
     if not 0 < len(names) <= MOST_PARAMETERS:
         raise InputError(f"The formula needs 1 to {MOST_PARAMETERS} parameters, {_EXAMPLE}.")
     linear: tuple[str, ...] = ()
@@ -90,8 +97,8 @@ def _tree(text: str) -> ast.expr:
     python = re.sub(r"(?<![\w.])e ?(?=\*\*)", repr(np.e), python)
     if "," in python or "#" in python:
         raise InputError(
-            "The formula cannot hold a comma or a #. Write decimals with a point, and starting "
-            "values after a semicolon."
+            "The formula cannot hold a comma or a #. Write decimals with a point, powers with ^, "
+            "and starting values after a semicolon."
         )
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -21,6 +21,7 @@ from noisescope.engine.regression.explanations.equations import parameters_of, w
 from noisescope.engine.regression.explanations.groups import (
     MOST_DRAWN,
     fit_groups,
+    groups_caption,
     groups_chart,
     groups_finding,
 )
@@ -32,6 +33,7 @@ class _Prepared:
     titles: list[str]
     rows: list[list[str]]
     finding: Finding
+    foot: str
 
 
 class GroupsView(Detail):
@@ -61,7 +63,8 @@ class GroupsView(Detail):
         if any(doubts := [group.misfit for group in groups]):
             titles.append("Doubt")
             rows = [[*row, doubt] for row, doubt in zip(rows, doubts, strict=True)]
-        return _Prepared(groups_chart(groups), titles, rows, groups_finding(groups))
+        chart = groups_chart(groups)
+        return _Prepared(chart, titles, rows, groups_finding(groups), groups_caption(groups))
 
     def show(self, prepared: _Prepared | None) -> None:
         self.chart.setVisible(prepared is not None)
@@ -72,5 +75,6 @@ class GroupsView(Detail):
         tones = [n if n < MOST_DRAWN else None for n in range(len(self._names))]
         self.table.fill(text_columns(prepared.titles, prepared.rows, tones), len(self._names))
         self.chart.set_chart(prepared.chart)
+        self.chart.plot.foot = prepared.foot
         self._about.setText("95% intervals are in brackets. Double-click a group to look into it.")
         self.found.emit(prepared.finding)

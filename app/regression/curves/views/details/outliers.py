@@ -108,7 +108,7 @@ def _columns(outcome: Outcome) -> list[Column]:
     }
     widest = {"Row": "0000000", "Label": "Sample 000", "Flag": "left out, moved", "t": "−000.0"}
     widest |= {"Leverage": "0.00", "x": "30 September 2000, 00:00" if points.x_is_date else ""}
-    names = {"Label": scene.data.label, "x": points.x_label, "y": points.y_label}
+    names = rows.headings(outcome)
 
     def tone(key: int) -> str | None:
         return "muted" if is_out[key] else "problem" if outcome.is_outlier[key] else None
@@ -126,5 +126,5 @@ def _columns(outcome: Outcome) -> list[Column]:
             order=orders.get(title),
         )
         for title in rows.TITLES
-        if title != "Label" or scene.data.label
+        if title != "Label" or scene.data.label_title
     ]

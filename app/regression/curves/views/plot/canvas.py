@@ -12,13 +12,13 @@ from noisescope.app.widgets.figures.drawing import Key
 from noisescope.app.widgets.plots.plot import Plot
 from noisescope.engine.arrays import Floats, Ints, Mask
 from noisescope.engine.chart import Limits, Series, floats
+from noisescope.engine.document import shortened
 from noisescope.engine.regression import Points
 from noisescope.engine.regression.diagnostics.axes import Axes
 from noisescope.engine.regression.diagnostics.outcome import Outcome
 from noisescope.engine.regression.diagnostics.scene import CurveScene
 from noisescope.engine.regression.explanations import fit_chart
 from noisescope.engine.regression.explanations.equations import fit_in_words
-from noisescope.engine.regression.explanations.rows import RULE
 from noisescope.engine.regression.fitting.losses import LOSSES
 from noisescope.engine.regression.fitting.nonlinear.curves import CURVES
 
@@ -57,7 +57,7 @@ class Canvas(Plot):
 
     def set_scene(self, scene: CurveScene, is_new: bool) -> None:
         """The axes move only for new data or a new scale, and so hold still through any editing."""
-        before, self.scene = self.scene, scene
+        before, self.scene, self.title = self.scene, scene, shortened(scene.data.group)
         if is_new:
             self._outcome, self._overlay, self.selected = None, (), NONE
         if is_new or scene.points is not (self._before_drag if self.dragging else self.points):
@@ -150,11 +150,12 @@ class Canvas(Plot):
         )
         meanings = {
             "band": "The band is at 95%.",
-            "outliers": RULE,
+            "outliers": "Rings are outliers, at a false discovery rate of 1%.",
             "left out": "Crosses were left out of the fit.",
             "changed": "Diamonds were added or moved by hand.",
         }
-        return tuple(keys), " ".join(text for mark, text in meanings.items() if mark in drawn)
+        texts = [text for mark, text in meanings.items() if mark in drawn]
+        return tuple(keys), " ".join([*texts, *self.axes.captions(self.points)])
 
     def event(self, event: QEvent) -> bool:
         """A right click on a point removes it, and must not then open the menu as well."""
