@@ -27,7 +27,7 @@ from noisescope.engine.ood.screening.files import name_in, stamp_of
 from noisescope.engine.ood.screening.saved_detector import SavedDetector, Verdict
 from noisescope.engine.phrases import counted
 
-MARKS = UNFAMILIAR, FAMILIAR = "unfamiliar", "familiar"
+UNFAMILIAR, FAMILIAR = "unfamiliar", "familiar"
 
 
 @dataclass(frozen=True, eq=False)
