@@ -147,7 +147,7 @@ def _parameters(title: str, fits: list[tuple[str, Outcome, Fit]]) -> Iterator[Bl
     heads = [*(shortened(name, 30) for name in names), "R²"]
     columns = zip(heads, *(cells for _, cells in lines), strict=True)
     fields = [Field(column[0], 4 + max(map(len, column)), True) for column in columns]
-    first = Field(title, 3 + min(max(len(name) for name, _ in lines), 20))
+    first = Field(title, 5 + min(max(len(name) for name, _ in lines), 20))
     tables = math.ceil(sum(each.share for each in fields) / (_PAGE_WIDTH - first.share))
     for part in np.array_split(np.arange(len(fields)), min(tables, len(fields))):
         own = [[name, *(cells[n] for n in part)] for name, cells in lines]
