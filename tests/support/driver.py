@@ -70,9 +70,9 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         target = on or self.window
-        place = QPointF(target.rect().center())
-        for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(target, kind(place, Qt.DropAction.CopyAction, data, LEFT, NONE))
+        place = target.rect().center()
+        for kind, at in ((QDragEnterEvent, place), (QDropEvent, QPointF(place))):
+            QApplication.sendEvent(target, kind(at, Qt.DropAction.CopyAction, data, LEFT, NONE))
         self.settle()
 
     def press(self, widget, point):

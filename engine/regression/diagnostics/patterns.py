@@ -93,7 +93,8 @@ def _ranks(values: Floats) -> Floats:
 def _evened(values: Floats) -> Floats:
     """From −1 to 1, stretched between quartiles, so that a few far ones cannot decide a test."""
     knots = np.unique(np.quantile(np.unique(values), np.linspace(0, 1, 5)))
-    return np.asarray(np.interp(values, knots, np.linspace(-1, 1, len(knots))))
+    evened = np.interp(values, knots, np.linspace(-1, 1, len(knots)))
+    return np.asarray(evened.clip(-1, 1))  # Knots that all but touch give an infinite slope.
 
 
 def _lever(points: Points, leverage: Floats, parameters: int) -> Iterator[Pattern]:

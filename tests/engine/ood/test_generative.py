@@ -147,7 +147,7 @@ def test_each_model_scores_by_its_name_and_by_each_correction(trial):
     on_noise = {r.detector.key: r.auroc for r in found.results if r.ood_set == "noise"}
     assert [*on_noise] == [method, *CORRECTIONS[method]]
     assert on_noise[method] > 0.95
-    assert f" with {CORRECTIONS[method][0].replace('-', ' ')} has" in trial.outcome("digits")
+    assert f" with {CORRECTIONS[method][0].split('-')[-1]} has" in trial.outcome("digits")
     assert len(trial.detections("digits")) == len(on_noise)
     with pytest.raises(InputError, match="Likelihood regret cannot be used: it needs a VAE"):
         evaluate(replace(trial.trained.request, detectors=("regret",)))
