@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QInputDialog,
     QLabel,
+    QMenu,
     QSlider,
 )
 
@@ -160,7 +161,7 @@ def test_a_lecturer_edits_a_copy_and_it_is_saved_with_the_workspace(
         user.click(button)
     editor.text.selectAll()
     QTest.keyClicks(editor.text, "My words")
-    user.pick(editor.add_button.menu().actions()[0].menu(), "<b>Mine")
+    user.pick(editor.add_button.menu().findChild(QMenu), "<b>Mine")
     QTest.keyClicks(editor.text, "About my scene")
     QTest.keyClicks(editor.question, "Ready?")
     assert not clipped(editor)

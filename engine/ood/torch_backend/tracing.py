@@ -44,7 +44,8 @@ class _Tracer(TorchDispatchMode):
         self.steps.append([func.__name__, self.plain(args), keywords])
         if func._schema.is_mutable:
             self.mutating.add(len(self.steps))
-        result = func(*args, **kwargs)
+        # As the copy will run it: an exported view may not suit the plain attention's layout.
+        result = (operation(func.__name__) or func)(*args, **kwargs)
         for place, each in enumerate(result if isinstance(result, list | tuple) else [result]):
             if isinstance(each, Tensor):
                 self._known[id(each)] = each, {"step": [len(self.steps), place]}
