@@ -56,7 +56,7 @@ def film_a_drag(window: Window) -> None:
         frames.append(Image.fromqpixmap(window.grab()).convert("RGB").resize((960, 540)))
     QTest.keyClick(canvas, Qt.Key.Key_Escape)
     QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=start.toPoint())
-    palette = frames[len(frames) // 2].quantize(128)
+    palette = frames[len(frames) // 2].quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=110, loop=0)
 

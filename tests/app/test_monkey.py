@@ -144,7 +144,9 @@ class Monkey:
         if control is getattr(self.user.dialog, "handout_button", None):
             return  # It runs by the clock.
         if menu := getattr(control, "menu", lambda: None)():
-            self.rng.choice(menu.actions()).trigger()
+            menu.aboutToShow.emit()
+            for action in self.rng.sample(menu.actions(), min(1, len(menu.actions()))):
+                action.trigger()
         elif isinstance(control, QAbstractButton):
             QTest.keyClick(control, Qt.Key.Key_Space)
         elif isinstance(control, DataTable):
