@@ -49,7 +49,7 @@ def _climb(rows: list[Row], start: int, block: NumberBlock, spaced: bool) -> tup
             return _first_header_row(rows, index, block, spaced), True
         if not any(row):
             continue
-        if not _could_be_data(row, block):
+        if not (_could_be_data(row, block) or _is_replicate(rows, index, block)):
             strays += 1
         elif not strays:
             top = index
@@ -108,6 +108,12 @@ def _could_be_data(row: Row, block: NumberBlock) -> bool:
     if numbers > words or not words:
         return True
     return numbers == words and not is_word(row[block.columns[0]])  # As in "3, too low".
+
+
+def _is_replicate(rows: list[Row], index: int, block: NumberBlock) -> bool:
+    """As controls called "vehicle" are. No setting has the name of the one beside it."""
+    beside = (rows[each][0] for each in (index - 1, index + 1) if each >= 0)
+    return is_word(rows[index][0]) and block.count(rows[index])[0] > 0 and rows[index][0] in beside
 
 
 def _gives_titles(row: Row, block: NumberBlock, spaced: bool) -> bool:

@@ -245,3 +245,11 @@ def test_no_row_of_an_ordinary_table_is_taken_for_what_surrounds_it(header):
         rows = [[random.choice(pool) for pool in pools] for _ in range(random.choice([3, 12, 40]))]
         text = delimited([header[: len(pools)], *rows], random.choice(",;\t|"))
         assert read(text, VOTE_NAMES) == (header[: len(pools)], rows)
+
+
+@pytest.mark.parametrize("top", ["", "Plate 7\n\n"])
+@pytest.mark.parametrize("controls", [3, 6])
+def test_named_controls_above_the_numbers_do_not_cost_the_header(write, top, controls):
+    rows = [f"vehicle,{97 + n}" for n in range(controls)] + [f"{n}.5,{90 - n}" for n in range(24)]
+    table = read_table(write(top + "\n".join(["Amount,Signal", *rows])))
+    assert (table.columns, len(table.frame)) == (["Amount", "Signal"], controls + 24)
