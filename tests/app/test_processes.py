@@ -136,3 +136,18 @@ sys.exit(main())
     )
     assert (ranked.returncode, failed.returncode) == (0, 2)
     assert "needs PyTorch" in failed.stderr
+
+
+def test_an_audit_survives_torch_being_half_imported_on_another_thread(python):
+    script = """
+import sys, types
+import noisescope.engine.ood.torch_backend
+sys.modules["torch"] = types.ModuleType("torch")
+from noisescope.engine.ranking.audit.model_comparison import compare_models
+from noisescope.engine.ranking import audit_votes
+from noisescope.engine.ranking.simulation import CrowdSettings, simulate
+votes = simulate(CrowdSettings()).votes
+compare_models(audit_votes(votes).votes, held_out=False)
+"""
+    result = python("-c", script)
+    assert (result.returncode, result.stderr) == (0, "")

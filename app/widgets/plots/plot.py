@@ -271,6 +271,7 @@ class Plot(QWidget):
             short = metrics.elidedText(title, Qt.TextElideMode.ElideRight, room)
             plot.getAxis(side).dress(short, kind, colours)
         plot.setRange(xRange=self.limits[0], yRange=self.limits[1], padding=0)
+        plot.layout.activate()  # Or the first picture would always be of the old layout.
         area = QRectF(plot.getViewBox().sceneBoundingRect())
         for _ in range(4):  # Only by painting its numbers does an axis learn how wide they are.
             picture, before = self._view.grab(), area
