@@ -97,7 +97,7 @@ class TrainView(View):
         request, evaluation = self.state.request, self.state.experiment.evaluation
         how = evaluation.preprocessing if evaluation and not self.state.is_stale else None
         given = request, self.form.epochs.value, how
-        if self.state.look.view != TRAIN or given == self._estimated:
+        if self.state.look.view != TRAIN or self.form.isHidden() or given == self._estimated:
             return
         self._estimated = given
         if request is None:
