@@ -93,9 +93,8 @@ class OodTab(Page):
         self.training.save_asked.connect(
             lambda trial: self.exports.model(trial, self.commands.follow_saved_model)
         )
-        self.state.changed.connect(self._show)
-        self.screening.changed.connect(self._show_screening)
         for each in (self.state, self.screening):
+            each.changed.connect(self._show)
             each.started.connect(self.problem.clear)
             each.started.connect(self.notice.clear)
         self.screen_view.backbone_asked.connect(self.screener.use_backbone)
@@ -265,10 +264,6 @@ class OodTab(Page):
         if summary.warnings != self._warned:  # Or one that was dismissed would come back.
             self._warned = summary.warnings
             self.caution.say_each(summary.warnings)
-
-    def _show_screening(self) -> None:
-        if self.state.look.view == self.screen_view.key:
-            self._show()
 
     def _take_note_of(self, experiment: Experiment) -> None:
         if experiment.evaluation is not None:

@@ -47,7 +47,7 @@ def give(window, page):
         letters.append(min(QFontInfo(each.font()).pixelSize() for each in shown))
         charts += [each.area.height() for each in shown if isinstance(each, Plot)]
         if faults := clipped(window) or window.size() != screen.size() or lecture.place != place:
-            print(f"{slide.lesson} {slide.step} does not fit: {faults}")
+            print(f"{slide.lesson} {slide.step} does not fit: {faults}, {window.size().toTuple()}")
     print(
         f"{lecture.course.title}, {screen.width()}×{screen.height()}: {len(steps)} slides, median "
         f"{np.median(steps) * 1000:.0f} ms, slowest {max(steps) * 1000:.0f} ms (slide "
