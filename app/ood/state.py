@@ -22,7 +22,7 @@ from noisescope.engine.ood.reports.table import far_by_name
 from noisescope.engine.ood.snapshot import OodSnapshot
 from noisescope.engine.ood.training.settings import TrainingSettings
 from noisescope.engine.ood.training.trial import Trial
-from noisescope.engine.workspace.ood_example import stored_example, stored_lesson
+from noisescope.engine.workspace.ood_example import is_at_hand, stored_example, stored_lesson
 
 MOST_PINS = 3
 
@@ -171,7 +171,10 @@ class OodState(QObject):
             self._show(experiment, plan.focus)
 
         self.started.emit()
-        self.lane.replace(lambda _: live if is_live else stored_lesson(plan), show, self._fail)
+        if is_at_hand(plan) and not (is_live or self.lane.busy):
+            show(stored_lesson(plan))  # At once, or the last slide would be painted first.
+        else:
+            self.lane.replace(lambda _: live if is_live else stored_lesson(plan), show, self._fail)
 
     def with_the_model(self, then: Callable[[], object]) -> None:
         """The stored result lacks what its detectors had learned, so the example is run first."""

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 FILE = OOD_EXAMPLE / "result.zip"
 _FOLDER = "ood-example"  # Stands for wherever the example is installed.
+_lessons: dict[Path, Experiment] = {}  # Those that have been read.
 
 
 def packed(found: Evaluation | Experiment, *folders: Path) -> bytes:
@@ -55,10 +56,15 @@ def file_of(plan: RunPlan) -> Path:
 
 def stored_lesson(plan: RunPlan) -> Experiment:
     """As `stored_example`. Of the models that it trained, only a classifier is kept."""
-    return _stored_lesson(file_of(plan))
+    if (file := file_of(plan)) not in _lessons:
+        _lessons[file] = _stored_lesson(file)
+    return _lessons[file]
 
 
-@cache
+def is_at_hand(plan: RunPlan) -> bool:
+    return file_of(plan) in _lessons
+
+
 def _stored_lesson(file: Path) -> Experiment:
     found = _read(file, Experiment)
     shown = cache(lambda each: each and _with_images(each))

@@ -135,7 +135,7 @@ def defects(root):
 
 
 def speed(root):
-    """The best of three, with both models loaded and an empty cache. On a CPU, its time."""
+    """The best of three, with both models loaded and an empty cache."""
     import torch
     from torch.utils.data import DataLoader
     from transformers import AutoImageProcessor, AutoModel
@@ -143,9 +143,7 @@ def speed(root):
     from noisescope.engine.ood.torch_backend.device import CPU, choose_device
 
     device = choose_device("auto")
-    clock, count, size = (
-        (time.process_time, 96, 8) if device == CPU else (time.perf_counter, 300, 64)
-    )
+    count, size = (96, 8) if device == CPU else (300, 64)
     files = sorted((DATA / "ood" / "photos").iterdir())[:count]
     good, new = _link(root / "good", files[:32]), _link(root / "new", files[32:])
     model, prepare = (
@@ -166,9 +164,9 @@ def speed(root):
         screen(Request(BACKBONE, good), new)
 
     def spent(work):
-        start = clock()
+        start = time.perf_counter()
         work()
-        return clock() - start
+        return time.perf_counter() - start
 
     screen(Request(BACKBONE, cache=False), _link(root / "few", files[:8]))
     own, plain = np.min([(spent(ours), spent(bare)) for _ in range(3)], axis=0)

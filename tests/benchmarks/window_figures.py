@@ -79,11 +79,14 @@ def main():
             partial(window.jobs.new_lane().follow, device_name, id, print),
         )
         gaps("The example model", window, ood.commands.run)
-        gaps(
-            "Outlier Exposure, which imports torch's compiler",
-            window,
-            lambda: ood.teach("exposure"),
-        )
+        ood.teach("exposure")
+        settle(window)
+        gaps("Outlier Exposure, which imports torch's compiler", window, ood.train_now_button.click)
+        ood.open_example()
+        ood.views.buttons["screen"].click()
+        settle(window)
+        gaps("Screening the example", window, ood.sidebar.run_button.click)
+        ood.views.buttons["evaluate"].click()
         if DATA.is_dir():
             sets = DATA / "ood" / "photos", (DATA / "ood" / "textures",)
             ood.sidebar.show_request(Request("timm/resnet18.a1_in1k", *sets))
