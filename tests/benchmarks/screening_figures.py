@@ -143,7 +143,7 @@ def speed(root):
     from noisescope.engine.ood.torch_backend.device import CPU, choose_device
 
     device = choose_device("auto")
-    count, size = (96, 8) if device == CPU else (300, 64)
+    count, size = 300, 8 if device == CPU else 64
     files = sorted((DATA / "ood" / "photos").iterdir())[:count]
     good, new = _link(root / "good", files[:32]), _link(root / "new", files[32:])
     model, prepare = (
