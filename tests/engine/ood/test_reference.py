@@ -58,6 +58,7 @@ def test_the_small_network_from_its_images(data, write, tmp_path):
     assert "preprocessing is probably wrong" in wrong.warnings[0]
 
 
+@pytest.mark.slow
 def test_resnet18_from_its_photos(data, resnet18):
     folder = data / "ood"
     request = Request(

@@ -23,6 +23,7 @@ KNOWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", KNOWN, ids=str)
 def test_errors_on_real_faces(data, damage):
     comparison = compare(ImageScene(read_pictures(data / "faces" / "orl_28x23.npz"), damage))
