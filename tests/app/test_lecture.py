@@ -21,6 +21,7 @@ from noisescope.app.shell.lecture.notes import PresenterNotes
 from noisescope.app.widgets import theme
 from noisescope.app.widgets.figures.menu import figures_in
 from noisescope.app.widgets.page.lesson_card import LessonCard
+from noisescope.app.widgets.tables.data_table import DataTable
 from noisescope.engine.ood.data.history import Schedule
 from noisescope.engine.ood.experiment import Experiment
 from noisescope.engine.progress import UNWATCHED
@@ -297,7 +298,8 @@ def test_every_slide_shows_its_words_and_a_figure_with_nothing_to_train(
             press(Key.Key_PageDown)
         (card,) = (each for each in window.findChildren(LessonCard) if each.isVisible())
         assert (card.text.text(), card.steps.key) == (window.syllabus.words(slide).text, slide.step)
-        assert figures_in(window.tabs.front)
+        tables = window.tabs.front.findChildren(DataTable)  # One of words alone is no figure.
+        assert figures_in(window.tabs.front) or any(t.isVisible() and len(t.keys) for t in tables)
     press(Key.Key_F5)
 
 
