@@ -43,7 +43,7 @@ def _supply_missing_streams() -> None:
 
 
 def _subcommands() -> str:
-    lines = [f"  noisescope {name:<6} {summary}" for name, summary in COMMANDS.items()]
+    lines = [f"  noisescope {name:<6} {summary}" for name, (_, summary) in COMMANDS.items()]
     return "\n".join(["These subcommands need no display; each takes --help:", *lines])
 
 

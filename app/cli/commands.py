@@ -10,22 +10,23 @@ from collections.abc import Sequence
 from noisescope.app.cli.output import StatusLine, say
 from noisescope.engine.errors import InputError
 
-# Each is a module here with `add_flags` and `run`, imported only when it is asked for.
+# Each one's subject, whose folder has a module of its name with `add_flags` and `run`; and its use.
 COMMANDS = {
-    "fit": "fit a line or polynomial under several losses",
-    "rank": "rank items from pairwise votes, and audit the judges",
-    "plan": "plan the next round of pairwise votes",
-    "ood": "measure how well a model notices unfamiliar images",
-    "screen": "find the unfamiliar images in a folder",
-    "train": "train a classifier, or a model that notices unfamiliar images",
-    "doctor": "check this computer, and compare its GPU with its CPU",
+    "fit": ("regression", "fit a line or a curve under several losses"),
+    "rank": ("ranking", "rank items from pairwise votes, and audit the judges"),
+    "plan": ("ranking", "plan the next round of pairwise votes"),
+    "ood": ("ood", "measure how well a model notices unfamiliar images"),
+    "screen": ("ood", "find the unfamiliar images in a folder"),
+    "train": ("ood", "train a classifier, or a model that notices unfamiliar images"),
+    "doctor": ("ood", "check this computer, and compare its GPU with its CPU"),
 }
 
 
 def parser_of(name: str) -> argparse.ArgumentParser:
     """The arguments that it gives have the subcommand's `run`."""
-    command = importlib.import_module(f"noisescope.app.cli.{name}")
-    description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+    subject, summary = COMMANDS[name]
+    command = importlib.import_module(f"noisescope.app.cli.{subject}.{name}")
+    description = f"{summary[0].upper()}{summary[1:]}."
     parser = argparse.ArgumentParser(
         f"noisescope {name}", description=description, allow_abbrev=False
     )

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from noisescope.app.cli import model_flags
+from noisescope.app.cli.ood import model_flags
 from noisescope.app.cli.output import Output, printable, skipped_table, table
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood.training.methods import METHODS, Method

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from noisescope.app.cli.output import Output
-from noisescope.app.cli.rank_marks import add_mark_flags, comparison_sections, with_choices
-from noisescope.app.cli.rank_output import audit_output
-from noisescope.app.cli.rank_tasks import (
+from noisescope.app.cli.ranking.rank_marks import add_mark_flags, comparison_sections, with_choices
+from noisescope.app.cli.ranking.rank_output import audit_output
+from noisescope.app.cli.ranking.rank_tasks import (
     add_task_flags,
     check_task_flags,
     task_sections,
     with_labels,
 )
+from noisescope.app.cli.ranking.vote_flags import add_vote_flags, reading
 from noisescope.app.cli.reports import check_report, is_document, require_qt, write_report
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
 from noisescope.app.cli.targets import check_overwriting, check_tables
-from noisescope.app.cli.vote_flags import add_vote_flags, reading
 from noisescope.engine.errors import InputError
 from noisescope.engine.origin import is_there
 from noisescope.engine.progress import Progress

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from noisescope.app.cli import model_flags
+from noisescope.app.cli.ood import model_flags
 from noisescope.app.cli.output import Output, printable, say, skipped_table, table
 from noisescope.app.cli.reports import check_report, is_document, write_report
 from noisescope.app.cli.targets import check_overwriting, check_tables

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from noisescope.app.cli.output import Output, printable, table
-from noisescope.app.cli.rank_marks import Section
+from noisescope.app.cli.ranking.rank_marks import Section
 from noisescope.engine.ranking import Audit
 from noisescope.engine.ranking.analysis import Analysis
 from noisescope.engine.ranking.audit import findings

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from noisescope.app.cli.output import printable, table
-from noisescope.app.cli.rank_marks import Section
+from noisescope.app.cli.ranking.rank_marks import Section
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted, signed
 from noisescope.engine.ranking.analysis import Analysis

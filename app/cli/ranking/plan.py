@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from noisescope.app.cli.output import Output, table
-from noisescope.app.cli.rank import files_read, saved_audit
+from noisescope.app.cli.ranking.rank import files_read, saved_audit
+from noisescope.app.cli.ranking.vote_flags import add_vote_flags, reading
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
 from noisescope.app.cli.targets import check_overwriting
-from noisescope.app.cli.vote_flags import add_vote_flags, reading
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import Progress

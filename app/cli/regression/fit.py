@@ -4,8 +4,8 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
 
-from noisescope.app.cli.fit_output import fit_output
 from noisescope.app.cli.output import Output
+from noisescope.app.cli.regression.fit_output import fit_output
 from noisescope.app.cli.reports import check_report, is_document, write_report
 from noisescope.app.cli.table_flags import add_table_flags, source, table_options
 from noisescope.app.cli.targets import check_overwriting, check_tables
