@@ -171,6 +171,22 @@ def test_torchscript_from_a_gpu_opens_without_one_and_a_frozen_one_moves(
         assert moved.module(torch.zeros(2, 1, 28, 28, device="meta")).device.type == "meta"
 
 
+@pytest.mark.parametrize("finish", [lambda traced: traced, torch.jit.freeze])
+@pytest.mark.parametrize("casts", [True, False])
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16, torch.float64])
+def test_torchscript_of_another_precision_runs_in_single(
+    run, net, expected, tmp_path, precision, casts, finish
+):
+    class Casting(nn.Sequential):
+        def forward(self, x):
+            return super().forward(x.to(precision) if casts else x)
+
+    images = torch.zeros(2, 1, 28, 28, dtype=precision)
+    with warnings.catch_warnings(action="ignore"):
+        finish(torch.jit.trace(Casting(*net).to(precision).eval(), images)).save(tmp_path / "n.pt")
+    assert figures(run(tmp_path / "n.pt")) == pytest.approx(expected, abs=0.01)
+
+
 def test_an_exported_program_from_a_gpu_opens_without_one(run, net, expected, tmp_path):
     program = torch.export.export(WithADevice(net).eval(), (torch.zeros(40, 1, 28, 28),))
     torch.export.save(program, content := io.BytesIO())

@@ -4,7 +4,6 @@ import io
 import json
 import warnings
 import zipfile
-from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import torch
@@ -15,24 +14,43 @@ from noisescope.engine.ood.data.description import Description
 from noisescope.engine.ood.torch_backend.network import Network
 
 _USUAL_BATCH = 16
+_SINGLE, _OTHER_PRECISIONS = 6, (5, 7, 15)  # TorchScript's numbers for half, double and bfloat16.
 
 
 def load_script(file: BinaryIO, device: torch.device) -> Network:
-    """Tracing writes the device into the code, and freezing the weights: `to` moves neither."""
+    """Tracing writes the device and the precision into the code, and freezing the weights.
+
+    `to` changes none of those.
+    """
     with warnings.catch_warnings(action="ignore"):  # TorchScript is deprecated, but common.
         module = torch.jit.load(file, map_location="cpu").float().eval()
     for part in module.modules():
         for name in part._c._method_names():
-            for node in _constants(part._c._get_method(name).graph):
-                if node.output().type().kind() == "DeviceObjType":
-                    node.s_("value", str(device))
-                elif node.kindOf("value") == "t" and node.t("value").ndim:
-                    node.t_("value", node.t("value").to(device))
+            graph = part._c._get_method(name).graph
+            for node in graph.findAllNodes("prim::Constant"):
+                if node.hasAttribute("value"):
+                    _adapt(node, graph, device)
     return Network(module)
 
 
-def _constants(graph: Any) -> Iterator[Any]:
-    return (node for node in graph.findAllNodes("prim::Constant") if node.hasAttribute("value"))
+def _adapt(constant: Any, graph: Any, device: torch.device) -> None:
+    value = constant.output()
+    if value.type().kind() == "DeviceObjType":
+        constant.s_("value", str(device))
+    elif constant.kindOf("value") == "t" and (tensor := constant.t("value")).ndim:
+        constant.t_("value", (tensor.float() if tensor.is_floating_point() else tensor).to(device))
+    elif constant.kindOf("value") == "i" and constant.i("value") in _OTHER_PRECISIONS:
+        for use in value.uses():  # The same number may also be a size.
+            if _is_a_dtype(use):
+                with graph.insert_point_guard(use.user):
+                    use.user.replaceInput(use.offset, graph.insertConstant(_SINGLE))
+
+
+def _is_a_dtype(use: Any) -> bool:
+    schema = use.user.schema()
+    return (
+        " dtype" in schema and torch._C.parse_schema(schema).arguments[use.offset].name == "dtype"
+    )
 
 
 def load_exported(file: BinaryIO, device: torch.device) -> Network:
