@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noisescope.engine.arrays import Ints, Mask, dot
+from noisescope.engine.cores import side_by_side
 from noisescope.engine.errors import InputError
 from noisescope.engine.phrases import listed, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
-from noisescope.engine.ranking.audit.conduct.copying import find_copying
+from noisescope.engine.ranking.audit.conduct.copying import Meetings, find_copying
 from noisescope.engine.ranking.audit.grading.agreement import Agreement
 from noisescope.engine.ranking.audit.grading.chance_flags import chance_flags
 from noisescope.engine.ranking.audit.grading.grades import Grades, grade_judges
@@ -131,41 +132,47 @@ def audit_votes(
 
     progress.report("Fitting the ranking", 0.1)
     everyone = Design.of(votes)
-    posterior = infer(everyone.without(left_out), progress)
-    copying = find_copying(posterior)
+    design = everyone.without(left_out)
+    posterior, meetings = side_by_side(
+        lambda: infer(design, progress), lambda: Meetings.of(design), len(votes)
+    )
+    copying = find_copying(meetings, posterior)
     if copying.pairs:
-        counted = copying.counted_once(posterior.design)
-        posterior = infer(replace(everyone, counted=counted), progress)
+        posterior = infer(replace(everyone, counted=copying.counted_once(design)), progress)
     fit: PointEstimate | Posterior = posterior
     if settings.is_point_estimate:
         fit = fit_votes(votes.take(used), settings, progress)
     elif (used != counting).any():
         fit = infer(Design.of(votes.take(used), posterior.design.counted[used]), progress)
 
+    def judges() -> tuple[Grades, float]:
+        grades = grade_judges(posterior, trusted, known, copying, progress)
+        chance = chance_flags(grades, progress)
+        apart = np.flatnonzero(left_out | copying.finding.named).tolist()
+        if len(apart) <= np.clip(_MOST_REFITTED_VOTES // len(votes), 1, _MOST_REFITS):
+            for judge in apart:
+                absent = left_out & (np.arange(len(left_out)) != judge) | copying.partners(judge)
+                back = infer(everyone.without(absent), progress)
+                own = grade_judges(back, trusted, known, copying, progress)
+                grades = grades.with_judge_from(own, judge)
+        return grades, chance
+
+    def items() -> tuple[Standings, Reliability, Agreement, Ints]:
+        measured = Standings.of(posterior, progress)
+        reliability = Reliability.of(posterior, measured, progress)
+        btl_ranks = _btl_ranks(fit, votes, used, settings, progress)
+        return measured, reliability, Agreement.of(posterior.design), btl_ranks
+
     progress.report("Grading the judges", 0.45)
-    grades = grade_judges(posterior, trusted, known, copying, progress)
-    chance = chance_flags(grades, progress)
-    apart = np.flatnonzero(left_out | copying.finding.named).tolist()
-    if len(apart) <= np.clip(_MOST_REFITTED_VOTES // len(votes), 1, _MOST_REFITS):
-        for judge in apart:
-            absent = left_out & (np.arange(len(left_out)) != judge) | copying.partners(judge)
-            back = infer(everyone.without(absent), progress)
-            own = grade_judges(back, trusted, known, copying, progress)
-            grades = grades.with_judge_from(own, judge)
+    (grades, chance), (measured, reliability, agreement, btl_ranks) = side_by_side(
+        judges, items, len(votes)
+    )
     if grades.anchored:
         fit = _aligned(fit, posterior.mirrored() if grades.turned else posterior)
 
     progress.report("Checking how firm the ranking is", 0.8)
-    plain, groups = fit, fit.contests.groups
-    if not fit.model.is_plain_btl:
-        pairs = Contests.of(votes.take(used)) if isinstance(fit, PointEstimate) else fit.contests
-        plain = fit_model(
-            pairs.pooled, Settings(BTL.key, priors=settings.priors), progress=progress
-        )
-    rest = _without(fit, votes.take(used), grades.flagged & ~left_out, settings, progress)
-    standings = Standings.of(fit, progress)
-    is_default = isinstance(fit, Posterior) and fit.state is posterior.state
-    measured = standings if is_default else Standings.of(posterior, progress)
+    rest = _without(fit, votes, used, grades.flagged & ~left_out, settings, progress)
+    groups = fit.contests.groups
     return Audit(
         votes=votes,
         settings=settings,
@@ -175,12 +182,12 @@ def audit_votes(
         used=used,
         fit=fit,
         posterior=posterior,
-        standings=standings,
+        standings=measured if fit is posterior else Standings.of(fit, progress),
         grades=grades,
         chance_flags=chance,
-        agreement=Agreement.of(posterior.design),
-        reliability=Reliability.of(posterior, measured, grades.credence, progress),
-        btl_ranks=ranks_under(plain, groups, progress),
+        agreement=agreement,
+        reliability=replace(reliability, value=grades.credence * reliability.value),
+        btl_ranks=btl_ranks,
         ranks_without_flagged=ranks_under(_aligned(rest, fit), groups, progress) if rest else None,
     )
 
@@ -226,16 +233,27 @@ def _aligned(
     return fit.mirrored() if opposed else fit
 
 
+def _btl_ranks(
+    fit: PointEstimate | Posterior, votes: Votes, used: Mask, settings: Settings, progress: Progress
+) -> Ints:
+    plain = fit
+    if not fit.model.is_plain_btl:
+        pairs = Contests.of(votes.take(used)) if isinstance(fit, PointEstimate) else fit.contests
+        plain = fit_model(pairs.pooled, Settings(BTL.key, priors=settings.priors), None, progress)
+    return ranks_under(plain, fit.contests.groups, progress)
+
+
 def _without(
     fit: PointEstimate | Posterior,
     votes: Votes,
+    used: Mask,
     judges: Mask,
     settings: Settings,
     progress: Progress,
 ) -> PointEstimate | Posterior | None:
-    """The fit to `votes` once some judges' are set aside; None if that is nobody or everybody."""
-    kept = ~judges[votes.judge]
-    if kept.all() or not kept.any():
+    """The fit once some judges' votes are set aside; None if that is nobody's or everybody's."""
+    kept = used & ~judges[votes.judge]
+    if (kept == used).all() or not kept.any():
         return None
     if isinstance(fit, Posterior):
         return fit.without(judges, progress)

@@ -29,12 +29,10 @@ class Reliability:
     split_half: float | None
 
     @classmethod
-    def of(
-        cls, posterior: Posterior, standings: Standings, credence: float, progress: Progress
-    ) -> "Reliability":
-        """`standings` are the posterior's, and `credence` is that the items differ at all."""
+    def of(cls, posterior: Posterior, standings: Standings, progress: Progress) -> "Reliability":
+        """Supposing that the items differ at all. `standings` are the posterior's."""
         signal, noise = np.sum(standings.scores**2), standings.uncertainty.variances.sum()
-        value = float(credence * signal / (signal + noise))
+        value = float(signal / (signal + noise))
         if standings.is_scattered:  # There is no one scale to measure.
             return cls(value, None, None)
         ssr = scale_separation(posterior.contests, progress)

@@ -111,3 +111,17 @@ def test_a_retraining_that_worked_is_not_answered_with_leaving_out(write, first,
     retrained, guesser = map(audit.votes.judges.index, ("Judge 0", "Judge 1"))
     assert audit.grades.verdict(retrained).key == "disagrees"
     assert [advise(audit.grades, each).step for each in (retrained, guesser)] == [step, "Leave out"]
+
+
+def test_an_audit_on_two_threads_is_the_audit_on_one(monkeypatch):
+    def figures():
+        audit = audit_votes(votes, leave_out=votes.judges[-1:])
+        standings, grades = audit.standings, audit.grades
+        arrays = standings.scores, standings.errors, audit.btl_ranks, grades.quality.low
+        return [each.tolist() for each in arrays], named(audit), audit.reliability
+
+    votes = misbehaving(0)[0]
+    monkeypatch.setattr("noisescope.engine.ranking.models.posterior.propagation._BLOCK", 1000)
+    alone = figures()
+    monkeypatch.setattr("noisescope.engine.cores._FEWEST_ROWS", 0)
+    assert (figures(), "copying" in alone[1]) == (alone, True)

@@ -64,29 +64,43 @@ class Copying:
         return np.asarray(design.counted * (first[answer] == design.judge)[design.entry])
 
 
-def find_copying(posterior: Posterior) -> Copying:
-    design, n = posterior.design, posterior.design.n_judges
-    answers, seats = _answers(design)
-    crowding = np.bincount(answers.indices, minlength=answers.shape[1])
-    cells_with = np.bincount(crowding)
-    bearable = np.sum(np.cumsum(cells_with * np.arange(len(cells_with)) ** 2) <= _MOST_MEETINGS)
-    quiet = answers if bearable == len(cells_with) else answers[:, crowding < bearable]
-    # Shared tasks are in the real part, and their margin in the imaginary, to keep them aligned.
-    by_cell = quiet.T.tocsr()
-    met = sparse.triu(abs(quiet) @ abs(by_cell) + 1j * (quiet @ by_cell), 1).tocoo()
-    shared, enough = met.data.real, met.data.real >= _FEWEST_SHARED
-    checked = np.isin(np.arange(n), [met.row[enough], met.col[enough]])
-    agreement = (1 + met.data.imag / shared) / 2
-    suspects = np.flatnonzero(enough & (agreement >= _LEAST_AGREEMENT))
-    suspects = suspects[np.argsort(((0.75 - agreement) * np.sqrt(shared))[suspects])]
-    if not len(suspects):
+@dataclass(frozen=True, eq=False)
+class Meetings:
+    """The pairs of judges who share enough tasks to be checked, which needs no fit."""
+
+    answers: sparse.csr_array
+    seats: Ints
+    pairs: Ints  # A row for each.
+    suspects: Ints  # Those of the pairs that mostly agree, the most striking first.
+
+    @classmethod
+    def of(cls, design: Design) -> "Meetings":
+        answers, seats = _answers(design)
+        crowding = np.bincount(answers.indices, minlength=answers.shape[1])
+        cells_with = np.bincount(crowding)
+        bearable = np.sum(np.cumsum(cells_with * np.arange(len(cells_with)) ** 2) <= _MOST_MEETINGS)
+        quiet = answers if bearable == len(cells_with) else answers[:, crowding < bearable]
+        # Shared tasks are the real part, and their margin the imaginary, to keep them aligned.
+        by_cell = quiet.T.tocsr()
+        met = sparse.triu(abs(quiet) @ abs(by_cell) + 1j * (quiet @ by_cell), 1).tocoo()
+        enough = met.data.real >= _FEWEST_SHARED
+        pairs, counts = np.column_stack([met.row[enough], met.col[enough]]), met.data[enough]
+        agreement = (1 + counts.imag / counts.real) / 2
+        suspects = np.flatnonzero(agreement >= _LEAST_AGREEMENT)
+        order = np.argsort(((0.75 - agreement) * np.sqrt(counts.real))[suspects])
+        return cls(answers, seats, pairs, pairs[suspects[order[:_MOST_SUSPECTS]]])
+
+
+def find_copying(meetings: Meetings, posterior: Posterior) -> Copying:
+    design, answers, seats = posterior.design, meetings.answers, meetings.seats
+    checked = np.isin(np.arange(design.n_judges), meetings.pairs)
+    if not len(meetings.suspects):
         return Copying(checked)
 
     cells, unit = posterior.state.items.cell_beliefs(), posterior.typical_quality
     own = (posterior.state.gap_sites**design.count).products(design.judge_cells.of_entry)
-    pairs = []
-    for suspect in suspects[:_MOST_SUSPECTS]:
-        judges = int(met.row[suspect]), int(met.col[suspect])
+    pairs, threshold = [], np.log(len(meetings.pairs) / _FALSE_ALARMS)
+    for judges in meetings.suspects.tolist():
         one, other = (slice(*answers.indptr[judge : judge + 2]) for judge in judges)
         both, *places = np.intersect1d(
             answers.indices[one], answers.indices[other], return_indices=True
@@ -97,9 +111,7 @@ def find_copying(posterior: Posterior) -> Copying:
         signs = answers.data[first]
         same = signs == answers.data[second]
         copied, apart = _log_likelihoods(rest, signs, same)
-        if copied - max(apart, _by_one_taste(design, both, signs, same)) > np.log(
-            enough.sum() / _FALSE_ALARMS
-        ):
+        if copied - max(apart, _by_one_taste(design, both, signs, same)) > threshold:
             pairs.append((*judges, len(same), int(same.sum())))
     return Copying(checked, tuple(pairs))
 

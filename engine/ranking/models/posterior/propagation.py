@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from copy import copy, deepcopy
+from functools import partial
 
 import numpy as np
 
 from noisescope.engine.arrays import Floats, keep_freed_memory
+from noisescope.engine.cores import side_by_side
 from noisescope.engine.progress import Progress
 from noisescope.engine.ranking.models.posterior import judges
 from noisescope.engine.ranking.models.posterior.design import Design
@@ -13,7 +15,7 @@ from noisescope.engine.ranking.models.posterior.gaussian import Gaussian
 from noisescope.engine.ranking.models.posterior.items import ItemBeliefs
 from noisescope.engine.ranking.models.posterior.likelihood import Moments, TiltedMoments
 
-_BLOCK = 2**14  # Entries at a time: temporaries of this size stay in the processor's cache.
+_BLOCK = 2**15  # Entries at a time: temporaries of this size stay in the processor's cache.
 _MOST_SWEEPS = 300
 _FIRST_STEP, _LEAST_STEP = 0.9, 0.3
 SETTLED = 5e-3  # The most that a sweep may still move a score or a γ, in standard errors.
@@ -35,6 +37,7 @@ class Propagation:
         self.widths = judges.TieWidths(design) if design.count[design.sign == 0].any() else None
         self.gap_sites, self._gamma_sites = Gaussian.flat(entries), Gaussian.flat(entries)
         self._lean_sites = Gaussian.flat(entries if self.leans else 0)
+        self._own_copies, self._starts = np.minimum(design.count, 1), range(0, entries, _BLOCK)
         self.moves: list[float] = []
 
     def resumed_on(self, design: Design, progress: Progress) -> "Propagation":
@@ -62,9 +65,8 @@ class Propagation:
         design, items = self.design, self.items
         items.absorb(items.cells, progress)
         for _ in range(2):
-            for rows, tilted in self._tilted_moments(
-                items.cell_beliefs(), own=np.minimum(design.count, 1)
-            ):
+            cells = items.cell_beliefs()
+            for rows, tilted in self._tilted_moments(cells, self._own_copies, self._starts):
                 self.gap_sites[rows].move_towards(tilted.gap_sites(), 1.0)
             items.absorb((self.gap_sites**design.count).products(design.cell), progress)
 
@@ -97,15 +99,20 @@ class Propagation:
         setbacks = np.count_nonzero(np.diff(self.moves[1:]) > 0)
         step = max(_FIRST_STEP * 0.85**setbacks, _LEAST_STEP) if self.moves else 1.0
         by_width = np.zeros(len(design.cell) if self.widths else 0)
-        for rows, tilted in self._tilted_moments(cells, own=np.minimum(design.count, 1)):
-            progress.check()
-            self.gap_sites[rows].move_towards(tilted.gap_sites(), step)
-            if self.moves:
-                self._gamma_sites[rows].move_towards(tilted.gamma_sites(), step)
-            if self.leans:
-                self._lean_sites[rows].move_towards(tilted.lean_sites(), step)
-            if self.widths:
-                by_width[rows] = tilted.by_width
+
+        def update(starts: range) -> None:
+            for rows, tilted in self._tilted_moments(cells, self._own_copies, starts):
+                progress.check()
+                self.gap_sites[rows].move_towards(tilted.gap_sites(), step)
+                if self.moves:
+                    self._gamma_sites[rows].move_towards(tilted.gamma_sites(), step)
+                if self.leans:
+                    self._lean_sites[rows].move_towards(tilted.lean_sites(), step)
+                if self.widths:
+                    by_width[rows] = tilted.by_width
+
+        even, odd = (partial(update, self._starts[first::2]) for first in (0, 1))
+        side_by_side(even, odd, len(design.cell))
         if self.moves:
             self.items.learn(cells)
         if self.widths:
@@ -118,24 +125,30 @@ class Propagation:
         def by_judge(sites: Gaussian) -> Gaussian:
             return (sites**design.count).products(design.judge, design.n_judges)
 
-        size = self.qualities.learn(by_judge(self._gamma_sites), design)
+        of_judges, of_cells = side_by_side(
+            lambda: by_judge(self._gamma_sites),
+            lambda: (self.gap_sites**design.count).products(design.cell),
+            len(design.cell),
+        )
+        size = self.qualities.learn(of_judges, design)
         self._gamma_sites.divide_by(size)
         # Scores take up the change of scale, but for the share that their own step has made.
         stretch = size ** float(1 - self.items.determined().mean() ** 2)
         self.gap_sites.divide_by(1 / stretch)
+        of_cells.divide_by(1 / stretch)
         self.items.multiply_by(stretch)
-        self.items.absorb((self.gap_sites**design.count).products(design.cell), progress)
+        self.items.absorb(of_cells, progress)
         if self.leans:
             self.leans.learn(by_judge(self._lean_sites), design)
 
     def _tilted_moments(
-        self, cells: Gaussian, own: Floats
+        self, cells: Gaussian, own: Floats, starts: range
     ) -> Iterator[tuple[slice, TiltedMoments]]:
         """The entries in blocks, under the beliefs without `own` copies of their sites."""
         design, qualities = self.design, self.qualities.beliefs
         leans = self.leans.beliefs if self.leans else None
         widths = self.widths.values if self.widths else None
-        for start in range(0, len(design.cell), _BLOCK):
+        for start in starts:
             rows = slice(start, start + _BLOCK)
             judge, copies = design.judge[rows], own[rows]
             gap = Moments.of(cells[design.cell[rows]] / self.gap_sites[rows] ** copies)
@@ -146,8 +159,7 @@ class Propagation:
 
     def chances(self) -> Floats:
         """That each vote's judge picks its winner, if they are shown the same again."""
-        blocks = self._tilted_moments(
-            self.items.cell_beliefs(), own=np.zeros(len(self.design.cell))
-        )
+        cells, none = self.items.cell_beliefs(), np.zeros(len(self.design.cell))
+        blocks = self._tilted_moments(cells, none, self._starts)
         of_entries: Floats = np.exp(np.concatenate([tilted.win.log_chance for _, tilted in blocks]))
         return of_entries[self.design.entry]
