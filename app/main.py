@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from noisescope.app.cli.commands import COMMANDS, run_command, tolerate_any_text
+from noisescope.engine.version import version
 
 # An installer's launcher answers these itself.
 _SETUP_FLAGS = """
@@ -22,7 +22,7 @@ def main(words: Sequence[str] | None = None) -> int:
     tolerate_any_text()
     if words and words[0] in COMMANDS:
         return run_command(words[0], words[1:])
-    arguments = _parser().parse_args(words)
+    files = _parser().parse_args(words).files if words else []
 
     from noisescope.app.shell.display import display_problem
 
@@ -32,7 +32,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
     from noisescope.app.shell.launch import launch
 
-    return launch(arguments.files)
+    return launch(files)
 
 
 def _supply_missing_streams() -> None:
@@ -57,7 +57,5 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="a workspace, tables or a model"
     )
-    parser.add_argument(
-        "--version", action="version", version=f"Noisescope {version('noisescope')}"
-    )
+    parser.add_argument("--version", action="version", version=f"Noisescope {version()}")
     return parser

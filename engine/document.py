@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from importlib.metadata import version
 
 from noisescope.engine.chart import Chart
 from noisescope.engine.gauge import Mark, Scale
+from noisescope.engine.version import version
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Document:
 
 
 def maker() -> str:
-    return f"Noisescope {version('noisescope')}"
+    return f"Noisescope {version()}"
 
 
 def today() -> str:

@@ -3,12 +3,12 @@
 import logging
 import platform
 import traceback
-from importlib.metadata import version
 
 from PySide6.QtCore import Signal, qVersion
 from PySide6.QtWidgets import QApplication
 
 from noisescope.app.widgets.controls.messages import MessageBar, Remedy, explain, is_expected
+from noisescope.engine.version import version
 
 _CALM = "Something went wrong inside Noisescope. Your work is still here, and you can save it."
 
@@ -32,7 +32,7 @@ class FaultBar(MessageBar):
 
     def _offer(self, trace: str) -> None:
         details = (
-            f"Noisescope {version('noisescope')}, Python {platform.python_version()}, "
+            f"Noisescope {version()}, Python {platform.python_version()}, "
             f"Qt {qVersion()}, {platform.platform()}\n\n{trace}"
         )
 

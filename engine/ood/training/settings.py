@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from noisescope.engine.ood.training.methods import (
     Variant,
 )
 from noisescope.engine.phrases import listed, quoted
+from noisescope.engine.version import version
 
 TASKS = ("rotation", "horizontal", "vertical")
 LIKELIHOODS = tuple(variant.key for variant in LIKELIHOOD.variants)
@@ -117,7 +117,7 @@ class TrainingSettings:
     def fingerprint(self) -> object:
         """All that shapes the result, besides the images and the model."""
         request, steps = self.request, (self.kind.steps, self.epochs, self.request.batch_size)
-        return version("noisescope"), self.method, self.spelled_choices, steps, request.device
+        return version(), self.method, self.spelled_choices, steps, request.device
 
     @property
     def spelled_choices(self) -> str:
