@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SECTIONS = "start regression measurements drag tables ranking quality groups conduct planning ood screening training generative window lecture gallery endurance".split()
+SECTIONS = "start regression measurements drag tables ranking quality groups conduct planning ood screening training generative window lecture gallery growth endurance".split()
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:
