@@ -75,7 +75,22 @@ class Charts:
     charts: Sequence[Chart]
 
 
-Block = Heading | Paragraph | Finding | Points | Facts | Listing | Charts
+@dataclass(frozen=True)
+class Thumbnail:
+    jpeg: bytes
+    caption: str
+
+
+@dataclass(frozen=True)
+class Thumbnails:
+    """One row, with room for `across` of them. `aspect` is each one's width over its height."""
+
+    images: Sequence[Thumbnail]
+    across: int
+    aspect: float
+
+
+Block = Heading | Paragraph | Finding | Points | Facts | Listing | Charts | Thumbnails
 
 
 @dataclass(frozen=True)

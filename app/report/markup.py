@@ -10,7 +10,7 @@ from html import escape
 from string import Template
 
 from noisescope.app.report import pictures
-from noisescope.app.report.svg import Picture, ink
+from noisescope.app.report.svg import Picture, ink, photograph
 from noisescope.app.widgets.theme import LIGHT
 from noisescope.engine import document as parts
 from noisescope.engine.gauge import Mark
@@ -90,11 +90,24 @@ class Markup:
                 width = PICTURE_WIDTH / len(charts)
                 drawn = (self.embed(pictures.chart_picture(chart, width)) for chart in charts)
                 return f"<p class=charts>{''.join(drawn)}</p>"
+            case parts.Thumbnails():
+                return self._thumbnails(block)
 
     def lone_row(self, listing: parts.Listing, row: Iterable[str | Mark] | None) -> str:
         """A row, or else the titles, as a table that lines up under the rest of `listing`."""
         cells = self._titles(listing) if row is None else self._cells(listing, row, "td")
         return _table([cells], "class=listing style=margin-top:0")
+
+    def _thumbnails(self, row: parts.Thumbnails) -> str:
+        width, share = PICTURE_WIDTH / row.across - 16, f"width={1 / row.across:.2%}"
+        size, blanks = (
+            (width, width / row.aspect),
+            f"<td {share}></td>" * (row.across - len(row.images)),
+        )
+        drawn = (Picture(*size, [photograph(each.jpeg, *size)]) for each in row.images)
+        above = "".join(f"<td {share}>{self.embed(each)}</td>" for each in drawn)
+        below = "".join(tag("td", each.caption, "class=quiet") for each in row.images)
+        return _table([above + blanks, below + blanks], "role=presentation")
 
     def _titles(self, listing: parts.Listing) -> str:
         return self._cells(listing, (field.title for field in listing.fields), "th")

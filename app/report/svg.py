@@ -1,5 +1,6 @@
 """The SVG elements that a report's pictures are made of. Lengths are in pixels of 1/96 inch."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -61,6 +62,11 @@ def ring(x: float, y: float, diameter: float, tone: Tone) -> str:
 def area(outline: Iterable[Sequence[float]], tone: Tone, opacity: float) -> str:
     path = " ".join(f"{x:.1f},{y:.1f}" for x, y in outline)
     return f'<polygon points="{path}" fill="{ink(tone)}" fill-opacity="{opacity}"/>'
+
+
+def photograph(jpeg: bytes, width: float, height: float) -> str:
+    address = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+    return f'<image width="{width:.1f}" height="{height:.1f}" href="{address}"/>'
 
 
 def label(

@@ -16,6 +16,8 @@ from noisescope.engine.document import (
     Listing,
     Paragraph,
     Points,
+    Thumbnail,
+    Thumbnails,
     first_of,
     maker,
     shortened,
@@ -23,13 +25,14 @@ from noisescope.engine.document import (
 )
 from noisescope.engine.ood.screening.calibration import spelled
 from noisescope.engine.ood.screening.files import name_in
-from noisescope.engine.ood.screening.pictures import histograms
+from noisescope.engine.ood.screening.pictures import TILE_ASPECT, histograms, thumbnail_of
 from noisescope.engine.ood.screening.results import Screening
 from noisescope.engine.phrases import counted, figure, quoted
 from noisescope.engine.progress import UNWATCHED, Progress
 from noisescope.engine.tables.writing import Sheet, write_sheets
 
 _MOST_LISTED, _MOST_SKIPPED = 100, 30
+_MOST_SHOWN, _ACROSS = 12, 4
 _METHOD = (
     "Each image was given a score that is higher the less it resembles the familiar ones. Those "
     "were scored too, each as if it were new, and the threshold lets all but the chosen share of "
@@ -47,7 +50,6 @@ _METHOD_ALONE = (
 
 
 def screening_report(screening: Screening) -> Document:
-    """No image is read."""
     screening.require_verdicts()
     skipped = first_of([*map(str, screening.skipped)], _MOST_SKIPPED, "were skipped")
     blocks: list[Block] = [
@@ -115,6 +117,7 @@ def _flagged(screening: Screening) -> Iterator[Block]:
     if not (places := [*range(flagged), *marked]):
         return
     yield Heading("The flagged and the marked images" if places[flagged:] else "The flagged images")
+    yield from _thumbnails(screening, places)
     columns: dict[Field, Callable[[int], str]] = {
         Field("File", 40): lambda place: shortened(screening.name(place))
     }
@@ -134,6 +137,23 @@ def _flagged(screening: Screening) -> Iterator[Block]:
     yield Listing([*columns], rows)
     if more := len(places) - len(rows):
         yield Paragraph(f"The exported list has {counted(more, 'more image')}.", quiet=True)
+
+
+def _thumbnails(screening: Screening, places: list[int]) -> Iterator[Block]:
+    """Of the first that were not cleared by eye, as far as their files or copies are at hand."""
+    first = [place for place in places if screening.mark_of(place) != "familiar"][:_MOST_SHOWN]
+    shown = [
+        Thumbnail(jpeg, shortened(screening.name(place), 44))
+        for place in first
+        if (jpeg := thumbnail_of(screening, place))
+    ]
+    if shown:
+        others = "nearest others" if screening.is_alone else "nearest familiar images"
+        beside = f" Beside each are its {others}." if screening.familiar else ""
+        ring = " The ring marks the worst patch." if screening.heat is not None else ""
+        yield Paragraph(f"The most unfamiliar come first.{beside}{ring}", quiet=True)
+    for start in range(0, len(shown), _ACROSS):
+        yield Thumbnails(shown[start : start + _ACROSS], _ACROSS, TILE_ASPECT)
 
 
 def _scores(screening: Screening) -> Chart:

@@ -1,5 +1,6 @@
 """A screening's figures: its scores in bins, and its images with their heat maps."""
 
+import io
 from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -113,6 +114,21 @@ def tile_of(screening: Screening, place: int) -> Pixels | None:
             top = number * (small + _GAP)
             _paste_centred(tile, _filling(near, small), tile.width - small, top, small)
     return np.asarray(tile)
+
+
+def thumbnail_of(screening: Screening, place: int) -> bytes | None:
+    """Its tile as a JPEG on white, always of the same shape."""
+    if (pixels := tile_of(screening, place)) is None:
+        return None
+    tile, size = (
+        Image.fromarray(pixels).convert("RGBA"),
+        (round(TILE_ASPECT * _TILE_SIDE), _TILE_SIDE),
+    )
+    tile = _filling(tile, _TILE_SIDE) if screening.familiar is None else tile
+    paper, content = Image.new("RGB", size, "white"), io.BytesIO()
+    paper.paste(tile, (0, 0), tile)
+    paper.save(content, "JPEG", quality=88)
+    return content.getvalue()
 
 
 def _filling(image: Image.Image, side: int) -> Image.Image:

@@ -1,6 +1,7 @@
 """The three ways to screen a folder, and what comes out of them."""
 
 import csv
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -14,7 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from noisescope.app.main import main
-from noisescope.engine.document import Listing, Paragraph
+from noisescope.engine.document import Listing, Paragraph, Thumbnails
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import Request, evaluate, load_detector, screen
 from noisescope.engine.ood.data.request import example_request
@@ -199,6 +200,21 @@ def test_the_report_counts_the_marks_and_has_no_empty_column(found):
     marked = found.marked(0, "familiar").marked(1, "familiar").marked(65, "unfamiliar")
     said = f"clear 2 of the flagged and add 1, which makes {found.flagged - 1} unfamiliar images."
     assert parts(marked, Paragraph)[1].text.endswith(said)
+
+
+def test_the_report_shows_the_flagged_images_that_are_at_hand_and_not_cleared(sets, tmp_path):
+    def shown(screening):
+        rows = (b for b in screening_report(screening).blocks if isinstance(b, Thumbnails))
+        return {each.caption: each.jpeg for row in rows for each in row.images}
+
+    found = screen(Request(MODEL, sets[0]), shutil.copytree(sets[1], tmp_path / "new"))
+    names, kept = [*map(found.name, range(found.flagged))], portable(found, UNWATCHED)
+    assert [*shown(found.marked(0, "familiar"))] == names[1:]
+    pictured = Image.open(io.BytesIO(shown(found)[names[0]])).crop((0, 0, 240, 240))
+    pictured = np.asarray(pictured.convert("L").resize((28, 28), Image.Resampling.NEAREST), float)
+    assert abs(pictured - np.asarray(Image.open(tmp_path / "new" / names[0]))).mean() < 3
+    shutil.rmtree(tmp_path / "new")
+    assert (shown(found), [*shown(kept)]) == ({}, names)
 
 
 def test_the_outline_of_few_scores_keeps_their_mass_and_place():
