@@ -139,11 +139,9 @@ def distinct(keys: Ints, limit: int) -> tuple[Ints, Ints]:
         return np.unique(keys, return_inverse=True)
     packed = np.sort(keys << bits | np.arange(len(keys)))  # Far faster than an argsort.
     ordered, places = packed >> bits, np.empty(len(keys), np.int64)
-    starts = np.flatnonzero(np.diff(ordered, prepend=-1))
-    places[packed & (2**bits - 1)] = np.repeat(
-        np.arange(len(starts)), np.diff(starts, append=len(keys))
-    )
-    return ordered[starts], places
+    is_new = np.sign(np.diff(ordered, prepend=-1))
+    places[packed & (2**bits - 1)] = np.cumsum(is_new) - 1
+    return ordered[is_new > 0], places
 
 
 def _distinct_by_table(keys: Ints, limit: int) -> tuple[Ints, Ints]:

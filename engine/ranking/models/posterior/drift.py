@@ -91,9 +91,20 @@ def _of_small_groups(graph: JointGaussian) -> Iterator[tuple[float, Ints, Floats
         for items, laplacian in zip(stack, laplacians, strict=True):
             scale = np.diag(laplacian) ** -0.5
             normalised = laplacian * np.outer(scale, scale)
-            rates, vectors = linalg.eigh(normalised, subset_by_value=(-1, _SLOW))
-            for rate, vector in zip(rates[1:], vectors.T[1:], strict=True):
-                yield rate, items, vector * scale
+            if not _is_well_mixed(normalised, 1 / scale):
+                rates, vectors = np.linalg.eigh(normalised)  # SciPy's would stall the window.
+                for slow in np.flatnonzero(rates <= _SLOW)[1:]:
+                    yield rates[slow], items, vectors[:, slow] * scale
+
+
+def _is_well_mixed(normalised: Floats, level: Floats) -> bool:
+    """Whether no mode but the level one is slow, at a tenth of the cost of finding them."""
+    lifted = normalised + np.outer(level, level / (level @ level)) - _SLOW * np.eye(len(level))
+    try:
+        np.linalg.cholesky(lifted)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def _of_large_groups(
