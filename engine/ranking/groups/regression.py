@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.special import expit, log_expit
 
 from noisescope.engine.arrays import Floats, Ints, Mask
@@ -52,10 +53,14 @@ class Fit:
     """`residuals` and `information` have a value for each vote."""
 
     coefficients: Floats
-    covariance: Floats
+    curvature: Floats
     chances: Floats
     residuals: Floats
     information: Floats
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.curvature))
 
 
 def fit_logistic(
@@ -77,13 +82,13 @@ def fit_logistic(
         chances = expit(design @ at)
         residuals = votes.count * (votes.outcome - chances)
         information = votes.count * chances * (1 - chances)
-        factor = linalg.cho_factor(gram(design, information) + np.diag(precision))
-        step, now = linalg.cho_solve(factor, design.T @ residuals - precision * at), loss(at)
+        curvature, now = gram(design, information) + np.diag(precision), loss(at)
+        # Not SciPy's Cholesky, which holds the interpreter and so stalls the window.
+        step = np.linalg.solve(curvature, design.T @ residuals - precision * at)
         while loss(at + step) > now and np.abs(step).max() > 1e-6:
             step /= 2
         if not np.abs(step).max() > 1e-5:
-            covariance = linalg.cho_solve(factor, np.eye(len(at)))
-            return Fit(at, covariance, chances, residuals, information)
+            return Fit(at, curvature, chances, residuals, information)
         at = at + step
 
 

@@ -41,18 +41,18 @@ class Separable(ABC):
         linear = estimates[..., None, : self.linear] @ terms[..., :-1, :]
         return np.asarray(linear[..., 0, :] + terms[..., -1, :])
 
+    def curves(self, estimates: Floats, t: Floats) -> Floats:
+        return self.summed(estimates, self.terms(estimates[:, self.linear :], t))
+
     def nudged(self, estimates: Floats, t: Floats, share: float) -> tuple[Floats, Floats]:
         """The curves after a small step in each entry of θ in turn, and those steps."""
-        theta = estimates[:, self.linear :]
-        steps = share * self.sizes(theta)
-        moved = theta[:, None] + steps[:, None] * np.eye(theta.shape[1])
-        terms = self.terms(moved.reshape(theta.size, theta.shape[1]), t)
-        terms = terms.reshape(*theta.shape, self.linear + 1, len(t))
-        return self.summed(estimates[:, None], terms), steps[..., None]
+        steps, size = share * self.sizes(estimates[:, self.linear :])[..., None], estimates.shape[1]
+        moved = estimates[:, None] + steps * np.eye(size)[self.linear :]
+        return self.curves(moved.reshape(-1, size), t).reshape(*steps.shape[:2], len(t)), steps
 
     @np.errstate(all="ignore")
     def values(self, estimate: Floats, x: Floats) -> Floats:
-        return self.summed(estimate, self.terms(estimate[None, self.linear :], self.mapped(x))[0])
+        return np.asarray(self.curves(estimate[None], self.mapped(x))[0])
 
     @np.errstate(all="ignore")
     def gradient(self, estimate: Floats, x: Floats) -> Floats:

@@ -68,6 +68,10 @@ class Typed(Separable):
         terms[:, :-1] -= terms[:, -1:]
         return terms
 
+    def curves(self, estimates: Floats, t: Floats) -> Floats:
+        given = zip((*self._formula.linear, *self._others), estimates.T[..., None], strict=True)
+        return np.asarray(self._formula.evaluate(t, dict(given)))
+
     def guesses(self, t: Floats, y: Floats) -> Floats:
         return self._draws
 
