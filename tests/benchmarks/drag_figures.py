@@ -31,7 +31,8 @@ CURVES = {curve: (curve, Settings(curve=curve)) for curve in KNOWN_CURVES} | {
 
 
 def send(widget, kind, pixel):
-    event = QMouseEvent(kind, pixel, widget.mapToGlobal(pixel), LEFT, LEFT, Qt.NoModifier)
+    changed = Qt.NoButton if kind == QMouseEvent.Type.MouseMove else LEFT
+    event = QMouseEvent(kind, pixel, widget.mapToGlobal(pixel), changed, LEFT, Qt.NoModifier)
     QApplication.sendEvent(widget, event)
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -56,18 +56,21 @@ JOBS = {
     "A screening and its list": (images, 3000, "screen {model} --fit good --images new --export o.csv"),
     "An epoch of training": (images, 3000, "train classifier --id good --epochs 1 --out o.safetensors"),
 }  # fmt: skip
-RUN = """import contextlib, io
-with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(said := io.StringIO()):
-    assert main({!r}) == 0, said.getvalue()"""
 
 
-def measure(make, size, command):
-    """In a process of its own, so that the time includes the imports."""
+@contextmanager
+def prepared(make, size, command):
+    """The command's words, in a folder that has its inputs and an empty cache."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["NOISESCOPE_CACHE"] = folder
         make(size)
-        words = [each.format(tenth=size // 10, model=EXAMPLE.model) for each in command.split()]
-        return in_new_process("from noisescope.app.main import main", RUN.format(words))
+        yield [each.format(tenth=size // 10, model=EXAMPLE.model) for each in command.split()]
+
+
+def measure(*job):
+    """In a process of its own, so that the time includes the imports."""
+    with prepared(*job) as words:
+        return in_new_process("from benchmarks.measuring import work_of", f"work_of({words!r})()")
 
 
 def main():

@@ -42,6 +42,15 @@ print(time.perf_counter() - start, megabytes("VmHWM"))
     return tuple(map(float, figures.split()))
 
 
+def work_of(words):
+    """A subcommand as a job that prints nothing."""
+    from noisescope.app.cli.commands import parser_of
+    from noisescope.engine.progress import UNWATCHED
+
+    arguments = parser_of(words[0]).parse_intermixed_args(words[1:])
+    return lambda progress=UNWATCHED: arguments.run(arguments, progress)
+
+
 def settle(window):
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from benchmarks.measuring import DATA, seconds, settle, vote_frame
+from benchmarks.growth_figures import JOBS, prepared
+from benchmarks.measuring import DATA, seconds, settle, vote_frame, work_of
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from noisescope.app.shell.window import Window
@@ -92,4 +93,7 @@ def main():
             ood.sidebar.show_request(Request("timm/resnet18.a1_in1k", *sets))
             for run in ("first run, which imports timm", "from the cache"):
                 gaps(f"resnet18 on 600 images, {run}", window, ood.commands.run)
+        for job, (make, size, command) in JOBS.items():
+            with prepared(make, 10 * size, command) as words:
+                gaps(job, window, partial(window.jobs.new_lane().follow, work_of(words), id, print))
         window.jobs.shut_down(5000)
