@@ -183,7 +183,7 @@ class _Installation:
 
         def watch(output: str) -> None:
             if reading := meter.read(output):
-                self._report("Downloading", amount(*reading), reading[0] / reading[1])
+                self._report("Downloading", amount(*reading), meter.share)
             else:
                 self._report("Installing" if "Downloaded" in output else step, "", None)
 

@@ -24,6 +24,7 @@ class Meter:
     def __init__(self, cache: Path) -> None:
         self._cache = cache
         self._done = 0.0
+        self.share = 0.0  # For a bar. It waits, rather than fall, when a late download is named.
         self._walked = -_SECONDS_BETWEEN_WALKS
         self._total, self._total_since = 0.0, 0.0
 
@@ -42,6 +43,7 @@ class Meter:
             self._walked = time.monotonic()
             estimate = min(unpacked / _SWELLING, 0.95 * pending)
             self._done = max(self._done, self._total - pending + estimate)
+        self.share = max(self.share, self._done / self._total)
         return self._done, self._total
 
 

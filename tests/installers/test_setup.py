@@ -131,6 +131,8 @@ def test_the_meter_moves_within_one_download_and_never_back(setup, tmp_path, mon
     (tmp_path / ".tmp1/part").unlink()
     assert meter.read(output)[0] == part_way
     assert meter.read(output + " Downloaded b\n")[0] == 3 * 2**20
+    late = meter.read(output + " Downloaded b\nDownloading c (4.0MiB)\n")
+    assert (late, meter.share) == ((3 * 2**20, 8 * 2**20), 0.75)
     assert meter.read(output + " Downloaded b\n Downloaded a\n") is None
 
 

@@ -283,7 +283,7 @@ def test_one_button_brings_torch_and_all_three_examples_run_with_no_restart(debi
     assert (offer["problem"], offer["shown"]) == ("", False)
     assert len(offer["shares"]) > 5
     assert offer["shares"] == sorted(offer["shares"])
-    assert [line.split()[0] for line in headlines] == ["Welsch", "4", "To"]
+    assert [line.split()[0] for line in headlines] == ["2", "4", "To"]
     print(offer["shares"], subprocess.check_output(["du", "-sm", debian.runtime], text=True))
 
 

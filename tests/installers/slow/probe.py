@@ -12,6 +12,9 @@ def examples(window):
         window.session.bring(page)
         next(iter(page.examples().values()))()
         yield
+        if page is window.ood:  # It opens on a stored result, which needs no torch.
+            page.commands.run()
+            yield
         front = window.outliers.curves if page is window.outliers else page
         said.append(front.problem.text or front.headline.text())
         window.grab().save(f"example-{len(said)}.png")
@@ -59,7 +62,7 @@ def save(window):
 
     yield
     path = Path("my notes.noisescope").absolute()
-    write(window.desk.workspace(), path, path, UNWATCHED)
+    write(window.session.workspace(), path, path, UNWATCHED)
 
 
 def attach(story):
