@@ -21,12 +21,14 @@ from torchvision import datasets, transforms
 
 from noisescope.engine.ood import Request, Result, evaluate
 from noisescope.engine.ood.data.request import example_request
+from noisescope.engine.ood.torch_backend.device import CPU, choose_device, describe
 from noisescope.engine.ood.torch_backend.loading import load as loading
 from noisescope.engine.ood.torch_backend.small_net import SmallNet
 from noisescope.engine.progress import Cancelled, Progress
 from support.ood import write_images
 
 RESNET = "timm/resnet18.a1_in1k"
+DEVICE = choose_device("auto")
 
 
 def timed(work):
@@ -56,14 +58,20 @@ def resnet_case(root):
         (root / name / "all").symlink_to(DATA / "ood" / name)
     prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     parts = model.forward_features, model.global_pool, model.fc
-    return Request(RESNET, folders[0], (folders[1],)), model, parts, prepare, 16
+    return (
+        Request(RESNET, folders[0], (folders[1],)),
+        model,
+        parts,
+        prepare,
+        16 if DEVICE == CPU else 128,
+    )
 
 
 def bare_loop(model, sets, batch):
     with torch.inference_mode():
         for images in sets:
             for pixels, _ in DataLoader(images, batch):
-                model(pixels)
+                model(pixels.to(DEVICE)).cpu()
 
 
 def pytorch_ood(model, parts, sets, batch):
@@ -91,16 +99,17 @@ def pytorch_ood(model, parts, sets, batch):
     fitted.append(peer.ViM(features, 32, last.weight, last.bias))
     with torch.no_grad():
         for detector in (*plain, *fitted):
+            detector.to(DEVICE)
             if detector in fitted:
                 detector.fit(DataLoader(fit, batch))
             for images in (scored, sets[1]):
                 for pixels, _ in DataLoader(images, batch):
-                    detector(pixels)
+                    detector(pixels.to(DEVICE)).cpu()
 
 
 def cancel_delay(request):
-    progress, asked = Progress(), []
-    threading.Timer(3, lambda: (asked.append(time.perf_counter()), progress.cancel())).start()
+    progress, asked, wait = Progress(), [], 3 if DEVICE == CPU else 0.3
+    threading.Timer(wait, lambda: (asked.append(time.perf_counter()), progress.cancel())).start()
     with suppress(Cancelled):
         evaluate(replace(request, cache=False), progress)
     return time.perf_counter() - asked[0]
@@ -109,6 +118,7 @@ def cancel_delay(request):
 def compare(name, root, case, runs):
     request, model, parts, prepare, batch = case
     sets = [datasets.ImageFolder(each, prepare) for each in (request.familiar, *request.unfamiliar)]
+    model.to(DEVICE)
     ours, bare = [], []
     for run in range(runs):
         os.environ["NOISESCOPE_CACHE"] = str(root / f"cache-{name}-{run}")
@@ -140,6 +150,7 @@ def coverage(count, gap):
 
 def main():
     warnings.simplefilter("ignore")
+    print("On", describe(DEVICE))
     for count, gap in ((100, 1), (30, 2)):
         print(
             f"Coverage with {count} a side:",
@@ -150,7 +161,7 @@ def main():
         compare("Small network", root, small_case(root, 6000), 3)
         if DATA.is_dir():
             case = resnet_case(root)
-            compare("resnet18", root, case, 1)
+            compare("resnet18", root, case, 1 if DEVICE == CPU else 3)
             print(f"  Cancel took {cancel_delay(case[0]):.2f} s")
         compare("Small network, ten times", root, small_case(root / "ten", 60_000), 1)
         example = example_request()

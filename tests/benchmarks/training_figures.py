@@ -42,7 +42,7 @@ def report(name, settings, floor=""):
             changes.append(100 * (trained.accuracy - (trained.accuracy_before or 0)))
     print(
         f"{name}: AUROC {np.round(before[:1], 3)} → {np.round(aurocs, 3)} {floor}, accuracy "
-        f"{np.round(changes, 1)}, {min(times):.0f} s",
+        f"{np.round(changes, 1)}, {min(times):.1f} s on {trained.device}",
         flush=True,
     )
     return trained

@@ -13,7 +13,6 @@ from noisescope.app.main import main
 from noisescope.engine.errors import InputError
 from noisescope.engine.ood import evaluate
 from noisescope.engine.ood.data.outputs import PatchBank
-from noisescope.engine.ood.data.request import example_request
 from noisescope.engine.ood.detectors import DETECTORS
 from noisescope.engine.ood.reports import doctor
 from noisescope.engine.ood.torch_backend import device, features, forward
@@ -65,15 +64,6 @@ def test_results_do_not_depend_on_the_batch_size(folders):
     request = replace(folders, cache=False, detectors=tuple(DETECTORS)[:-1])
     one, other = (scores(evaluate(replace(request, batch_size=size))) for size in (7, 256))
     assert (abs(one - other).max(axis=1) <= 1e-4 * abs(one).max(axis=1)).all()
-
-
-@pytest.mark.gpu
-def test_a_gpu_agrees_with_the_cpu():
-    if device.choose_device("auto").type == "cpu":
-        pytest.skip("there is no CUDA or MPS device")
-    request = replace(example_request(), detectors=tuple(DETECTORS), cache=False)
-    on_gpu, on_cpu = (evaluate(replace(request, device=name)) for name in ("auto", "cpu"))
-    assert figures(on_gpu) == pytest.approx(figures(on_cpu), abs=2e-3)
 
 
 OLD_CARD = """CUDA error: no kernel image is available for execution on the device

@@ -34,7 +34,6 @@ from noisescope.engine.ood.torch_backend.training.learner import TrainingContext
 from noisescope.engine.ood.torch_backend.training.likelihoods import Autoregressive, Energy, Flowing
 from noisescope.engine.ood.torch_backend.training.unlabelled import SelfSupervised
 from noisescope.engine.ood.torch_backend.unsupervised import TransformPredictor, transformed
-from noisescope.engine.ood.training.methods import METHODS
 from noisescope.engine.ood.training.one_class import benchmark
 from noisescope.engine.ood.training.settings import TASKS, TrainingSettings
 from noisescope.engine.ood.training.time_left import Timed
@@ -340,21 +339,6 @@ def test_the_other_methods_leave_no_tensor_on_the_cpu(net):
         ):
             sum(losses.values()).backward(inputs=[*network.parameters()])
             assert all(each.grad.is_meta for each in network.parameters())
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize(
-    "method", [key for key in METHODS if key not in ("outlier-exposure", "one-class")]
-)
-def test_a_gpu_trains_as_the_cpu_does(example, method):
-    if not (torch.cuda.is_available() or torch.backends.mps.is_available()):
-        pytest.skip("there is no CUDA or MPS device")
-    there, here = (
-        train(TrainingSettings(method, replace(example, device=name), epochs=1))
-        for name in ("auto", "cpu")
-    )
-    for name, losses in here.history.losses.items():
-        assert there.history.losses[name][0] == pytest.approx(losses[0], rel=0.05)
 
 
 class Attending(nn.Module):

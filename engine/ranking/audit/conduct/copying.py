@@ -100,7 +100,8 @@ def find_copying(meetings: Meetings, posterior: Posterior) -> Copying:
     cells, unit = posterior.state.items.cell_beliefs(), posterior.typical_quality
     own = (posterior.state.gap_sites**design.count).products(design.judge_cells.of_entry)
     pairs, threshold = [], np.log(len(meetings.pairs) / _FALSE_ALARMS)
-    for judges in meetings.suspects.tolist():
+    for row in meetings.suspects:
+        judges = int(row[0]), int(row[1])
         one, other = (slice(*answers.indptr[judge : judge + 2]) for judge in judges)
         both, *places = np.intersect1d(
             answers.indices[one], answers.indices[other], return_indices=True
