@@ -149,7 +149,7 @@ def _thumbnails(screening: Screening, places: list[int]) -> Iterator[Block]:
     ]
     if shown:
         others = "nearest others" if screening.is_alone else "nearest familiar images"
-        beside = f" Beside each are its {others}." if screening.familiar else ""
+        beside = f" Any small pictures beside one are its {others}." if screening.familiar else ""
         ring = " The ring marks the worst patch." if screening.heat is not None else ""
         yield Paragraph(f"The most unfamiliar come first.{beside}{ring}", quiet=True)
     for start in range(0, len(shown), _ACROSS):
